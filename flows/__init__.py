@@ -1,0 +1,1 @@
+"""Prefect flows: the order, retries and concurrency of a night."""

@@ -1,0 +1,1 @@
+"""The built-in trainers. Needs only torch, numpy, sentencepiece and sacrebleu."""

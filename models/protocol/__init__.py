@@ -1,0 +1,35 @@
+"""What a trainer is given and what it hands back. Free of torch, so any process can import it."""
+
+from models.protocol.job import (
+    FAILED_TO_TRAIN,
+    FORMAT,
+    PROGRESS_FILE,
+    Job,
+    Metric,
+    Result,
+    Status,
+    write_json,
+)
+from models.protocol.settings import (
+    NUMERICS_VERSION,
+    TRAINERS,
+    SettingError,
+    Settings,
+    resolve_settings,
+)
+
+__all__ = [
+    "FAILED_TO_TRAIN",
+    "FORMAT",
+    "NUMERICS_VERSION",
+    "PROGRESS_FILE",
+    "TRAINERS",
+    "Job",
+    "Metric",
+    "Result",
+    "SettingError",
+    "Settings",
+    "Status",
+    "resolve_settings",
+    "write_json",
+]

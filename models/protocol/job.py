@@ -1,0 +1,72 @@
+"""The job file that a trainer reads and the result file that it writes."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+FORMAT = 1
+
+# A trainer may keep {"step": 120, "steps": 700} in this file of its workdir, for the progress bar.
+PROGRESS_FILE = "progress.json"
+
+# `interrupted` is no result: the trainer saved a checkpoint, and the same job resumes from it.
+Status = Literal["completed", "diverged", "ignored_source", "interrupted"]
+FAILED_TO_TRAIN = ("diverged", "ignored_source")
+
+
+def write_json(path: Path, content: object) -> None:
+    """Write through a temporary file, so that a reader never sees half of it."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    temporary.write_text(json.dumps(content, allow_nan=False), encoding="utf-8")
+    temporary.replace(path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    run_id: str
+    factors: dict[str, Any]
+    config: dict[str, Any]
+    seed: int
+    corpus: dict[str, Any]
+    """`name`, and `files[split][side]`: paths of UTF-8 text with one segment a line.
+
+    The splits are train, dev and test. The sides are source and target; a corpus in one language
+    has only a target. `cache`, where present, is a folder that all runs on this corpus share.
+    """
+    device: str
+    """`cpu`, or `cuda` for the one card that CUDA_VISIBLE_DEVICES leaves visible."""
+    workdir: str
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        return cls(**{each.name: stored[each.name] for each in fields(cls)})
+
+    def write(self, path: Path) -> None:
+        write_json(path, {"format": FORMAT, **asdict(self)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    name: str
+    value: float | None
+    """Finite, or None with a `note` that says why there is no value."""
+    split: str | None = None
+    scoring: str | None = None
+    signature: str | None = None
+    point: dict[str, int | str] = field(default_factory=dict)
+    """Where a probe was read, such as {"step": 200}. Empty for a run's final metrics."""
+    note: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    status: Status
+    metrics: list[Metric] = field(default_factory=list)
+    device: str | None = None
+    """The hardware that really ran it."""
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def write(self, path: Path) -> None:
+        write_json(path, {"format": FORMAT, **asdict(self)})

@@ -1,0 +1,1 @@
+"""Keeps a literature record honest."""

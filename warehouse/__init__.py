@@ -1,0 +1,1 @@
+"""The DuckDB warehouse: its schema, its one writer and its published snapshots."""
