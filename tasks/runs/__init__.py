@@ -1,0 +1,1 @@
+"""Corpora, devices, and the one way that a job becomes a result."""
