@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_origin
 
 FORMAT = 1
 
@@ -13,6 +13,12 @@ PROGRESS_FILE = "progress.json"
 # `interrupted` is no result: the trainer saved a checkpoint, and the same job resumes from it.
 Status = Literal["completed", "diverged", "ignored_source", "interrupted"]
 FAILED_TO_TRAIN = ("diverged", "ignored_source")
+
+_JSON_KINDS = {str: "a string", int: "a whole number", dict: "an object"}
+
+
+class JobError(ValueError):
+    """A job that cannot run as it stands. The message is one line, for the user."""
 
 
 def write_json(path: Path, content: object) -> None:
@@ -40,7 +46,18 @@ class Job:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        stored = json.loads(path.read_text(encoding="utf-8"))
+        try:
+            stored = json.loads(path.read_text(encoding="utf-8"))
+        except (OSError, ValueError) as error:
+            raise JobError(f"cannot read the job {path}: {error}") from error
+        if not isinstance(stored, dict) or stored.get("format", FORMAT) != FORMAT:
+            raise JobError(f"{path} is not a job of format {FORMAT}")
+        for each in fields(cls):
+            kind: Any = get_origin(each.type) or each.type
+            if type(stored.get(each.name)) is not kind:
+                raise JobError(f"the job needs {each.name}, as {_JSON_KINDS[kind]}")
+        if not 0 <= stored["seed"] < 2**63:
+            raise JobError(f"the seed must be from 0 to 2**63 - 1, not {stored['seed']}")
         return cls(**{each.name: stored[each.name] for each in fields(cls)})
 
     def write(self, path: Path) -> None:

@@ -1,0 +1,1 @@
+"""The decoder-only trainer: `python -m models.language_model JOB RESULT`."""

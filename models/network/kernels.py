@@ -1,0 +1,108 @@
+"""The operations that decide a step's speed, each in two forms that give the same numbers.
+
+A GPU has fused library kernels for them. The CPU has none, so there the backward passes are
+written out to touch each activation as few times as they can.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from models.network import handwritten
+from models.network.dropout import Dropout
+
+# Keeps a zero vector at zero. It is far below any length that a trained model has.
+EPSILON = 1e-5
+
+
+def is_handwritten(tensor: Tensor) -> bool:
+    return tensor.is_cpu
+
+
+def _apply(function: Any, *arguments: object) -> Any:
+    """torch leaves `Function.apply` untyped."""
+    return function.apply(*arguments)
+
+
+def drop(x: Tensor, dropout: Dropout) -> Tensor:
+    if not dropout.active:
+        return x
+    return x * dropout.mask(x) if is_handwritten(x) else functional.dropout(x, dropout.rate)
+
+
+def add_dropped(residual: Tensor, update: Tensor, dropout: Dropout) -> Tensor:
+    if dropout.active and is_handwritten(update):
+        total: Tensor = _apply(handwritten.MaskedSum, residual, update, dropout.mask(update))
+        return total
+    return residual + drop(update, dropout)
+
+
+def to_length(x: Tensor, length: Tensor | float, measured: int | None = None) -> Tensor:
+    """Scale each vector so that its first `measured` features, or all, have this length."""
+    width = x.shape[-1]
+    measured = measured or width
+    if is_handwritten(x):
+        scaled: Tensor = _apply(handwritten.ToLength, x, length, measured, EPSILON)
+        return scaled
+    if measured == width:
+        return functional.rms_norm(x, (width,), eps=EPSILON**2 / width) * (length / width**0.5)
+    squares = x[..., :measured].square().sum(-1, keepdim=True)
+    return x * (length * torch.rsqrt(squares + EPSILON**2))
+
+
+def relu_dropped(hidden: Tensor, dropout: Dropout) -> Tensor:
+    """Overwrites `hidden`."""
+    if dropout.active and is_handwritten(hidden):
+        kept: Tensor = _apply(handwritten.MaskedRelu, hidden, dropout.mask(hidden), dropout.scale)
+        return kept
+    return drop(hidden.relu_(), dropout)
+
+
+def attend(
+    queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float, dropout: Dropout
+) -> Tensor:
+    """softmax(scale * q k + bias) v, for (length, rows, heads, size) in and out.
+
+    `bias` broadcasts to (rows, heads, queries, keys).
+    """
+    if is_handwritten(queries):
+        mixed: Tensor = _apply(handwritten.Attend, queries, keys, values, bias, scale, dropout)
+        return mixed
+    queries, keys, values = (
+        each.to(values.dtype).permute(1, 2, 0, 3) for each in (queries, keys, values)
+    )
+    return functional.scaled_dot_product_attention(
+        queries,
+        keys,
+        values,
+        attn_mask=bias.to(values.dtype).expand(*queries.shape[:3], -1),
+        dropout_p=dropout.rate if dropout.active else 0.0,
+        scale=scale,
+    ).permute(2, 0, 1, 3)
+
+
+def logits(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    if is_handwritten(hidden):
+        return functional.linear(hidden, weight, bias)
+    # Tensor cores need a multiple of 8 outputs, which a masked vocabulary rarely has.
+    spare = -len(bias) % 8
+    padded = functional.pad(weight, (0, 0, 0, spare)), functional.pad(bias, (0, spare))
+    return functional.linear(hidden, *padded)[:, : len(bias)].to(weight.dtype)
+
+
+def summed_loss(
+    hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
+) -> tuple[Tensor, Tensor]:
+    """The smoothed loss to train on and the plain one to report. Negative labels are padding."""
+    if is_handwritten(hidden) and hidden.requires_grad:
+        smoothed, plain = _apply(handwritten.OutputLoss, hidden, weight, bias, labels, smoothing)
+        return smoothed, plain
+    log_probabilities = logits(hidden, weight, bias).log_softmax(-1)
+    real = labels >= 0
+    plain = -(log_probabilities.gather(1, labels.clamp_min(0)[:, None])[:, 0] * real).sum()
+    if not smoothing:
+        return plain, plain.detach()
+    uniform = -(log_probabilities.mean(-1) * real).sum()
+    return (1 - smoothing) * plain + smoothing * uniform, plain.detach()

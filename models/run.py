@@ -1,0 +1,82 @@
+"""One job, from its corpus to its result."""
+
+import math
+import platform
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import sacrebleu
+import sentencepiece
+import torch
+
+from models import probes
+from models.language_model.task import LanguageModelling
+from models.process import Stopped
+from models.protocol import Job, JobError, Metric, Result, Settings, Status
+from models.training.device import describe, prepare
+from models.training.loop import Training
+from models.training.step import Learner
+from models.training.task import Task
+from models.translation.task import Translation
+
+# A model uses its context, or its source, if that changes its dev loss by at least this share.
+LEAST_USE = 0.01
+
+
+def run_job(trainer: str, job: Job, settings: Settings) -> Result:
+    device = prepare(job.device)
+    workdir = Path(job.workdir)
+    workdir.mkdir(parents=True, exist_ok=True)
+    task = (Translation if trainer == "translation" else LanguageModelling)(settings, job.corpus)
+    status: Status
+    try:
+        status, metrics = _train_and_measure(
+            task, Learner(settings, task.sizes, job.seed, device), workdir
+        )
+    except Stopped:
+        status, metrics = "interrupted", []
+    except torch.OutOfMemoryError as error:
+        raise JobError("the device is out of memory, even for one segment at a time") from error
+    libraries = (torch, np, sentencepiece, sacrebleu)
+    versions = {library.__name__: str(library.__version__) for library in libraries}
+    return Result(
+        status=status,
+        metrics=[_finite(metric) for metric in metrics],
+        device=describe(device),
+        versions={"python": platform.python_version(), **versions},
+    )
+
+
+def _train_and_measure(task: Task, learner: Learner, workdir: Path) -> tuple[Status, list[Metric]]:
+    training = Training(task, learner, workdir)
+    training.run()
+    if training.history.blew_up:
+        why = f"the loss or its gradient stopped being finite by step {training.history.step}"
+        return "diverged", [*task.unmeasured(why), *training.metrics()]
+    if learner.graphs is not None:
+        learner.graphs.clear()
+    metrics = [
+        *task.measure(learner.model, workdir),
+        *training.metrics(),
+        *probes.scalenorm_g(learner.model),
+        *probes.position_similarity(learner.model, task.longest_trained),
+    ]
+    return status_of(metrics, task.unigram_loss), metrics
+
+
+def status_of(metrics: list[Metric], unigram_loss: float) -> Status:
+    """Judged on dev alone."""
+    dev = {each.name: each.value for each in metrics if each.split == "dev"}
+    loss, gap = dev["loss"], dev.get("shuffled_source_gap")
+    if loss is None or not loss < (1 - LEAST_USE) * unigram_loss:
+        return "diverged"
+    if gap is not None and gap < LEAST_USE * loss:
+        return "ignored_source"
+    return "completed"
+
+
+def _finite(metric: Metric) -> Metric:
+    if metric.value is None or math.isfinite(metric.value):
+        return metric
+    return replace(metric, value=None, note="not a finite number")

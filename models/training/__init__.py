@@ -1,0 +1,1 @@
+"""Training, for any task: the step, the schedule, the loop and its checkpoints."""

@@ -1,0 +1,1 @@
+"""The encoder-decoder trainer: `python -m models.translation JOB RESULT`."""

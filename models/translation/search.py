@@ -1,0 +1,144 @@
+"""Batched beam search with cached keys and values.
+
+A sentence's beams stand where its positions stand in training. They share one cache, which is
+never reordered: a bias shows each beam only the entries of its own ancestors.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.data.batching import fill, lengths_of, stack
+from models.data.vocabulary import END, PAD, UNKNOWN, Ids
+from models.network import kernels
+from models.network.sublayers import Cache
+from models.network.transformer import Transformer, hiding
+from models.process import stop_if_asked
+from models.training.device import autocast, halving, move
+
+# A translation may have this many more subwords than its source.
+EXTRA_LENGTH = 50
+# Source tokens times beams in a batch: enough to fill a matmul, and on the CPU to stay in cache.
+_BATCH_TOKENS = {"cpu": 6_000, "cuda": 100_000}
+# Finished sentences leave the batch once they are this share of it, since leaving copies the cache.
+_FINISHED_SHARE = 0.2
+
+
+@torch.inference_mode()
+def translate(model: Transformer, sources: Sequence[Ids]) -> list[list[int]]:
+    """The best hypothesis for each source, in their order and without END."""
+    model.eval()
+    device = model.output_bias.device
+    lengths = lengths_of(sources)
+    order = np.argsort(lengths, kind="stable")
+
+    def search(rows: Ids, parts: int) -> dict[int, list[int]]:
+        best: list[list[int]] = []
+        for part in np.array_split(rows, min(parts, len(rows))):
+            with autocast(device):
+                best += beam_search(model, move(stack([sources[row] for row in part]), device))
+        return dict(zip(rows.tolist(), best, strict=True))
+
+    found: dict[int, list[int]] = {}
+    for run in fill(lengths[order], _BATCH_TOKENS[device.type] // model.settings.beam):
+        found |= halving(partial(search, order[run]), len(order[run]))
+    return [found[row] for row in range(len(sources))]
+
+
+class CachedDecoder:
+    """The decoder, one position at a time, for several hypotheses of each source."""
+
+    def __init__(self, model: Transformer, source: Tensor) -> None:
+        self._model, self._tables = model, model.tables()
+        self._source, self._source_bias = model.encode(source, self._tables)
+        self._cache = Cache()
+        self._position = 0
+        self._keys_at = source.new_empty(0)
+        self._ancestry = self._source_bias.new_empty(source.shape[1], 1, 0)
+
+    def advance(self, tokens: Tensor, parents: Tensor) -> Tensor:
+        """Log-probabilities (rows, beams, outputs) of what follows `tokens` (rows, beams).
+
+        `parents` says which hypothesis of the last call each token continues.
+        """
+        model, (rows, beams) = self._model, tokens.shape
+        queries_at = tokens.new_full((beams,), self._position)
+        self._keys_at = torch.cat((self._keys_at, queries_at))
+        inherited = self._ancestry.gather(1, parents[..., None].expand(-1, -1, self._cache.filled))
+        others = hiding(~torch.eye(beams, dtype=torch.bool, device=tokens.device), inherited)
+        self._ancestry = torch.cat((inherited, others.expand(rows, -1, -1)), -1)
+
+        context = model.decoder.context(rows, self._ancestry[:, None], queries_at, self._keys_at)
+        context.source, context.source_bias = self._source, self._source_bias
+        context.cache = self._cache
+        hidden = model.decoder(model.embed(tokens.T, queries_at, self._tables.target), context)
+        self._position += 1
+        self._cache.filled += beams
+        hidden = hidden.view(beams, rows, -1).transpose(0, 1).flatten(0, 1)
+        logits = kernels.logits(hidden, self._tables.output, model.output_bias)
+        return logits.log_softmax(-1).view(rows, beams, -1)
+
+    def keep_rows(self, rows: Tensor) -> None:
+        self._cache.keep_rows(rows)
+        self._source_bias, self._ancestry = self._source_bias[rows], self._ancestry[rows]
+
+
+def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
+    """Hypotheses compete by log-probability / ((5 + length) / 6) ** length_penalty.
+
+    One that has ended keeps its score, and its beam for as long as that score earns it. A sentence
+    is done when all its beams have ended, or at its length limit.
+    """
+    settings, decoder = model.settings, CachedDecoder(model, source)
+    limits = (source != PAD).sum(0) + EXTRA_LENGTH
+    if settings.positions == "learned":
+        limits.clamp_(max=settings.max_length)
+    sentences = torch.arange(source.shape[1], device=source.device)
+    tokens = source.new_full((len(sentences), 1), END)
+    parents = torch.zeros_like(tokens)
+    history = source.new_empty(len(sentences), 1, 0)
+    totals = model.output_bias.new_zeros(tokens.shape)
+    scores, ended = torch.zeros_like(totals), torch.zeros_like(tokens, dtype=torch.bool)
+    best = source.new_full((len(sentences), int(limits.max())), END)
+
+    for length in range(1, best.shape[1] + 1):
+        stop_if_asked()
+        following = decoder.advance(tokens, parents)
+        following[..., UNKNOWN] = -math.inf
+        if length == 1:
+            following[..., END] = -math.inf
+        gains, candidates = _top(following, min(settings.beam, following.shape[-1]))
+        extended = totals[..., None] + gains
+        ranked = extended / ((5 + length) / 6) ** settings.length_penalty
+        ranked.masked_fill_(ended[..., None], -math.inf)
+        ranked[..., 0] = torch.where(ended, scores, ranked[..., 0])
+        candidates.masked_fill_(ended[..., None], END)
+
+        scores, chosen = ranked.flatten(1).topk(min(settings.beam, ranked[0].numel()))
+        parents = chosen // gains.shape[-1]
+        totals = extended.flatten(1).gather(1, chosen)
+        tokens = candidates.flatten(1).gather(1, chosen)
+        history = history.gather(1, parents[..., None].expand(-1, -1, length - 1))
+        history = torch.cat((history, tokens[..., None]), -1)
+        best[sentences, :length] = history[:, 0]
+        ended = (tokens == END) | scores.isinf() | (limits <= length)[:, None]
+
+        unfinished = (~ended.all(1)).nonzero()[:, 0]
+        if len(unfinished) == 0:
+            break
+        if len(unfinished) <= (1 - _FINISHED_SHARE) * len(sentences):
+            decoder.keep_rows(unfinished)
+            sentences, limits, tokens, parents, history, totals, scores, ended = (
+                each[unfinished]
+                for each in (sentences, limits, tokens, parents, history, totals, scores, ended)
+            )
+    return [[token for token in row if token != END] for row in best.tolist()]
+
+
+def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    found = values.topk(count)
+    return found.values, found.indices
