@@ -85,22 +85,21 @@ class Pairs:
 
     def __init__(self, sources: Sequence[Ids], targets: Sequence[Ids], batch_tokens: int) -> None:
         self.sources, self.targets = sources, targets
-        source_lengths, target_lengths = lengths_of(sources), lengths_of(targets)
-        self._longer = np.maximum(source_lengths, target_lengths)
-        # Running up one length and down the next keeps a batch that spans both tightly padded.
-        self._skew = (source_lengths - target_lengths) * np.where(self._longer % 2, 1, -1)
+        # Only the longer side is matched. Matching both pads less, but batches whose pairs all
+        # have the same two lengths learn more slowly.
+        self._longer = np.maximum(lengths_of(sources), lengths_of(targets))
         self._runs = fill(np.sort(self._longer), batch_tokens)
         self._dealt: dict[tuple[int, int], list[Ids]] = {}
 
     def in_order(self) -> list[Batch]:
-        order = np.lexsort((self._skew, self._longer))
+        order = np.argsort(self._longer, kind="stable")
         return [self._batch(order[run]) for run in self._runs]
 
     def for_step(self, seed: int, step: int) -> Batch:
         epoch, index = divmod(step, len(self._runs))
         if (seed, epoch) not in self._dealt:
             random = generator(seed, ORDER_STREAM, epoch)
-            order = np.lexsort((random.random(len(self._longer)), self._skew, self._longer))
+            order = np.lexsort((random.random(len(self._longer)), self._longer))
             shuffled = random.permutation(len(self._runs))
             self._dealt = {(seed, epoch): [order[self._runs[each]] for each in shuffled]}
         return self._batch(self._dealt[seed, epoch][index])

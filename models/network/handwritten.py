@@ -70,7 +70,7 @@ def _by_head(x: Tensor) -> Tensor:
 
 
 def _by_position(x: Tensor, rows: int) -> Tensor:
-    return x.transpose(0, 1).unflatten(1, (rows, -1))
+    return torch.unflatten(x.transpose(0, 1), 1, (rows, -1))
 
 
 class Attend(Function):
@@ -86,7 +86,7 @@ class Attend(Function):
     ) -> Tensor:
         rows = queries.shape[1]
         queries, keys, values = _by_head(queries), _by_head(keys), _by_head(values)
-        scores = torch.bmm(queries, keys.mT).unflatten(0, (rows, -1))
+        scores = torch.unflatten(torch.bmm(queries, keys.mT), 0, (rows, -1))
         weights = torch.add(bias, scores, alpha=scale, out=scores).flatten(0, 1).softmax(-1)
         kept = dropout.mask(weights).mul_(weights) if dropout.active else weights
         ctx.save_for_backward(queries, keys, values, weights, kept)
@@ -103,7 +103,8 @@ class Attend(Function):
         for_scores.addcmul_(weights, for_scores.sum(-1, keepdim=True), value=-1)
         for_bias = None
         if ctx.needs_input_grad[3]:
-            for_bias = for_scores.unflatten(0, (rows, -1)).sum_to_size(ctx.bias_shape).clone()
+            by_row = torch.unflatten(for_scores, 0, (rows, -1))
+            for_bias = by_row.sum_to_size(ctx.bias_shape).clone()
         for_scores.mul_(ctx.scale)
         return (
             _by_position(torch.bmm(for_scores, keys), rows),
@@ -126,7 +127,7 @@ class OutputLoss(Function):
         for_hidden, for_weight, for_bias = (torch.zeros_like(x) for x in (hidden, weight, bias))
         plain, uniform = hidden.new_zeros(()), hidden.new_zeros(())
         on_label = hidden.new_full((_LOSS_ROWS, 1), smoothing - 1)
-        for rows in real.split(_LOSS_ROWS):
+        for rows in torch.split(real, _LOSS_ROWS):
             states, wanted = hidden.index_select(0, rows), labels[rows, None]
             log_probabilities = torch.addmm(bias, states, weight.T).log_softmax(-1)
             plain -= log_probabilities.gather(1, wanted).sum()

@@ -4,6 +4,7 @@ A GPU has fused library kernels for them. The CPU has none, so there the backwar
 written out to touch each activation as few times as they can.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -47,7 +48,9 @@ def to_length(x: Tensor, length: Tensor | float, measured: int | None = None) ->
         scaled: Tensor = _apply(handwritten.ToLength, x, length, measured, EPSILON)
         return scaled
     if measured == width:
-        return functional.rms_norm(x, (width,), eps=EPSILON**2 / width) * (length / width**0.5)
+        return functional.rms_norm(x, (width,), eps=EPSILON**2 / width) * (
+            length / math.sqrt(width)
+        )
     squares = x[..., :measured].square().sum(-1, keepdim=True)
     return x * (length * torch.rsqrt(squares + EPSILON**2))
 

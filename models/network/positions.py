@@ -68,7 +68,7 @@ class RelativeBias(nn.Module):
     def forward(self, offsets: Tensor) -> Tensor:
         """(queries, keys) offsets to a (heads, queries, keys) bias."""
         buckets = self.buckets[offsets.clamp(-RELATIVE_REACH, RELATIVE_REACH) + RELATIVE_REACH]
-        return self.table.T.index_select(1, buckets.flatten()).unflatten(1, offsets.shape)
+        return self.table.T.index_select(1, buckets.flatten()).view(-1, *offsets.shape)
 
 
 class AlibiBias(nn.Module):

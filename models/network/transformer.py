@@ -125,7 +125,7 @@ class Transformer(nn.Module):
         # Padding may take any row: attention hides it, and the loss skips it.
         x = table.index_select(0, ids.flatten().clamp_min(0)) * math.sqrt(self.settings.width)
         if (vectors := self.position_vectors(positions)) is not None:
-            x = (x.unflatten(0, ids.shape) + vectors[:, None]).flatten(0, 1)
+            x = (x.view(*ids.shape, -1) + vectors[:, None]).flatten(0, 1)
         return kernels.drop(x, self.dropout)
 
     def encode(self, source: Tensor, tables: Tables) -> tuple[Tensor, Tensor]:

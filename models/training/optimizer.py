@@ -30,9 +30,10 @@ class FlatAdam:
         self._steps = torch.zeros((), device=self.weights.device)
 
     def _views(self, flat: Tensor) -> list[Tensor]:
+        spans = torch.split(flat, self._spans)
         return [
             span[: parameter.numel()].view_as(parameter)
-            for parameter, span in zip(self.parameters, flat.split(self._spans), strict=True)
+            for parameter, span in zip(self.parameters, spans, strict=True)
         ]
 
     def accumulate(self, gradients: Sequence[Tensor]) -> None:

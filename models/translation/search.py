@@ -111,7 +111,7 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
         following[..., UNKNOWN] = -math.inf
         if length == 1:
             following[..., END] = -math.inf
-        gains, candidates = _top(following, min(settings.beam, following.shape[-1]))
+        gains, candidates = following.topk(min(settings.beam, following.shape[-1]))
         extended = totals[..., None] + gains
         ranked = extended / ((5 + length) / 6) ** settings.length_penalty
         ranked.masked_fill_(ended[..., None], -math.inf)
@@ -137,8 +137,3 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
                 for each in (sentences, limits, tokens, parents, history, totals, scores, ended)
             )
     return [[token for token in row if token != END] for row in best.tolist()]
-
-
-def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    found = values.topk(count)
-    return found.values, found.indices
