@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install
+.PHONY: run test lint install bench
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 install: $(INSTALLED)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.engine $(if $(PEER),--peer "$(PEER)")
 
 # pip installs torch so that its settings choose the build; uv installs the rest in seconds.
 $(INSTALLED): pyproject.toml constraints.txt

@@ -1,1 +1,3 @@
-"""Keeps a literature record honest."""
+"""Keeps a literature record honest. Its interfaces are its commands, files and SQL views."""
+
+__all__: list[str] = []

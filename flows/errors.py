@@ -1,0 +1,2 @@
+class NightError(Exception):
+    """The night cannot take place. The message says what to do about it."""

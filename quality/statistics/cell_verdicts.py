@@ -1,0 +1,120 @@
+"""A verdict for each reported cell that a study reruns."""
+
+from collections.abc import Iterator, Mapping
+
+from quality.statistics import RULE_VERSION, wording
+from quality.statistics.numbers import (
+    Reported,
+    Verdict,
+    judge_failure,
+    judge_number,
+    judge_rescored,
+)
+from quality.statistics.samples import Sample, take_look
+from quality.statistics.studies import MeasuredStudy, Series
+from warehouse.reader import Reader, Row
+
+_RERUN_CELLS = """
+    select [study_id, arm, paper_id, table_id, row_label, metric]::varchar as rivals, *
+    from internal.study_cells
+    join internal.cells using (cell_id)
+    left join internal.metrics using (metric)
+    where metric is not null and status in ('number', 'fail')
+    order by study_id, position
+"""
+_SCALES_BEST_FIRST = ("full", "rescored", "reduced")
+
+
+def judge_cells(reader: Reader, studies: Mapping[str, MeasuredStudy]) -> list[Row]:
+    """One row for each cell and each study that has measured it."""
+    rows = reader.grouped("rivals", _RERUN_CELLS).values()
+    return [row for cells in rows for row in _judge_row(cells, studies[cells[0]["study_id"]])]
+
+
+def best_of(verdicts: list[Row]) -> list[Row]:
+    """For each cell: comparable before not, then by scale, then the most seeds."""
+
+    def rank(row: Row) -> tuple[bool, int, int]:
+        scale = _SCALES_BEST_FIRST.index(row["scale"])
+        return row["verdict"] == "not_comparable", scale, -row["seeds"]
+
+    best: dict[str, Row] = {}
+    for row in sorted(verdicts, key=rank):
+        best.setdefault(row["cell_id"], row)
+    return list(best.values())
+
+
+def _judge_row(cells: list[Row], study: MeasuredStudy) -> Iterator[Row]:
+    """The cells of one row and one metric, of which a series of runs can be only one."""
+    measured = [
+        (cell, series)
+        for cell in cells
+        if (series := study.series(cell["arm"], cell["metric"], cell["split"]))
+    ]
+    candidates = [cell for cell, series in measured if not study.departures(series, cell)]
+    if len(candidates) > 1:
+        candidates = [cell for cell in candidates if cell["claimed"]]
+    for cell, series in measured:
+        (sample,) = take_look(series.outcomes)
+        identified = len(candidates) == 1 and candidates[0] is cell
+        verdict = _incomparable(cell, series, sample, study, identified) or _compare(
+            cell, sample, study.scale
+        )
+        yield {
+            "cell_id": cell["cell_id"],
+            "study_id": study.study_id,
+            "measured": None if sample.fails else sample.mean,
+            "measured_sd": sample.sd if len(sample.values) > 1 and not sample.fails else None,
+            "seeds": sample.seeds,
+            "failed_seeds": len(sample.failures),
+            "scale": study.scale,
+            "rule_version": RULE_VERSION,
+            **verdict._asdict(),
+        }
+
+
+def _incomparable(
+    cell: Row, series: Series, sample: Sample, study: MeasuredStudy, identified: bool
+) -> Verdict | None:
+    if study.scale == "reduced":
+        data = f" on {study.dataset}" if study.dataset else ""
+        why = f"Measured at reduced scale{data}, which says nothing about the paper's number"
+    elif departures := study.departures(series, cell):
+        why = f"In these runs {'; '.join(departures)}"
+    elif not identified:
+        why = "Nothing says that the runs measure this column. Give it and the study a `dataset`"
+    elif not sample.fails and _fraction_against_percentage(cell, sample.mean):
+        why = "One of the two looks like a fraction and the other like a percentage"
+    else:
+        return None
+    failures = f" {sample.describe_failures()}." if sample.failures else ""
+    return Verdict("not_comparable", f"{why}.{' The arm fails:' * sample.fails}{failures}")
+
+
+def _fraction_against_percentage(cell: Row, measured: float) -> bool:
+    if cell["value"] is None or cell["maximum"] not in (1, 100):
+        return False
+    smaller, larger = sorted((cell["value"], measured))
+    return 0 < smaller <= 1 < larger and 50 < larger / smaller < 200
+
+
+def _compare(cell: Row, sample: Sample, scale: str) -> Verdict:
+    if cell["status"] == "fail":
+        return judge_failure(sample)
+    reported = Reported(cell["value"], cell["half_digit"], cell["runs"] or 1)
+    if scale == "rescored" and not sample.fails:
+        return judge_rescored(reported, sample.mean)
+    verdict = judge_number(reported, sample, cell["margin"])
+    may_be_fractions = cell["maximum"] == 100 and cell["unit"] != "%" and reported.value <= 1
+    if verdict.verdict == "reproduced" and may_be_fractions:
+        # A margin in percentage points would span every fraction there is.
+        strict = judge_number(reported, sample, cell["margin"] / 100)
+        if strict.verdict != "reproduced":
+            gap = wording.show(abs(sample.mean - reported.value))
+            return Verdict(
+                "inconclusive",
+                f"The mean is {gap} away. That is within the margin only if these are "
+                "percentages. If they are fractions, give the metric its own `range` and `margin`.",
+            )
+        return strict
+    return verdict

@@ -1,0 +1,101 @@
+"""Welch intervals for contrasts between arms, and what an interval says about a claim."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.special import stdtr, stdtrit
+
+from quality.statistics import wording
+from quality.statistics.samples import Sample
+
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Contrast:
+    effect: float
+    error: float
+    degrees_of_freedom: float
+    alpha: float
+
+    @property
+    def p_value(self) -> float:
+        if not self.error:
+            return 0.0 if self.effect else 1.0
+        return float(2 * stdtr(self.degrees_of_freedom, -abs(self.effect) / self.error))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    effect: float
+    low: float
+    high: float
+    confidence: float
+    detectable: float
+    """The smallest true effect whose interval would clear zero four times in five."""
+
+    @property
+    def clears_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def describe(self, metric: str) -> str:
+        effect, low, high = (
+            wording.show(value, self.high - self.low or None, sign=True)
+            for value in (self.effect, self.low, self.high)
+        )
+        return f"{effect} {metric} ({100 * self.confidence:.4g}% interval {low} to {high})"
+
+
+def contrast(weighted: Sequence[tuple[float, Sample]], tied_sd: float = 0.0) -> Contrast:
+    """A weighted sum of arms' means, with Welch–Satterthwaite degrees of freedom.
+
+    Where every arm's seeds tie, as they can on a small test set, `tied_sd` stands in.
+    """
+    tied = not any(sample.sd for _, sample in weighted)
+    terms = [
+        ((weight * (tied_sd if tied else sample.sd)) ** 2 / len(sample.values), len(sample.values))
+        for weight, sample in weighted
+    ]
+    variance = sum(term for term, _ in terms)
+    freedom = sum(count - 1.0 for _, count in terms)
+    if variance:
+        freedom = 1 / sum((term / variance) ** 2 / (count - 1) for term, count in terms)
+    effect = math.fsum(weight * sample.mean for weight, sample in weighted)
+    return Contrast(effect, math.sqrt(variance), freedom, weighted[0][1].alpha)
+
+
+def holm(contrasts: Sequence[Contrast]) -> list[Estimate]:
+    """Intervals that clear zero exactly where Holm's step-down test rejects."""
+    estimates = {}
+    remaining, still_rejecting = len(contrasts), True
+    for at, each in sorted(enumerate(contrasts), key=lambda it: it[1].p_value / it[1].alpha):
+        alpha = each.alpha / remaining
+        critical = float(stdtrit(each.degrees_of_freedom, 1 - alpha / 2))
+        reach = critical * each.error
+        detectable = reach + float(stdtrit(each.degrees_of_freedom, POWER)) * each.error
+        estimates[at] = Estimate(
+            each.effect, each.effect - reach, each.effect + reach, 1 - alpha, detectable
+        )
+        still_rejecting = still_rejecting and estimates[at].clears_zero
+        remaining -= still_rejecting
+    return [estimates[at] for at in range(len(contrasts))]
+
+
+def judge_effect(estimate: Estimate, claimed: float) -> str:
+    if estimate.clears_zero and claimed:
+        return "same_direction" if (estimate.effect > 0) == (claimed > 0) else "reversed"
+    if max(abs(estimate.low), abs(estimate.high)) < abs(claimed) / 2:
+        return "negligible"
+    return "inconclusive"
+
+
+def judge_by_failures(treatment: Sample, baseline: Sample, treatment_better: bool | None) -> str:
+    """Where an arm fails there is no interval, but the arm that trains is the better one."""
+    if treatment_better is None or treatment.fails == baseline.fails:
+        return "inconclusive"
+    if baseline.fails == treatment_better:
+        return "same_direction"
+    # Contradicting a paper takes every seed of both arms.
+    failing, training = (treatment, baseline) if treatment.fails else (baseline, treatment)
+    return "inconclusive" if failing.values or training.failures else "reversed"

@@ -1,0 +1,59 @@
+"""An arm's seeds, and how many of them are judged."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# The seed counts at which a verdict is drawn, and the error rate that each may spend.
+LOOKS = {3: 0.01, 5: 0.02, 10: 0.02}
+FEWEST_SEEDS = min(LOOKS)
+
+Outcome = float | str
+"""A seed's value, or the status with which it failed to train."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    values: tuple[float, ...]
+    failures: tuple[str, ...] = ()
+
+    @property
+    def seeds(self) -> int:
+        return len(self.values) + len(self.failures)
+
+    @property
+    def alpha(self) -> float:
+        return LOOKS[self.seeds]
+
+    @property
+    def fails(self) -> bool:
+        return len(self.failures) > len(self.values)
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.values)
+
+    @property
+    def sd(self) -> float:
+        return statistics.stdev(self.values)
+
+    def describe_failures(self) -> str:
+        ways = {"diverged": "diverged", "ignored_source": "ignored the source"}
+        counts = Counter(self.failures)
+        return ", ".join(
+            f"{counts[way]} of {self.seeds} seeds {ways[way]}" for way in sorted(counts)
+        )
+
+
+def take_look(*arms: Sequence[Outcome]) -> list[Sample]:
+    """The first 3, 5 or 10 seeds of each arm, whichever is the most that all of them have."""
+    at_hand = min(len(outcomes) for outcomes in arms)
+    seeds = max((look for look in LOOKS if look <= at_hand), default=at_hand)
+    return [
+        Sample(
+            tuple(outcome for outcome in outcomes[:seeds] if not isinstance(outcome, str)),
+            tuple(outcome for outcome in outcomes[:seeds] if isinstance(outcome, str)),
+        )
+        for outcomes in arms
+    ]

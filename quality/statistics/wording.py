@@ -1,0 +1,16 @@
+"""Numbers and scales as verdicts word them."""
+
+import math
+
+REDUCED = "At reduced scale, this speaks only to the effect's direction, not to the paper's number."
+
+
+def show(value: float, beside: float | None = None, sign: bool = False) -> str:
+    """Two decimals, or more where `beside`, the size that matters, is small."""
+    size = abs(value if beside is None else beside)
+    decimals = min(8, max(2, 1 - math.floor(math.log10(size)))) if size else 2
+    return f"{value:{'+' if sign else ''}.{decimals}f}"
+
+
+def seeds(count: int) -> str:
+    return f"{count} seed{'' if count == 1 else 's'}"

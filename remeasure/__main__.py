@@ -1,0 +1,26 @@
+"""The `remeasure` command."""
+
+import sys
+from pathlib import Path
+
+_OUR_FOLDERS = ("flows", "tasks", "quality", "warehouse", "models")
+
+
+def main() -> None:
+    # Researchers have their own `models/` and `tasks.py`, and PYTHONPATH may lead to them.
+    ours = Path(__file__).resolve().parents[1]
+    sys.path[:] = sorted(sys.path, key=lambda entry: _shadows_ours(Path(entry).resolve(), ours))
+
+    from remeasure.cli.app import run
+
+    run()
+
+
+def _shadows_ours(folder: Path, ours: Path) -> bool:
+    return folder != ours and any(
+        (folder / name).is_dir() or (folder / f"{name}.py").is_file() for name in _OUR_FOLDERS
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""The commands, and what each kind of error does to the exit status."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flows.errors import NightError
+from quality.errors import ExpectationCrashed
+from remeasure.cli import tickets
+from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
+from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
+from tasks.project.problems import InputError
+from tasks.snapshot import current_snapshot
+from warehouse.errors import QueryError, WarehouseError
+from warehouse.snapshots import run_query
+
+FAILED = 1
+BAD_INPUT = 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(tickets.app, name="tickets")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"remeasure {version('remeasure')}")
+        raise typer.Exit
+
+
+@app.callback()
+def choose_project(
+    context: typer.Context,
+    project: Annotated[
+        Path, typer.Option("-C", metavar="PROJECT", help="Act as if started in this folder.")
+    ] = Path(),
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Keep a literature record honest: what papers report, beside what reruns measure."""
+    context.obj = project
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the project.")],
+    empty: Annotated[
+        bool, typer.Option("--empty", help="Leave out the starter papers, studies and record.")
+    ] = False,
+) -> None:
+    """Make a project. Files that are already in the folder are left as they are."""
+    from remeasure.starter import create_project
+
+    project, kept = create_project(chosen_folder(context) / folder, empty)
+    say(f"Made a project in {shortest(project.root)}.")
+    for path in kept:
+        say(f"Kept your own {project.relative(path)}.")
+    first = "Add a paper file under papers/, then" if empty else "Next"
+    say(f"{first}: {command_for(project)} {'check' if empty else 'nightly'}")
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if a ticket is open.")] = False,
+) -> None:
+    """Ingest, audit and update the tickets, with no training."""
+    from remeasure.cli.sittings import run_check
+
+    raise typer.Exit(run_check(chosen_project(context), strict))
+
+
+@app.command()
+def nightly(
+    context: typer.Context,
+    budget: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="How long to train, such as 10m. Overrides the setting."),
+    ] = None,
+) -> None:
+    """Run the whole flow once: audit, train what is missing, audit again, and report."""
+    from remeasure.cli.sittings import run_nightly
+    from tasks.project.settings import parse_duration
+
+    try:
+        seconds = None if budget is None else parse_duration(budget)
+    except ValueError as error:
+        raise InputError(f"--budget: {error}") from None
+    raise typer.Exit(run_nightly(chosen_project(context), seconds))
+
+
+@app.command()
+def sql(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(help='One query, such as "from claim_verdicts".')],
+    style: FormatOption = Format.table,
+) -> None:
+    """Query the warehouse, read-only. `show tables` lists the views."""
+    with current_snapshot(chosen_project(context)) as reader:
+        print_rows(*run_query(reader, query), style)
+
+
+def run() -> None:
+    try:
+        app(prog_name="remeasure")
+    except (InputError, QueryError) as error:
+        say(str(error), style="red", to=errors)
+        sys.exit(BAD_INPUT)
+    except (ExpectationCrashed, NightError, WarehouseError, OSError) as error:
+        say(str(error), style="red", to=errors)
+        sys.exit(FAILED)

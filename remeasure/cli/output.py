@@ -1,0 +1,142 @@
+"""Prints rows and messages. Whatever users wrote stays text: no markup, escapes or formulas."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+MOST_ROWS_IN_A_TABLE = 1000
+_MOST_ROWS_AS_RECORDS = 50
+_NARROWEST_WRAPPED_COLUMN = 24
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d\s.,%±()eE+-]*$))")
+
+console = Console(markup=False, emoji=False, highlight=False)
+errors = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub("\ufffd", text), style=style)
+
+
+def say(*parts: str | Text, style: str = "", to: Console = console) -> None:
+    """Lines stay whole unless a person is reading, so that logs can be searched."""
+    text = Text.assemble(*(plain(it) if isinstance(it, str) else it for it in parts), style=style)
+    to.print(text, soft_wrap=not to.is_terminal)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], style: Format) -> None:
+    if style is Format.json:
+        names = _distinct(columns)
+        objects = [dict(zip(names, map(_jsonable, row), strict=True)) for row in rows]
+        print(json.dumps(objects, indent=2))
+    elif style is Format.csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerows([_for_spreadsheet(value) for value in row] for row in (columns, *rows))
+    else:
+        _print_table(columns, rows)
+
+
+def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    shown = [[plain(_for_people(value)) for value in row] for row in rows[:MOST_ROWS_IN_A_TABLE]]
+    widths = [
+        max(cell_len(line) for cell in cells for line in str(cell).split("\n"))
+        for cells in zip(columns, *shown, strict=True)
+    ]
+    narrowest = sum(min(width, _NARROWEST_WRAPPED_COLUMN) + 3 for width in widths)
+    if console.is_terminal and narrowest > console.width and rows:
+        shown = shown[:_MOST_ROWS_AS_RECORDS]
+        _print_records(columns, shown)
+    elif console.is_terminal:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name, width in zip(columns, widths, strict=True):
+            table.add_column(
+                plain(name), overflow="fold", no_wrap=width <= _NARROWEST_WRAPPED_COLUMN
+            )
+        for row in shown:
+            table.add_row(*row)
+        console.print(table)
+    else:
+        for cells in ([plain(name) for name in columns], *shown):
+            texts = (str(cell).replace("\n", " ") for cell in cells)
+            print("  ".join(map(str.ljust, texts, widths)).rstrip())
+    if len(shown) < len(rows):
+        more = f"{len(shown):,} of {len(rows):,} rows. `--format csv` prints them all."
+        say(more, style="dim", to=errors)
+
+
+def _print_records(columns: Sequence[str], rows: list[list[Text]]) -> None:
+    """Too many columns for the terminal: a block for each row, a line for each column."""
+    indent = max(map(len, columns)) + 2
+    page = Text()
+    for row in rows:
+        for name, cell in zip(columns, row, strict=True):
+            if cell:
+                page += Text.assemble(plain(name.ljust(indent), "dim"), cell, "\n")
+        page += "\n"
+    console.print(page, soft_wrap=True, end="")
+
+
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """A join can repeat a column's name, and an object cannot."""
+    names: list[str] = []
+    for name in columns:
+        while name in names:
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _jsonable(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(inner) for inner in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def _for_spreadsheet(value: Any) -> Any:
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(_jsonable(value), ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _for_people(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={_for_people(inner)}" for key, inner in value.items())
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.12g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    return "" if value is None else str(value)

@@ -1,0 +1,69 @@
+"""A progress bar for each run of a night, and a line for each when it ends."""
+
+from collections.abc import Sequence
+
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Column
+
+from quality.statistics.wording import show
+from remeasure.cli.output import console, counted, plain, say
+from tasks.plan.queue import PlannedRun
+from tasks.runs.execute import RunOutcome
+from tasks.runs.results import RunRecord
+from tasks.runs.shift import Watcher
+
+_METRICS_SHOWN = 2
+
+
+class ProgressBars(Watcher):
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = Progress(
+            TextColumn(
+                "{task.description}", markup=False, table_column=Column(ratio=2, no_wrap=True)
+            ),
+            BarColumn(bar_width=None, table_column=Column(ratio=1)),
+            TimeElapsedColumn(),
+            console=console,
+            transient=True,
+            expand=True,
+            refresh_per_second=4,
+            disable=not console.is_terminal,
+        )
+        self._night = self.display.add_task("Starting Prefect", total=None)
+        self._bars: dict[str, TaskID] = {}
+
+    def planned(self, runs: Sequence[PlannedRun]) -> None:
+        say(
+            f"{counted(len(runs), 'run')} to do." if runs else "No run is left to do.", style="bold"
+        )
+        self.display.update(self._night, description="All runs", total=len(runs))
+
+    def started(self, run: PlannedRun) -> None:
+        self._bars[run.run_id] = self.display.add_task(str(plain(run.label)), total=None)
+
+    def progressed(self, run: PlannedRun, share: float) -> None:
+        # Scoring follows the last step, and a full bar would stop its clock.
+        self.display.update(self._bars[run.run_id], total=1, completed=min(share, 0.99))
+
+    def ended(self, outcome: RunOutcome) -> None:
+        if (bar := self._bars.pop(outcome.run.run_id, None)) is not None:
+            self.display.remove_task(bar)
+        self.display.advance(self._night)
+        if outcome.record:
+            mark = (
+                plain("✓ ", "green")
+                if outcome.record.status == "completed"
+                else plain("✗ ", "yellow")
+            )
+            say(mark, outcome.run.label, plain(f"  {_gist(outcome.record)}", "dim"))
+        elif outcome.state == "crashed":
+            say(plain("! ", "red"), outcome.run.label, plain("  crashed", "red"))
+
+
+def _gist(record: RunRecord) -> str:
+    finals = [(it, it.value) for it in record.metrics if not it.point and it.value is not None]
+    finals.sort(key=lambda final: (final[0].split != "test", final[0].name not in ("bleu", "chrf")))
+    scores = [f"{metric.name} {show(value)}" for metric, value in finals[:_METRICS_SHOWN]]
+    status = [] if record.status == "completed" else [record.status]
+    return ", ".join([*status, *scores, f"{record.seconds:.0f} s"])

@@ -1,0 +1,186 @@
+"""Ties each claim of a paper to the cells that it rests on."""
+
+from tasks.ingest.cells import read_cell
+from tasks.ingest.tables import PaperTables, ReadTable
+from tasks.project.claims import Arm, Claim, Pair
+from tasks.project.problems import FieldPath, closest
+from warehouse.reader import Row
+
+CellPair = tuple[Row, Row | None]
+
+
+def add_claims(tables: PaperTables) -> None:
+    seen = set()
+    for at, claim in enumerate(tables.paper.claims):
+        if claim.id in seen:
+            raise tables.file.error(("claims", at, "id"), "Another claim has this id. Rename one.")
+        seen.add(claim.id)
+        _ClaimReader(tables, claim, ("claims", at)).add()
+
+
+class _ClaimReader:
+    def __init__(self, tables: PaperTables, claim: Claim, path: FieldPath) -> None:
+        self.tables = tables
+        self.claim = claim
+        self.path = path
+        self.file = tables.file
+        self.subject = f"{tables.paper.id}/{claim.id}"
+
+    def add(self) -> None:
+        claim, rows = self.claim, self.tables.extract.tables
+        pairs = self._pairs()
+        cells = [cell for pair in pairs for arms in pair for cell in arms if cell]
+        metrics = {cell["metric"] for cell in cells} or {self._metric()}
+        relative = claim.relative_percent is not None
+        rows["claims"].append(
+            {
+                "subject": self.subject,
+                "paper_id": self.tables.paper.id,
+                "claim_id": claim.id,
+                "kind": claim.kind,
+                "metric": metrics.pop() if len(metrics) == 1 else None,
+                "credits": [self._credited(typed, cells) for typed in claim.credits],
+                "measure": "relative_percent" if relative else claim.measure,
+                "stated": self._digits("relative_percent" if relative else "difference"),
+                "stated_low": self._digits("low"),
+                "stated_high": self._digits("high"),
+                "trend": claim.factor and f"{claim.direction} with {claim.factor}",
+                "scope": claim.scope,
+                "reruns": claim.reruns,
+                "location": self.file.location(self.path),
+            }
+        )
+        rows["claim_cells"].extend(
+            {
+                "subject": self.subject,
+                "pair": number,
+                "treatment_cell": treatment["cell_id"],
+                "baseline_cell": baseline and baseline["cell_id"],
+            }
+            for number, pair in enumerate(pairs)
+            for treatment, baseline in pair
+        )
+        rows["statements"].extend(
+            {"subject": self.subject, "document": it.doc, "quote": it.quote, "caveat": it.caveat}
+            for it in claim.stated_in
+        )
+
+    def _metric(self) -> str | None:
+        typed = self.claim.metric
+        return typed and (self.tables.vocabulary.metric_for(typed) or typed)
+
+    def _pairs(self) -> list[list[CellPair]]:
+        if self.claim.kind == "trend":
+            return []
+        if self.claim.kind == "value":
+            return [[(self._prose_cell(), None)]]
+        if self.claim.kind == "range":
+            return [
+                self._compared_cells(pair, (*self.path, "pairs", at))
+                for at, pair in enumerate(self.claim.pairs)
+            ]
+        return [self._compared_cells(self.claim, self.path)]
+
+    def _prose_cell(self) -> Row:
+        self._digits("value")
+        factors = self.tables.names.system(self.claim.factors)
+        return self.tables.add_cell(
+            read_cell(self.claim.value or ""),
+            [self.claim],
+            self.claim.quotes,
+            cell_id=self.subject,
+            caption=self.claim.caption,
+            row_label=self.claim.id,
+            factors={name: level for name, level in sorted(factors.items()) if level},
+            location=self.file.location((*self.path, "value")),
+        )
+
+    def _compared_cells(self, pair: Pair, path: FieldPath) -> list[CellPair]:
+        """The arms' cells in the named column, or else in every column that both have."""
+        arms = {
+            role: arm
+            for role in ("treatment", "baseline")
+            if (arm := getattr(pair, role) or getattr(self.claim, role))
+        }
+        if self.claim.kind == "range" and len(arms) < 2:
+            raise self.file.error(
+                path, "Give a `treatment` and a `baseline`, here or on the claim."
+            )
+        named = (pair.column, self.claim.column, *(arm.column for arm in arms.values()))
+        column = next(filter(None, named), None)
+        treatment, *baseline = (
+            self._arm_cells(arm, pair, column, (*path, role)) for role, arm in arms.items()
+        )
+        compared: list[CellPair] = [
+            (cell, baseline[0][label] if baseline else None)
+            for label, cell in treatment.items()
+            if all(label in other for other in baseline)
+        ]
+        self._check_comparable(compared, path)
+        return compared
+
+    def _arm_cells(
+        self, arm: Arm, pair: Pair, column: str | None, path: FieldPath
+    ) -> dict[str, Row]:
+        """By column label, or under "" when the claim names its column."""
+        around = path[:-1]
+        table = self._table(
+            arm.table or pair.table or self.claim.table, path if arm.table else (*around, "table")
+        )
+        row = table.rows[self.tables.find(arm.row, list(table.rows), f"row in {table.id}", path)]
+        if not (typed := arm.column or column):
+            measured = (label for label in table.measured_columns if label in row)
+            return {label: row[label] for label in measured if row[label]["status"] != "missing"}
+        column_path = path if arm.column else (*around, "column")
+        label = self.tables.find(typed, table.columns, f"column in {table.id}", column_path)
+        if label not in row:
+            raise self.file.error(path, f'Its cell in "{label}" is empty. Name another column.')
+        return {"": row[label]}
+
+    def _table(self, typed: str | None, path: FieldPath) -> ReadTable:
+        tables = self.tables.tables
+        if typed:
+            return tables[self.tables.find(typed, list(tables), "table", path)]
+        if len(tables) != 1:
+            raise self.file.error(path, f"Say which table it rests on: {', '.join(tables) or '—'}.")
+        return next(iter(tables.values()))
+
+    def _check_comparable(self, compared: list[CellPair], path: FieldPath) -> None:
+        if not compared:
+            raise self.file.error(path, "The two rows share no column. Give each arm its `column`.")
+        if any(treatment is baseline for treatment, baseline in compared):
+            raise self.file.error(path, "The treatment and the baseline are one cell. Change one.")
+        metrics = {cell["metric"] or "none given" for arms in compared for cell in arms if cell}
+        if len(metrics) > 1:
+            listed = ", ".join(sorted(metrics))
+            raise self.file.error(path, f"Its cells mix metrics ({listed}). Name one `column`.")
+
+    def _credited(self, typed: str, cells: list[Row]) -> str:
+        """A slip here would accuse the claim of not crediting the very factor that it credits."""
+        names, path = self.tables.names, (*self.path, "credits")
+        in_arms = {factor: None for cell in cells for factor in cell["factors"]}
+        if names.knows(typed):
+            return names.factor(typed)
+        meant = next(iter(self.tables.vocabulary.settings_for(typed)), None) or next(
+            (
+                factor
+                for cell in cells
+                for factor, level in cell["factors"].items()
+                if level.casefold() == typed.casefold()
+            ),
+            closest(typed, in_arms),
+        )
+        if meant or "," in typed:
+            fix = f'Did you mean "{meant}"?' if "," not in typed else "List several as [a, b]."
+            raise self.file.error(path, f'Neither arm has a factor "{typed}". {fix}')
+        return typed
+
+    def _digits(self, key: str) -> str | None:
+        typed: str | None = getattr(self.claim, key)
+        if typed is None:
+            return None
+        cell = read_cell(typed)
+        if cell.status != "number" or cell.comma == "either":
+            message = f'"{typed}" is not one plain number. Write it as printed, such as "+0.45".'
+            raise self.file.error((*self.path, key), message)
+        return cell.digits

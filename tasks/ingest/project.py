@@ -1,0 +1,91 @@
+"""Brings the warehouse in step with every file of a project."""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tasks.ingest.papers import extract_paper
+from tasks.ingest.record import document_ids, extract_document
+from tasks.ingest.results import extract_result
+from tasks.ingest.sources import Extract, Source, digest, synchronize
+from tasks.ingest.studies import extract_study
+from tasks.ingest.vocabulary import load_vocabulary
+from tasks.project.layout import SETTINGS_FILE, Project, files_under, read_text
+from tasks.project.problems import InputError, Problem
+from tasks.project.settings import load_settings
+from tasks.project.yaml_files import parse_yaml
+from tasks.rules import rules_digest
+from warehouse.reader import Reader
+from warehouse.writer import Writer
+
+
+def ingest(project: Project, writer: Writer) -> None:
+    record = _record_folder(project)
+    vocabulary, vocabulary_text = load_vocabulary(project, writer)
+    context = digest(rules_digest(), vocabulary_text)
+
+    def source(
+        path: Path,
+        extract: Callable[[str, str], Extract],
+        *depends_on: str | None,
+        identity: str | None = None,
+    ) -> Source:
+        name = project.relative(path)
+        fingerprint = digest(*depends_on) if depends_on and all(depends_on) else None
+        return Source(name, lambda: extract(read_text(path, name), name), fingerprint, identity)
+
+    def paper(text: str, name: str) -> Extract:
+        return extract_paper(parse_yaml(text, name), vocabulary)
+
+    def study(text: str, name: str) -> Extract:
+        return extract_study(parse_yaml(text, name), project, writer, vocabulary)
+
+    paths = files_under(project.root / "papers", ".yaml", ".yml")
+    synchronize(writer, "paper", [source(path, paper, context, _content(path)) for path in paths])
+
+    documents = [
+        source(
+            path,
+            partial(extract_document, document=document),
+            rules_digest(),
+            document,
+            _content(path),
+            identity=document,
+        )
+        for path, document in document_ids(record, files_under(record, ".md", ".markdown")).items()
+    ]
+    synchronize(writer, "document", documents)
+
+    # A study's rows depend on papers, corpora and scripts too, so it is read every time.
+    paths = files_under(project.root / "studies", ".yaml", ".yml")
+    synchronize(writer, "study", [source(path, study) for path in paths])
+
+    result = partial(extract_result, vocabulary=vocabulary)
+    paths = files_under(project.results, ".json")
+    synchronize(writer, "result", [source(path, result, context, _content(path)) for path in paths])
+
+
+def problems(reader: Reader) -> list[str]:
+    """Why each skipped file was skipped."""
+    return reader.values(
+        "select problem from internal.sources where state <> 'loaded' order by source_id"
+    )
+
+
+def _record_folder(project: Project) -> Path:
+    typed = load_settings(project).record
+    folder = project.resolve(typed or "record")
+    # Taking a missing folder for an empty one would resolve all of its tickets.
+    if typed and not folder.is_dir():
+        message = f"There is no folder {folder}. Correct the path, or remove the setting."
+        raise InputError(Problem(message, SETTINGS_FILE, field=("record",)))
+    return folder
+
+
+def _content(path: Path) -> str | None:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None  # Reading it again will fail too, and say why.

@@ -1,0 +1,131 @@
+"""A study file as rows of the warehouse: its arms, and the runs that it asks for."""
+
+from typing import Any
+
+from models.protocol import SettingError
+from tasks.ingest.arms import StudyArm, StudyDesign
+from tasks.ingest.sources import Extract
+from tasks.project.layout import Project
+from tasks.project.levels import level_key, name_key, typed_level
+from tasks.project.problems import InputError
+from tasks.project.studies import Study
+from tasks.project.validation import validate
+from tasks.project.vocabulary import Spellings, Vocabulary
+from tasks.project.yaml_files import YamlFile
+from tasks.runs.corpora import identify_corpus
+from tasks.runs.identity import experiment, run_id
+from warehouse.reader import Reader, Row
+
+
+def extract_study(
+    file: YamlFile, project: Project, reader: Reader, vocabulary: Vocabulary
+) -> Extract:
+    study = validate(Study, file)
+    names = Spellings(vocabulary.names)
+    design = StudyDesign(study, file, reader, names)
+    _refuse_contradictions(study, design, file, names)
+    config = study.config
+    if study.trainer.name:
+        _refuse_guesses(design, file)
+        config = {name: _in_our_spelling(name, value, names) for name, value in config.items()}
+    corpus = _corpus(study, file, project)
+
+    extract = Extract(study.id)
+
+    def add(table: str, **row: Any) -> None:
+        extract.tables[table].append({"study_id": study.id, **row})
+
+    add(
+        "studies",
+        **study.model_dump(
+            include={"scale", "trainer", "seeds", "device", "priority", "max_hours"}
+        ),
+        corpus=corpus,
+        config=config,
+        dataset=study.dataset or (corpus["name"] if corpus else _claimed_dataset(study, design)),
+    )
+    for position, arm in enumerate(design.arms):
+        add(
+            "study_arms", arm=arm.name, position=position, factors=dict(sorted(arm.factors.items()))
+        )
+        try:
+            what_runs = experiment(project, study.trainer, arm.factors, config, corpus)
+        except SettingError as error:
+            raise _setting_problem(error, arm, study, file) from None
+        for seed in range(1, study.seeds + 1):
+            add("study_runs", arm=arm.name, seed=seed, run_id=run_id(what_runs, seed))
+    for claim in design.claims:
+        add(
+            "study_claims",
+            subject=claim.subject,
+            treatment_arm=claim.treatment.name,
+            baseline_arm=claim.baseline and claim.baseline.name,
+        )
+    for arm, cell, claimed in design.rerun_cells():
+        add("study_cells", arm=arm.name, cell_id=cell["cell_id"], claimed=claimed)
+    return extract
+
+
+def _refuse_contradictions(
+    study: Study, design: StudyDesign, file: YamlFile, names: Spellings
+) -> None:
+    for name, value in study.config.items():
+        for arm in design.arms:
+            for factor, level in arm.factors.items():
+                if name_key(factor) != name_key(name):
+                    continue
+                if level_key(names.level(factor, str(value))) != level_key(level):
+                    origin = arm.origin if arm.claimed_cells else "the study"
+                    raise file.error(
+                        ("config", name),
+                        f"This contradicts {origin}, which fixes {factor} at {level} for "
+                        f'"{arm.name}". Remove it from `config`.',
+                    )
+
+
+def _refuse_guesses(design: StudyDesign, file: YamlFile) -> None:
+    """A built-in default must not stand in for what one arm of a claim leaves unknown."""
+    for claim in design.claims:
+        if not claim.baseline:
+            continue
+        for factor in sorted(claim.treatment.factors.keys() ^ claim.baseline.factors.keys()):
+            silent = claim.baseline if factor in claim.treatment.factors else claim.treatment
+            raise file.error(
+                claim.path,
+                f'Only one arm of {claim.subject} gives its {factor}. Give the row "{silent.name}" '
+                "that factor in the paper file.",
+            )
+
+
+def _in_our_spelling(name: str, value: object, names: Spellings) -> object:
+    return typed_level(names.level(name, value)) if isinstance(value, str) else value
+
+
+def _corpus(study: Study, file: YamlFile, project: Project) -> Row | None:
+    if not study.corpus:
+        return None
+    try:
+        corpus = identify_corpus(study.corpus, project, as_text=bool(study.trainer.name))
+    except InputError as error:
+        raise file.error(("corpus",), str(error)) from None
+    if study.trainer.name == "translation" and not corpus["source"]:
+        message = "Translation needs two languages. Give the corpus a `source` and a `target`."
+        raise file.error(("corpus",), message)
+    return corpus
+
+
+def _claimed_dataset(study: Study, design: StudyDesign) -> str | None:
+    """A command that brings its own data and claims the paper's scale has the paper's data."""
+    datasets = {cell["dataset"] for arm in design.arms for cell in arm.claimed_cells}
+    return datasets.pop() if study.scale != "reduced" and len(datasets) == 1 else None
+
+
+def _setting_problem(
+    error: SettingError, arm: StudyArm, study: Study, file: YamlFile
+) -> InputError:
+    message = f"It {error.problem}" if error.problem.startswith("must") else error.problem
+    message = message[0].upper() + message[1:] + ("" if message.endswith("?") else ".")
+    if error.setting in arm.factors and error.setting not in study.config:
+        level = arm.factors[error.setting]
+        return file.error(arm.path, f"{arm.origin} sets {error.setting} to {level}. {message}")
+    return file.error(("config", error.setting), message)

@@ -1,0 +1,224 @@
+"""Gives each cell of a paper's tables its meaning: factors, metric and protocol."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from quality.statistics.arithmetic import half_digit
+from tasks.ingest.cells import Cell
+from tasks.ingest.grids import Grid, GridError, GridRow, read_grid
+from tasks.ingest.sources import Extract
+from tasks.project.annotations import Annotations, Quotation
+from tasks.project.labels import LabelReading, read_label
+from tasks.project.levels import name_key
+from tasks.project.papers import ColumnEntry, Derivation, Paper, RowEntry, Table
+from tasks.project.problems import FieldPath, suggest
+from tasks.project.vocabulary import Spellings, Vocabulary
+from tasks.project.yaml_files import YamlFile
+from warehouse.reader import Row
+
+_SUMMARY_LABEL = re.compile(r"((avg|average|mean|diff|difference|delta|Δ|∆)\.? ?)+", re.IGNORECASE)
+_INHERITED = ("metric", "dataset", "split", "scoring", "runs", "uncertainty_kind", "second_hand")
+
+Entry = TypeVar("Entry")
+
+
+@dataclass
+class ReadTable:
+    id: str
+    columns: list[str]
+    measured_columns: list[str]
+    """Those that are not derived."""
+    rows: dict[str, dict[str, Row]] = field(default_factory=dict)
+
+
+class PaperTables:
+    """Reads a paper's tables into `extract`, and keeps them for its claims to refer to."""
+
+    def __init__(
+        self, paper: Paper, file: YamlFile, vocabulary: Vocabulary, extract: Extract
+    ) -> None:
+        self.paper = paper
+        self.file = file
+        self.vocabulary = vocabulary
+        self.extract = extract
+        self.names = Spellings(vocabulary.names)
+        self.tables: dict[str, ReadTable] = {}
+        for at, table in enumerate(paper.tables):
+            if table.id in self.tables:
+                raise file.error(("tables", at, "id"), "Another table has this id. Rename one.")
+            self.tables[table.id] = self._read(table, ("tables", at))
+        self._settle_factors()
+
+    def find(self, typed: str, labels: Sequence[str], what: str, path: FieldPath) -> str:
+        """The label that `typed` refers to, whatever its case, spaces and hyphens."""
+        if typed in labels:
+            return typed
+        alike = [label for label in labels if name_key(label) == name_key(typed)]
+        if len(alike) != 1:
+            raise self.file.error(path, f'There is no {what} "{typed}". {suggest(typed, labels)}')
+        return alike[0]
+
+    def add_cell(
+        self, cell: Cell, layers: Sequence[Annotations], quotes: Quotation | None, **place: Any
+    ) -> Row:
+        """Store a cell. For each annotation, the first of `layers` that gives it wins."""
+        given = {
+            name: next((it for layer in layers if (it := getattr(layer, name)) is not None), None)
+            for name in _INHERITED
+        }
+        if given["metric"]:
+            given["metric"] = self.vocabulary.metric_for(given["metric"]) or given["metric"]
+        elif place.get("column_label"):
+            given["metric"] = self.vocabulary.metric_for(place["column_label"])
+        if given["second_hand"] is None:
+            given["second_hand"] = self.paper.second_hand
+        row = {
+            "paper_id": self.paper.id,
+            "position": len(self.extract.tables["cells"]),
+            "derived": False,
+            "described": True,
+            **place,
+            **given,
+            **_printed(cell),
+        }
+        self.extract.tables["cells"].append(row)
+        if quotes and not row["derived"]:
+            self.extract.tables["quotes"].append(
+                {
+                    "cell_id": row["cell_id"],
+                    "quoted_paper": quotes.paper or self.paper.id,
+                    "quoted_table": quotes.table,
+                    "quoted_row": quotes.row,
+                    "quoted_column": quotes.column,
+                }
+            )
+        return row
+
+    def _read(self, table: Table, path: FieldPath) -> ReadTable:
+        grid = self._grid(table, path)
+        labels = [row.label for row in grid.rows]
+        row_entries = self._entries(table.rows, labels, "row", (*path, "rows"))
+        entries = self._entries(table.columns, grid.columns, "column", (*path, "columns"))
+        columns = {label: entries.get(label) or _unstated(label, grid) for label in grid.columns}
+        column_factors = {
+            label: self.names.system(table.factors)
+            | self._whole_label(label)
+            | self.names.system(entry.factors)
+            for label, entry in columns.items()
+        }
+        read = ReadTable(table.id, grid.columns, [c for c in columns if not columns[c].derived])
+
+        for row in grid.rows:
+            entry = row_entries.get(row.label) or RowEntry()
+            reading = read_label(row.label, self.vocabulary)
+            row_factors = reading.factors | self.names.system(entry.factors)
+            described = reading.complete or "factors" in entry.model_fields_set
+            # Where the systems are the columns, a row's label names a dataset or a metric.
+            if not (described or entry.dataset or entry.metric):
+                self._list_as_unresolved(table, row, reading)
+            read.rows[row.label] = {
+                column: self.add_cell(
+                    cell,
+                    (entry, columns[column], table),
+                    entry.quotes,
+                    cell_id=f"{self.paper.id}/{table.id}/{row.label}/{column}",
+                    table_id=table.id,
+                    caption=table.caption,
+                    row_label=row.label,
+                    column_label=column,
+                    factors=column_factors[column] | row_factors,
+                    described=described,
+                    derived=columns[column].derived is not None,
+                    location=f"{self.file.name}:{self._grid_line(path, row.line)}",
+                )
+                for column, cell in row.cells.items()
+            }
+        for label, column in columns.items():
+            if column.derived:
+                self._derive(read, label, column.derived, (*path, "columns", label, "derived"))
+        return read
+
+    def _grid(self, table: Table, path: FieldPath) -> Grid:
+        try:
+            return read_grid(table.grid or "", table.label_columns)
+        except GridError as error:
+            line = self._grid_line(path, error.line)
+            raise self.file.error((*path, "grid"), str(error), line) from None
+
+    def _grid_line(self, table_path: FieldPath, offset: int) -> int:
+        start = self.file.text_starts.get((*table_path, "grid"))
+        return start + offset if start else self.file.line((*table_path, "grid"))
+
+    def _entries(
+        self, typed: Mapping[str, Entry], labels: Sequence[str], what: str, path: FieldPath
+    ) -> dict[str, Entry]:
+        return {self.find(key, labels, what, (*path, key)): entry for key, entry in typed.items()}
+
+    def _whole_label(self, label: str) -> dict[str, str]:
+        reading = read_label(label, self.vocabulary)
+        return reading.factors if reading.complete else {}
+
+    def _list_as_unresolved(self, table: Table, row: GridRow, reading: LabelReading) -> None:
+        parts = " or ".join(f'"{part}"' for part in reading.unresolved)
+        why = f"The vocabulary does not resolve {parts}." if parts else "It builds on another row."
+        subject = f"{self.paper.id}/{table.id}/{row.label}"
+        self.extract.notice("vocabulary", subject, f"{why} Give the row's `factors`.")
+
+    def _derive(self, table: ReadTable, label: str, formula: Derivation, path: FieldPath) -> None:
+        operands = [
+            column for column in table.measured_columns if column != formula.baseline_column
+        ]
+        if formula.of is not None:
+            operands = [self.find(typed, table.columns, "column", path) for typed in formula.of]
+        base_row = base_column = None
+        if formula.baseline_row:
+            base_row = self.find(formula.baseline_row, list(table.rows), "row", path)
+        if formula.baseline_column:
+            base_column = self.find(formula.baseline_column, table.columns, "column", path)
+
+        def cell_id(row: str, column: str) -> str:
+            return f"{self.paper.id}/{table.id}/{row}/{column}"
+
+        self.extract.tables["derivations"].extend(
+            {
+                "cell_id": cell_id(row, label),
+                "measure": formula.measure if base_row or base_column else "average",
+                "operand_cell": cell_id(row, column),
+                "baseline_cell": (base_row or base_column)
+                and cell_id(base_row or row, base_column or column),
+            }
+            for row, cells in table.rows.items()
+            if label in cells and cells[label]["status"] == "number"
+            for column in operands
+        )
+
+    def _settle_factors(self) -> None:
+        """Apply omissions' defaults, and drop the factors that were declared unknown.
+
+        Leaving a technique out of a label means something only in a paper that uses it.
+        """
+        cells = self.extract.tables["cells"]
+        used = {factor for cell in cells for factor in cell["factors"]}
+        omitted = {name: level for name, level in self.vocabulary.omitted.items() if name in used}
+        for cell in cells:
+            factors = omitted | cell["factors"] if cell["described"] else cell["factors"]
+            cell["factors"] = {name: level for name, level in sorted(factors.items()) if level}
+
+
+def _unstated(label: str, grid: Grid) -> ColumnEntry:
+    """A column with no entry. One headed `Avg.` or `Δ` must stay out of means over columns."""
+    if _SUMMARY_LABEL.fullmatch(label) and len(grid.columns) > 2:
+        return ColumnEntry(derived=Derivation(of=[]))
+    return ColumnEntry()
+
+
+def _printed(cell: Cell) -> Row:
+    row: Row = {"text": cell.text, "status": cell.status, "unit": cell.unit, "digits": cell.digits}
+    if cell.value is not None:
+        row["value"] = float(cell.value)
+        row["half_digit"] = float(half_digit(cell.value))
+    if cell.uncertainty is not None:
+        row["uncertainty"] = float(cell.uncertainty)
+    return row

@@ -1,0 +1,1 @@
+"""The files that a user writes: settings, vocabulary, papers, claims and studies."""

@@ -1,0 +1,90 @@
+"""The schema of a claim in a paper file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from tasks.project.annotations import Annotations, Measure, Quotation
+from tasks.project.validation import AnyCase, Identifier, Schema, Text, Texts, as_list
+
+Kind = Literal["difference", "range", "failure", "trend", "value"]
+
+_EVERY_KIND = {"id", "kind", "scope", "stated_in", "reruns"}
+_ARMS = {"table", "column", "treatment", "baseline"}
+# For each kind, the keys that it needs and the further keys that it may have.
+_KEYS: dict[Kind, tuple[set[str], set[str]]] = {
+    "difference": (
+        {"treatment", "baseline", "credits"},
+        _ARMS | {"difference", "relative_percent"},
+    ),
+    "range": ({"pairs", "low", "high", "credits"}, _ARMS | {"measure"}),
+    "failure": ({"treatment"}, _ARMS | {"credits"}),
+    "trend": ({"metric", "factor"}, {"direction"}),
+    "value": ({"value"}, {"caption", "quotes", *Annotations.model_fields}),
+}
+
+
+class Arm(Schema):
+    table: Text | None = None
+    row: Text
+    column: Text | None = None
+
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        return {"row": given} if isinstance(given, str) else given
+
+
+class Pair(Schema):
+    """One comparison. In a range, what it omits comes from the claim."""
+
+    table: Text | None = None
+    column: Text | None = None
+    treatment: Arm | None = None
+    baseline: Arm | None = None
+
+
+class Statement(Schema):
+    doc: Text
+    quote: Text
+    caveat: Text | None = None
+
+
+class Claim(Pair, Annotations):
+    id: Identifier
+    kind: Annotated[Kind, AnyCase] = "difference"
+    credits: Texts = []
+    scope: dict[str, Texts] | None = None
+    stated_in: Annotated[list[Statement], BeforeValidator(as_list)] = []
+    reruns: Text | None = None
+
+    difference: Text | None = None
+    relative_percent: Text | None = None
+
+    pairs: list[Pair] = Field([], min_length=1)
+    low: Text | None = None
+    high: Text | None = None
+    measure: Measure = "difference"
+
+    factor: Text | None = None
+    direction: Annotated[Literal["rises", "falls"], AnyCase] = "rises"
+
+    value: Text | None = None
+    caption: Text | None = None
+    quotes: Quotation | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        needed, optional = _KEYS[self.kind]
+        if stray := sorted(self.model_fields_set - needed - optional - _EVERY_KIND):
+            raise ValueError(
+                f"A {self.kind} claim has no `{stray[0]}`. Remove it, or change the claim's `kind`."
+            )
+        if missing := sorted(needed - self.model_fields_set):
+            raise ValueError(f"A {self.kind} claim needs `{'` and `'.join(missing)}`. Add it.")
+        if self.kind == "failure" and self.baseline and "credits" not in self.model_fields_set:
+            raise ValueError("With a `baseline`, say in `credits` which factors get the blame.")
+        if self.difference and self.relative_percent:
+            raise ValueError("Give `difference` or `relative_percent`. Both need a claim each.")
+        if self.reruns and self.reruns.count("/") != 1:
+            raise ValueError("Write `reruns` as PAPER/CLAIM.")
+        return self

@@ -1,0 +1,104 @@
+"""Where things are in a user's project."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from tasks.project.problems import InputError, Problem
+from warehouse.files import WarehouseFiles
+
+SETTINGS_FILE = "remeasure.toml"
+VOCABULARY_FILE = "vocabulary.yaml"
+
+# Some thirty times a paper file with a thousand tables.
+MAX_FILE_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @classmethod
+    def containing(cls, folder: Path) -> Self:
+        """The project that `folder` is, or lies in."""
+        folder = folder.resolve()
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}.")
+        for candidate in (folder, *folder.parents):
+            if (candidate / SETTINGS_FILE).is_file():
+                return cls(candidate)
+        raise InputError(
+            f"{folder} is not a project: it has no {SETTINGS_FILE}. "
+            "Make one with `remeasure init DIR`, or name one with `remeasure -C DIR`."
+        )
+
+    @property
+    def home(self) -> Path:
+        return self.root / ".remeasure"
+
+    @property
+    def warehouse(self) -> WarehouseFiles:
+        return WarehouseFiles(self.home, self.root / "warehouse.duckdb")
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "tickets.jsonl"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "reports" / "latest.html"
+
+    def journal_stamp(self) -> str:
+        """Changes when the journal does, as after a `git pull`."""
+        stat = self.journal.stat() if self.journal.exists() else None
+        return f"{stat.st_size}@{stat.st_mtime_ns}" if stat else ""
+
+    def workdir(self, run_id: str) -> Path:
+        return self.home / "runs" / run_id
+
+    def resolve(self, typed_path: str) -> Path:
+        """A path from one of the user's files, which is relative to the project."""
+        return Path(os.path.normpath(self.root / Path(typed_path).expanduser()))
+
+    def relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+
+def files_under(folder: Path, *suffixes: str) -> list[Path]:
+    """Files at any depth, of any kind if none is named. Hidden ones are left out."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if (path.suffix.lower() in suffixes or not suffixes)
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
+    """A user's file as text. `name` is what messages call it."""
+    try:
+        if path.stat().st_size > limit:
+            raise InputError(Problem(f"It is over the limit of {limit >> 20} MB. Split it.", name))
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(Problem("It is not UTF-8 text. Save it as UTF-8.", name, line)) from None
+    except OSError as error:
+        raise InputError(Problem(f"It cannot be read: {error.strerror}.", name)) from None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write a file so that a crash leaves its old content or its new, and nothing between."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.tmp")
+    with temporary.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(stream.fileno())
+    temporary.replace(path)

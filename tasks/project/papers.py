@@ -1,0 +1,122 @@
+"""The schema of a paper file."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from tasks.project.annotations import Annotations, Measure, Quotation
+from tasks.project.claims import Claim
+from tasks.project.levels import typed_level
+from tasks.project.validation import FORMAT, Format, Identifier, Schema, Text, Texts
+
+_ARXIV_ID = re.compile(
+    r"(?:arxiv[:-] ?|https?://arxiv\.org/(?:abs|pdf)/)?"
+    r"(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(v\d+)?(?:\.pdf)?",
+    re.IGNORECASE,
+)
+
+
+def _dashed_date(typed: object) -> object:
+    # pydantic would read a bare `2020` as seconds since 1970.
+    if not (parts := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([T ].*)?", str(typed))):
+        raise ValueError("Give a date as year-month-day, such as 2020-10-08.")
+    return f"{parts[1]}-{parts[2]:0>2}-{parts[3]:0>2}"
+
+
+Date = Annotated[date, BeforeValidator(_dashed_date)]
+
+
+class Derivation(Schema):
+    """How a column follows from others: their average, or their mean gap to a baseline."""
+
+    of: Texts | None = None
+    """Omitted: all the columns that are not derived."""
+    baseline_row: Text | None = None
+    baseline_column: Text | None = None
+    measure: Measure = "difference"
+
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        if given.lower() in ("average", "mean"):
+            return {}
+        if typed_level(given) is True:
+            return {"of": []}  # Derived in some way that is not stated, and so not checked.
+        raise ValueError("Give `average`, `true`, or a formula such as {baseline_row: LayerNorm}.")
+
+    @model_validator(mode="after")
+    def _has_one_baseline_at_most(self) -> Self:
+        if self.baseline_row and self.baseline_column:
+            raise ValueError("Give `baseline_row` or `baseline_column`, not both.")
+        if self.measure == "relative_percent" and not (self.baseline_row or self.baseline_column):
+            raise ValueError("A percentage needs a `baseline_row` or a `baseline_column`.")
+        return self
+
+
+def _false_is_none(given: object) -> object:
+    return None if isinstance(given, str) and typed_level(given) is False else given
+
+
+class ColumnEntry(Annotations):
+    derived: Annotated[Derivation | None, BeforeValidator(_false_is_none)] = None
+
+
+class RowEntry(Annotations):
+    quotes: Quotation | None = None
+
+
+class Table(Annotations):
+    id: Identifier
+    caption: Text | None = None
+    grid: str | None = None
+    from_source: Text | None = Field(None, alias="from")
+    label_columns: int = Field(1, ge=1)
+    rows: dict[str, RowEntry] = {}
+    columns: dict[str, ColumnEntry] = {}
+
+    @model_validator(mode="after")
+    def _has_a_grid(self) -> Self:
+        if self.grid is None:
+            why = "This version cannot read tables `from` a source. " if self.from_source else ""
+            raise ValueError(f"{why}Paste the table, indented, under `grid: |`.")
+        return self
+
+
+class Paper(Schema):
+    format: Format = FORMAT
+    id: Identifier
+    title: Text | None = None
+    first_author: Text | None = None
+    arxiv: Text | None = None
+    arxiv_version: Text | None = None
+    published: Date | None = None
+    version_date: Date | None = None
+    record: Text | None = None
+    source: Text | None = None
+    second_hand: bool = False
+    tables: list[Table] = []
+    claims: list[Claim] = []
+
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        """Take the version out of an id pasted as `2010.04245v1`."""
+        if isinstance(given, dict) and (found := _ARXIV_ID.fullmatch(str(given.get("arxiv")))):
+            return {"arxiv_version": found[2]} | given
+        return given
+
+    @field_validator("arxiv")
+    @classmethod
+    def _bare_arxiv_id(cls, typed: str) -> str:
+        if not (found := _ARXIV_ID.fullmatch(typed)):
+            raise ValueError(f'"{typed}" is not an arXiv id such as 2010.04245.')
+        return found[1]
+
+    @field_validator("arxiv_version")
+    @classmethod
+    def _numbered_version(cls, typed: str) -> str:
+        if not (found := re.fullmatch(r"v?(\d+)", typed, re.IGNORECASE)):
+            raise ValueError(f'"{typed}" is not a version such as v2.')
+        return f"v{found[1]}"

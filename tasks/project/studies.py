@@ -1,0 +1,111 @@
+"""The schema of a study file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from models.protocol import TRAINERS
+from tasks.project.levels import typed_level
+from tasks.project.problems import suggest
+from tasks.project.validation import (
+    FORMAT,
+    AnyCase,
+    Factors,
+    Format,
+    Identifier,
+    Schema,
+    Text,
+    Texts,
+)
+from tasks.project.yaml_files import Unquoted
+
+MAX_SEEDS = 100
+
+
+class Trainer(Schema):
+    name: Annotated[Text, AnyCase] | None = None
+    command: list[str] | None = Field(None, min_length=1)
+    version: Text | None = None
+    """Change it to repeat a command's runs after changing code that the command does not name."""
+
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _is_no_shell_string(cls, command: object) -> object:
+        if isinstance(command, str):
+            raise ValueError("Give the command as a list of words, as in [python, train.py].")
+        return command
+
+    @model_validator(mode="after")
+    def _is_built_in_or_a_command(self) -> Self:
+        if self.name and self.name not in TRAINERS:
+            raise ValueError(
+                f'There is no trainer "{self.name}". {suggest(self.name, TRAINERS)} '
+                "Your own is written {command: [python, train.py]}."
+            )
+        if bool(self.name) == bool(self.command):
+            raise ValueError(f"Give {', '.join(TRAINERS)} or {{command: [python, train.py]}}.")
+        return self
+
+
+class CorpusChoice(Schema):
+    name: Text | None = None
+    path: Text | None = None
+    source: Text | None = None
+    target: Text | None = None
+
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _is_named_or_a_folder(self) -> Self:
+        if bool(self.name) == bool(self.path) or (self.name and (self.source or self.target)):
+            raise ValueError("Give a corpus's name, or {path: FOLDER, source: de, target: en}.")
+        if self.source and not self.target:
+            raise ValueError("A corpus with a `source` needs a `target` too.")
+        return self
+
+
+def _typed(value: Any) -> Any:
+    """What a config value means: `700` is a number, and `"700"` stays text."""
+    if isinstance(value, dict):
+        return {key: _typed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_typed(inner) for inner in value]
+    return typed_level(str(value)) if isinstance(value, Unquoted) else value
+
+
+def _named_arms(arms: object) -> object:
+    """A list of arms becomes a mapping under placeholder names, which start with `#`."""
+    return {f"#{at}": arm for at, arm in enumerate(arms, 1)} if isinstance(arms, list) else arms
+
+
+class Study(Schema):
+    format: Format = FORMAT
+    id: Identifier
+    tests: Texts = []
+    arms: Annotated[dict[str, Factors], BeforeValidator(_named_arms)] = {}
+    scale: Annotated[Literal["reduced", "full", "rescored"], AnyCase] = "reduced"
+    trainer: Trainer = Trainer.model_validate("translation")
+    corpus: CorpusChoice | None = None
+    dataset: Text | None = None
+    """What paper files call this data. Omitted: the corpus's name."""
+    config: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
+    seeds: int = Field(3, ge=1, le=MAX_SEEDS)
+    device: Annotated[Literal["any", "cpu", "gpu"], AnyCase] = "any"
+    priority: int = Field(0, ge=-1_000_000, le=1_000_000)
+    max_hours: float | None = Field(None, gt=0)
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        if not self.tests and not self.arms:
+            raise ValueError("A study needs claims in `tests`, or `arms` of its own.")
+        if self.trainer.name and not self.corpus:
+            raise ValueError(f"The {self.trainer.name} trainer needs a `corpus`, such as verses.")
+        if self.trainer.name and self.scale == "rescored":
+            raise ValueError("Only a command that scores released outputs has the scale rescored.")
+        return self

@@ -1,0 +1,63 @@
+"""What makes two runs the same run, so that nothing trains twice and nothing stale is reused."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from models.protocol import NUMERICS_VERSION, resolve_settings
+from tasks.project.layout import Project
+from tasks.project.levels import typed_level
+from tasks.project.studies import Trainer
+from tasks.runs.corpora import Corpus
+from tasks.runs.corpus_files import file_checksum
+
+# Files that a command reads and does not write. Hashing its log would repeat its runs for ever.
+_CODE_SUFFIXES = (".py", ".sh", ".r", ".jl", ".js", ".lua", ".sbatch", ".yaml", ".yml", ".toml")
+
+
+def typed_factors(factors: Mapping[str, str]) -> dict[str, Any]:
+    return {factor: typed_level(level) for factor, level in factors.items()}
+
+
+def experiment(
+    project: Project,
+    trainer: Trainer,
+    factors: Mapping[str, str],
+    config: Mapping[str, Any],
+    corpus: Corpus | None,
+) -> dict[str, Any]:
+    """All that decides an arm's numbers, bar the seed. Raises SettingError."""
+    data = corpus and corpus["checksums"]
+    if trainer.name:
+        resolved = asdict(resolve_settings(trainer.name, {**config, **typed_factors(factors)}))
+        defaults = asdict(resolve_settings(trainer.name, {}))
+        # Leaving defaults out keeps old runs valid when a release adds a setting.
+        settings = {name: value for name, value in resolved.items() if value != defaults[name]}
+        return {
+            "trainer": trainer.name,
+            "numerics": NUMERICS_VERSION,
+            "settings": settings,
+            "data": data,
+        }
+    code = {
+        word: file_checksum(project.root / word)
+        for word in trainer.command or []
+        # Unlike Path.is_file, this accepts any word, however long.
+        if Path(word).suffix.lower() in _CODE_SUFFIXES and os.path.isfile(project.root / word)  # noqa: PTH113
+    }
+    return {
+        "trainer": trainer.command,
+        "numerics": [trainer.version, code],
+        "factors": typed_factors(factors),
+        "config": config,
+        "data": data,
+    }
+
+
+def run_id(what_runs: Mapping[str, Any], seed: int) -> str:
+    canonical = json.dumps({**what_runs, "seed": seed}, sort_keys=True)
+    return hashlib.sha256(canonical.encode()).hexdigest()[:16]

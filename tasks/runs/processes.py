@@ -1,0 +1,84 @@
+"""Starts a child in a process group of its own, and makes sure that the whole group ends."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tasks.project.layout import replace_text
+
+POLL_SECONDS = 0.25
+# Time to write a checkpoint after being asked to stop.
+GRACE_SECONDS = 30
+
+
+def supervise(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    environment: Mapping[str, str],
+    log: Path,
+    marker: Path,
+    keep_going: Callable[[], bool],
+) -> tuple[int, bool]:
+    """Run until it exits or `keep_going` says no. Gives its exit status, and if we stopped it."""
+    with log.open("ab") as output:
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    stopped = False
+    try:
+        remember(child.pid, marker)
+        while not stopped and not _exits_within(child, POLL_SECONDS):
+            stopped = not keep_going()
+    finally:
+        _signal_group(child.pid, signal.SIGTERM)
+        _exits_within(child, GRACE_SECONDS)
+        _signal_group(child.pid, signal.SIGKILL)
+        marker.unlink(missing_ok=True)
+    return child.wait(), stopped
+
+
+def remember(pid: int, marker: Path) -> None:
+    """Note a child of ours, so that it can be found if we are killed outright."""
+    with suppress(psutil.NoSuchProcess):
+        replace_text(marker, json.dumps([pid, psutil.Process(pid).create_time()]))
+
+
+def end_orphan(marker: Path) -> None:
+    """End the child in `marker`, if it outlived the night that started it."""
+    if not marker.exists():
+        return
+    pid, created = json.loads(marker.read_text(encoding="utf-8"))
+    with suppress(psutil.Error):
+        orphan = psutil.Process(pid)
+        # The start time tells it from a stranger that has been given the same id since.
+        if abs(orphan.create_time() - created) < 1 and orphan.status() != psutil.STATUS_ZOMBIE:
+            family = [orphan, *orphan.children(recursive=True)]
+            for member in family:
+                member.terminate()
+            for survivor in psutil.wait_procs(family, timeout=GRACE_SECONDS)[1]:
+                survivor.kill()
+    marker.unlink()
+
+
+def _exits_within(child: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(seconds)
+    return child.returncode is not None
+
+
+def _signal_group(leader: int, number: signal.Signals) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, number)

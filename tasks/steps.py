@@ -1,0 +1,81 @@
+"""The steps that change the warehouse, each under the writer's lock for no longer than it takes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from tasks.audit import audit
+from tasks.ingest.project import ingest
+from tasks.plan.queue import PlannedRun, plan
+from tasks.project.layout import Project
+from tasks.runs.execute import RunOutcome
+from tasks.tickets.lifecycle import decide, update_tickets
+from warehouse.writer import writing
+
+
+def ingest_files(project: Project) -> None:
+    with writing(project.warehouse) as writer:
+        ingest(project, writer)
+
+
+def audit_warehouse(project: Project) -> bool:
+    with writing(project.warehouse) as writer:
+        return audit(writer)
+
+
+def plan_runs(project: Project) -> list[PlannedRun]:
+    with writing(project.warehouse) as writer:
+        return plan(project, writer)
+
+
+def settle_tickets(project: Project) -> None:
+    with writing(project.warehouse) as writer:
+        # A no-op unless another command has ingested since this night's audit.
+        audit(writer)
+        update_tickets(project, writer)
+        writer.publish()
+
+
+def check(project: Project, record_changes: bool = True) -> None:
+    """Ingest, audit, tickets and a new snapshot. Without `record_changes`, no ticket changes."""
+    with writing(project.warehouse) as writer:
+        ingest(project, writer)
+        audit(writer)
+        update_tickets(project, writer, record_changes)
+        writer.publish()
+
+
+def decide_tickets(
+    project: Project,
+    typed_ids: Sequence[str],
+    decision: Literal["accepted", "dismissed"],
+    reason: str | None,
+) -> list[str]:
+    with writing(project.warehouse) as writer:
+        ids = decide(project, writer, typed_ids, decision, reason)
+        writer.publish()
+    return ids
+
+
+def record_night(
+    project: Project, night_id: str, started_at: datetime, outcomes: Sequence[RunOutcome]
+) -> None:
+    started, finished = (
+        moment.astimezone(UTC).replace(tzinfo=None) for moment in (started_at, datetime.now(UTC))
+    )
+    runs = Counter(outcome.state for outcome in outcomes)
+    with writing(project.warehouse) as writer:
+        events = Counter(
+            writer.values("select event from ticket_events where happened_at >= ?", started)
+        )
+        night = {
+            "night_id": night_id,
+            "started_at": started,
+            "finished_at": finished,
+            **{f"runs_{state}": runs[state] for state in ("finished", "crashed", "waiting")},
+            "tickets_opened": events["opened"] + events["reopened"],
+            "tickets_resolved": events["resolved"],
+        }
+        writer.insert("nights", writer.frame("nights", [night]))
+        writer.publish()

@@ -1,0 +1,1 @@
+"""From findings to tickets, and the journal that keeps them."""

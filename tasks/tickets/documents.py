@@ -1,0 +1,56 @@
+"""Looks up the record's documents, and words in them."""
+
+import re
+import unicodedata
+
+from warehouse.reader import Reader, Row
+
+# What may stand between two characters of a quote: a line's end, emphasis, a blockquote's mark.
+_FILLER = r"[\s*_`>\\]*"
+_TYPOGRAPHY = str.maketrans("−–—‐‑‘’“”", "-----''\"\"")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("->", "→")
+
+
+def find_line(text: str, words: str) -> int | None:
+    """The line on which `words` first stand, however they are wrapped, cased or emphasised."""
+    characters = re.sub(_FILLER, "", _plain(words))
+    if not characters:
+        return None
+    pattern = f"(?>{_FILLER})".join(map(re.escape, characters))
+    # 0.75 does not stand in 10.75, nor in 0.755.
+    if characters[0].isdigit():
+        pattern = rf"(?<!\d)(?<!\d\.){pattern}"
+    if characters[-1].isdigit():
+        pattern += r"(?!\.?\d)"
+    plain = _plain(text)
+    found = re.search(pattern, plain, re.IGNORECASE)
+    return plain.count("\n", 0, found.start()) + 1 if found else None
+
+
+class Record:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        documents = reader.rows("select document, formerly from internal.documents order by 1")
+        self._current: dict[str, str] = {
+            old.casefold(): it["document"] for it in documents for old in it["formerly"]
+        }
+        self._current |= {it["document"].casefold(): it["document"] for it in documents}
+        skipped = reader.rows("from internal.sources where kind = 'document' and state <> 'loaded'")
+        self._skipped = {source["identity"] for source in skipped}
+        self._any_unread = any(source["state"] == "failed" for source in skipped)
+
+    def current_id(self, document: str) -> str:
+        return self._current.get(document.casefold(), document)
+
+    def get(self, document: str) -> Row | None:
+        found = self._reader.rows("from internal.documents where document = ?", document)
+        return found[0] if found else None
+
+    def is_unsure(self, document: str) -> bool:
+        """Whether its file was skipped, or it is not to be found and may be one that was."""
+        if document.casefold() in self._current:
+            return self.current_id(document) in self._skipped
+        return self._any_unread

@@ -1,0 +1,109 @@
+"""tickets.jsonl: every ticket event and decision, one a line, only ever added to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from tasks.project.layout import Project, read_text, replace_text
+from tasks.project.problems import InputError, Problem
+from tasks.project.validation import FORMAT, Format
+from tasks.runs.results import parse_json
+
+MAX_JOURNAL_BYTES = 2**30
+
+Status = Literal["open", "accepted", "dismissed", "resolved"]
+EventName = Literal["opened", "updated", "accepted", "dismissed", "resolved", "reopened"]
+
+_STATUS_AFTER: dict[EventName, Status] = {
+    "reopened": "open",
+    "accepted": "accepted",
+    "dismissed": "dismissed",
+    "resolved": "resolved",
+}
+
+
+class Finding(BaseModel):
+    """A finding as its ticket remembers it, so that the journal can be read by itself."""
+
+    finding_key: str
+    check_name: str
+    subject: str
+    document: str | None = None
+    title: str
+    message: str
+    evidence: str
+    """A digest of the reported facts. Measurements are no part of it."""
+
+
+class Event(BaseModel):
+    format: Format = FORMAT
+    at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    ticket_id: str
+    event: EventName
+    reason: str | None = None
+    finding: Finding | None = None
+
+
+@dataclass
+class Ticket:
+    ticket_id: str
+    finding: Finding
+    opened_at: datetime
+    updated_at: datetime
+    status: Status = "open"
+    reason: str | None = None
+    dismissal: tuple[str, str | None] | None = None
+    """The evidence on which a person dismissed it, and their reason."""
+
+
+@dataclass
+class Journal:
+    project: Project
+    text: str = ""
+    events: list[Event] = field(default_factory=list)
+    tickets: dict[str, Ticket] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, project: Project) -> "Journal":
+        journal, name = cls(project), project.journal.name
+        if project.journal.exists():
+            journal.text = read_text(project.journal, name, MAX_JOURNAL_BYTES)
+        for number, line in enumerate(journal.text.split("\n"), 1):
+            if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+                fix = "A merge left this marker. Delete the markers and keep both sides' lines."
+                raise InputError(Problem(fix, name, number))
+            if line.strip():
+                event = parse_json(Event, line, f"{name}:{number}")
+                if event.ticket_id not in journal.tickets and not event.finding:
+                    lost = f"No earlier line opens {event.ticket_id}. Restore it from git."
+                    raise InputError(Problem(lost, name, number))
+                journal._apply(event)
+        return journal
+
+    def append(self, events: Sequence[Event]) -> None:
+        """The caller holds the writer's lock."""
+        if not events:
+            return
+        ending = "\n" if self.text and not self.text.endswith("\n") else ""
+        self.text += ending + "".join(f"{it.model_dump_json(exclude_none=True)}\n" for it in events)
+        replace_text(self.project.journal, self.text)
+        for event in events:
+            self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        self.events.append(event)
+        if event.finding:
+            # Two branches may both have opened it. The second opening undoes no decision.
+            opened = Ticket(event.ticket_id, event.finding, event.at, event.at)
+            self.tickets.setdefault(event.ticket_id, opened).finding = event.finding
+        ticket = self.tickets[event.ticket_id]
+        ticket.updated_at = event.at
+        if event.event in _STATUS_AFTER:
+            ticket.status, ticket.reason = _STATUS_AFTER[event.event], event.reason
+        if event.event == "dismissed":
+            ticket.dismissal = ticket.finding.evidence, event.reason
+        elif event.event in ("accepted", "reopened"):
+            ticket.dismissal = None

@@ -1,0 +1,165 @@
+"""Opens, resolves and reopens tickets as findings come and go, and records people's decisions."""
+
+import hashlib
+from collections.abc import Container, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from tasks.project.layout import Project
+from tasks.project.problems import InputError
+from tasks.tickets.documents import Record
+from tasks.tickets.journal import Event, Finding, Journal, Ticket
+from tasks.tickets.lookup import find_ticket_id
+from tasks.tickets.routing import finding_key, route_findings
+from warehouse.reader import Reader, Row
+from warehouse.writer import Writer
+
+_SHORTEST_ID = 6
+
+
+class _Certainty:
+    """What the last audit really saw. Where it could not see, no ticket opens or closes."""
+
+    def __init__(self, reader: Reader, record: Record) -> None:
+        skipped = reader.rows("from internal.sources where state <> 'loaded'")
+        self._record = record
+        self._vocabulary_skipped = any(it["kind"] == "vocabulary" for it in skipped)
+        self._skipped_papers = {it["identity"] for it in skipped if it["kind"] == "paper"}
+        self._papers = set(reader.values("select paper_id from internal.papers"))
+        self._checks = reader.values(
+            "select check_name from internal.check_runs where error is null"
+        )
+        blocked = reader.rows("from internal.check_results where outcome = 'blocked'")
+        self._blocked = {(result["check_name"], result["subject"]) for result in blocked}
+
+    def covers(self, finding: Finding) -> bool:
+        paper = finding.subject.partition("/")[0]
+        # A file that has never loaded has no known id, so it may be any paper that is missing.
+        unread = None in self._skipped_papers and paper not in self._papers
+        return not (
+            self._vocabulary_skipped
+            or unread
+            or paper in self._skipped_papers
+            or finding.check_name not in self._checks
+            or (finding.check_name, finding.subject) in self._blocked
+            or (finding.document and self._record.is_unsure(finding.document))
+        )
+
+
+def update_tickets(project: Project, writer: Writer, record_changes: bool = True) -> None:
+    """Bring findings, the journal and the warehouse's tickets in step with the last audit."""
+    journal, record = Journal.read(project), Record(writer)
+    by_key = {_current_key(ticket.finding, record): ticket for ticket in journal.tickets.values()}
+    rows = route_findings(writer, record, by_key)
+    if record_changes:
+        journal.append(_changes(rows, by_key, set(journal.tickets), _Certainty(writer, record)))
+    with writer.transaction():
+        writer.replace("findings", rows)
+        _load(journal, writer)
+
+
+def decide(
+    project: Project,
+    writer: Writer,
+    typed_ids: Sequence[str],
+    decision: Literal["accepted", "dismissed"],
+    reason: str | None,
+) -> list[str]:
+    """Record one decision on each ticket, or on none. Gives their full ids."""
+    reason = " ".join((reason or "").split()) or None
+    if decision == "dismissed" and not reason:
+        raise InputError("A dismissal needs a reason, for whoever reads it next: --reason TEXT.")
+    journal = Journal.read(project)
+    ids = list(dict.fromkeys(find_ticket_id(typed, journal.tickets) for typed in typed_ids))
+    tickets = [journal.tickets[ticket_id] for ticket_id in ids]
+    if resolved := [ticket.ticket_id for ticket in tickets if ticket.status == "resolved"]:
+        raise InputError(f"{resolved[0]} is resolved, so there is nothing left to decide.")
+    journal.append(
+        [
+            Event(ticket_id=ticket.ticket_id, event=decision, reason=reason)
+            for ticket in tickets
+            if (ticket.status, ticket.reason) != (decision, reason)
+        ]
+    )
+    with writer.transaction():
+        _load(journal, writer)
+    return ids
+
+
+def _current_key(finding: Finding, record: Record) -> str:
+    if not finding.document:
+        return finding.finding_key
+    return finding_key(finding.check_name, finding.subject, record.current_id(finding.document))
+
+
+def _changes(
+    rows: list[Row], by_key: dict[str, Ticket], taken_ids: set[str], certainty: _Certainty
+) -> list[Event]:
+    events = []
+    standing = {row["finding_key"]: row for row in rows}
+    for key, row in standing.items():
+        finding = Finding.model_validate(row)
+        if not _needs_ticket(row) or row["unsure"] or not certainty.covers(finding):
+            continue
+        if key not in by_key:
+            ticket_id = _new_id(key, taken_ids)
+            taken_ids.add(ticket_id)
+            events.append(Event(ticket_id=ticket_id, event="opened", finding=finding))
+        elif event := _change(by_key[key], finding):
+            events.append(event)
+
+    for key, ticket in by_key.items():
+        found = standing.get(key)
+        if ticket.status == "resolved" or (found and _needs_ticket(found)):
+            continue
+        if certainty.covers(ticket.finding):
+            reason = "The check no longer finds it."
+            if found and found["acknowledged"]:
+                reason = f"{found['document']} no longer states the claim without its caveat."
+            events.append(Event(ticket_id=ticket.ticket_id, event="resolved", reason=reason))
+    return events
+
+
+def _needs_ticket(finding: Row) -> bool:
+    return not finding["acknowledged"] and finding["severity"] != "info"
+
+
+def _change(ticket: Ticket, finding: Finding) -> Event | None:
+    event = Event(ticket_id=ticket.ticket_id, event="updated", finding=finding)
+    dismissed_on, dismissed_for = ticket.dismissal or (None, None)
+    if ticket.status == "resolved" and dismissed_on == finding.evidence:
+        event.event, event.reason = "dismissed", dismissed_for
+    elif ticket.status == "resolved":
+        event.event, event.reason = "reopened", "The check finds it again."
+    elif ticket.status == "dismissed" and dismissed_on != finding.evidence:
+        event.event, event.reason = "reopened", "The reported evidence has changed."
+    elif finding == ticket.finding:
+        return None
+    return event
+
+
+def _new_id(key: str, taken: Container[str]) -> str:
+    """From the key, so that two clones give one finding the same id and their journals merge."""
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    ids = (f"T-{digest[:length]}" for length in range(_SHORTEST_ID, len(digest)))
+    return next(each for each in ids if each not in taken)
+
+
+def _load(journal: Journal, writer: Writer) -> None:
+    def utc(moment: datetime) -> datetime:
+        return moment.astimezone(UTC).replace(tzinfo=None)
+
+    tickets = [
+        ticket.finding.model_dump()
+        | {"ticket_id": ticket.ticket_id, "status": ticket.status, "reason": ticket.reason}
+        | {"opened_at": utc(ticket.opened_at), "updated_at": utc(ticket.updated_at)}
+        for ticket in journal.tickets.values()
+    ]
+    events = [
+        {"event_number": number, "ticket_id": event.ticket_id, "event": event.event}
+        | {"happened_at": utc(event.at), "reason": event.reason}
+        for number, event in enumerate(journal.events, 1)
+    ]
+    writer.replace("tickets", tickets)
+    writer.replace("ticket_events", events)
+    writer.set_state("journal", journal.project.journal_stamp())

@@ -1,0 +1,45 @@
+"""Reads rows from an open database."""
+
+from typing import TYPE_CHECKING, Any
+
+from duckdb import DuckDBPyConnection
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Row = dict[str, Any]
+
+# No connection of ours ever downloads an extension.
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+class Reader:
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def rows(self, query: str, *parameters: object) -> list[Row]:
+        cursor = self.connection.execute(query, parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+
+    def values(self, query: str, *parameters: object) -> list[Any]:
+        """The first column of a query."""
+        return [row[0] for row in self.connection.execute(query, parameters).fetchall()]
+
+    def grouped(self, key: str, query: str, *parameters: object) -> dict[Any, list[Row]]:
+        """A query's rows, in order, by their value in the column `key`."""
+        groups: dict[Any, list[Row]] = {}
+        for row in self.rows(query, *parameters):
+            groups.setdefault(row[key], []).append(row)
+        return groups
+
+    def polars(self, query: str) -> "pl.DataFrame":
+        frame: pl.DataFrame = self.connection.sql(query).pl()
+        return frame
+
+    def state(self, name: str) -> str | None:
+        found = self.values("select value from internal.state where name = ?", name)
+        return found[0] if found else None

@@ -1,0 +1,74 @@
+"""Publishes read-only copies of the private database, and queries them.
+
+DuckDB lets a file have readers or a writer, never both. So readers get files that the writer
+only ever replaces whole.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from warehouse.errors import QueryError, WarehouseError
+from warehouse.files import WarehouseFiles
+from warehouse.reader import OFFLINE, Reader
+from warehouse.schema import literal
+
+# Analysts' notebooks often have an older DuckDB than ours.
+STORAGE_VERSION = "v1.4.0"
+# Small blocks: a snapshot has many near-empty tables, and each takes whole blocks.
+BLOCK_BYTES = 16384
+
+_SEALED = {**OFFLINE, "enable_external_access": False, "lock_configuration": True}
+
+
+def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
+    """Replace both snapshots. The caller holds the writer's lock."""
+    ours = files.home / "publishing.duckdb"
+    theirs = files.analysts_snapshot.with_name(f".{files.analysts_snapshot.name}.tmp")
+    for leftover in (ours, _write_ahead_log(ours), theirs):
+        leftover.unlink(missing_ok=True)
+
+    connection.execute(
+        f"attach {literal(str(ours))} as publishing"
+        f" (storage_version '{STORAGE_VERSION}', block_size {BLOCK_BYTES})"
+    )
+    connection.execute(f"copy from database {files.private.stem} to publishing")
+    connection.execute("detach publishing")
+    shutil.copyfile(ours, theirs)
+
+    # An analyst who wrote to the old snapshot may have left a log that does not fit the new one.
+    _write_ahead_log(files.analysts_snapshot).unlink(missing_ok=True)
+    theirs.replace(files.analysts_snapshot)
+    ours.replace(files.own_snapshot)
+
+
+def _write_ahead_log(database: Path) -> Path:
+    return database.with_name(f"{database.name}.wal")
+
+
+@contextmanager
+def reading(files: WarehouseFiles) -> Iterator[Reader]:
+    """Open the product's own snapshot. Queries can neither write nor reach other files."""
+    try:
+        connection = duckdb.connect(files.own_snapshot, read_only=True, config=_SEALED)
+    except duckdb.Error as error:
+        raise WarehouseError(
+            f"The snapshot cannot be read: {error}\nRun `remeasure check` to publish a new one."
+        ) from error
+    with connection:
+        yield Reader(connection)
+
+
+def run_query(reader: Reader, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """A user's query, as column names and rows. Raises QueryError."""
+    try:
+        if len(reader.connection.extract_statements(query)) != 1:
+            raise QueryError('Give exactly one query, such as "from claim_verdicts".')
+        cursor = reader.connection.execute(query)
+        return [column[0] for column in cursor.description], cursor.fetchall()
+    except duckdb.Error as error:
+        raise QueryError(str(error)) from error

@@ -1,0 +1,19 @@
+-- One row is something that was checked, or that could not be.
+with everything as (
+    select check_name, subject, outcome, if(outcome = 'flagged', title, message) as detail
+    from internal.check_results
+    union all
+    select check_name, null, 'error', error from internal.check_runs where error is not null
+    union all
+    select 'load', source_id, 'error', problem from internal.sources where state <> 'loaded'
+    union all
+    select topic, subject, 'not_checkable', detail from internal.notices
+)
+
+select
+    check_name,  -- The check, or load, vocabulary or corpus for trouble before any check.
+    subject,  -- What was looked at.
+    outcome,  -- passed, flagged, not_checkable, blocked (an input is missing) or error.
+    detail  -- What was found, or why nothing could be.
+from everything
+order by check_name, subject

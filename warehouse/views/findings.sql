@@ -1,0 +1,14 @@
+-- One row is a discrepancy that holds now, in one document that states it.
+select
+    finding_key,  -- The check, subject and document. It has one ticket, ever.
+    check_name,  -- The check that found it.
+    subject,  -- What is at issue, starting with the id of its paper.
+    document,  -- The record's document that states it. Null where none does.
+    severity,  -- info, warning or error. Info opens no ticket.
+    acknowledged,  -- Whether the record has been repaired: it has the caveat, or dropped the claim.
+    message,  -- The disagreement, its possible innocent causes, and what has been measured.
+    title,  -- The disagreement in one line.
+    repair,  -- What would resolve its ticket.
+    location  -- The file and line to look at.
+from internal.findings
+order by finding_key

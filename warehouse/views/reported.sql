@@ -1,0 +1,26 @@
+-- One row is a value printed in a source.
+select
+    cell_id,  -- The paper, table, row and column, joined by slashes.
+    source_id,  -- The file that it was loaded from, relative to the project.
+    paper_id,  -- The paper that prints it.
+    table_id,  -- The table's id in the paper file. Null for a number from prose.
+    row_label,  -- The row's label; nested labels are joined by " / ".
+    column_label,  -- The column's label.
+    factors,  -- The system's known settings, as in factors['norm']. An absent factor is unknown.
+    metric,  -- What it measures, by its name in the vocabulary.
+    dataset,  -- The data that it was measured on.
+    split,  -- The part of that data, such as dev or test.
+    scoring,  -- How it was scored, such as tokenized.
+    text,  -- The cell as printed.
+    value,  -- The number, with k, M and B multiplied out. Null unless the status is number.
+    unit,  -- The printed unit, such as %.
+    uncertainty,  -- The number printed after ±.
+    status,  -- number, fail, missing, or text for a cell that is none of these.
+    location,  -- The file and line of its row.
+    caption,  -- Where the table stands in the paper, and what it shows.
+    2 * half_digit as precision,  -- The size of the last printed digit: 0.01 for 28.20.
+    uncertainty_kind,  -- What the uncertainty is: sd, se, ci95 or range.
+    runs,  -- How many runs the paper averaged.
+    derived,  -- Whether it is computed from other cells, like an average.
+    second_hand  -- Whether it was copied from somebody's notes and not read from the paper.
+from internal.cells

@@ -1,0 +1,114 @@
+"""The one writer. Every change to the private database goes through `writing`."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import polars as pl
+from filelock import FileLock
+
+from warehouse import schema, snapshots
+from warehouse.errors import WarehouseError
+from warehouse.files import WarehouseFiles
+from warehouse.reader import OFFLINE, Reader, Row
+
+_POLARS_TYPES: dict[str, Any] = {
+    "BOOLEAN": pl.Boolean,
+    "DATE": pl.Date,
+    "DOUBLE": pl.Float64,
+    "INTEGER": pl.Int64,
+    "TIMESTAMP": pl.Datetime,
+    "VARCHAR": pl.String,
+    "VARCHAR[]": pl.List(pl.String),
+}
+
+
+class Writer(Reader):
+    def __init__(self, connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
+        super().__init__(connection)
+        self._files = files
+        self._column_types: dict[str, dict[str, str]] = {}
+        for table, column, kind in connection.execute(
+            "select table_name, column_name, data_type from duckdb_columns()"
+            " where schema_name = 'internal' order by column_index"
+        ).fetchall():
+            self._column_types.setdefault(table, {})[column] = kind
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with _transaction(self.connection):
+            yield
+
+    def frame(self, table: str, rows: Sequence[Row]) -> pl.DataFrame:
+        """Rows in the shape of an internal table, with maps and JSON as JSON text."""
+        columns = []
+        for name, kind in self._column_types[table].items():
+            values = [row.get(name) for row in rows]
+            if kind not in _POLARS_TYPES:
+                values = [None if value is None else json.dumps(value) for value in values]
+            columns.append(pl.Series(name, values, _POLARS_TYPES.get(kind, pl.String), strict=True))
+        return pl.DataFrame(columns)
+
+    def insert(self, table: str, frame: pl.DataFrame) -> None:
+        if frame.is_empty():
+            return
+        casts = ", ".join(
+            f'"{name}"' if kind in _POLARS_TYPES else f'"{name}"::json::{kind}'
+            for name, kind in self._column_types[table].items()
+        )
+        self.connection.register("incoming", frame)
+        self.connection.execute(f"insert into internal.{table} select {casts} from incoming")
+        self.connection.unregister("incoming")
+
+    def replace(self, table: str, rows: Sequence[Row]) -> None:
+        self.connection.execute(f"delete from internal.{table}")
+        self.insert(table, self.frame(table, rows))
+
+    def forget_sources(self, source_ids: Collection[str], only_in: str | None = None) -> None:
+        """Delete the rows that came from these files, in every table or in one."""
+        if not source_ids:
+            return
+        self.connection.register("forgotten", pl.DataFrame({"source_id": list(source_ids)}))
+        for table, columns in self._column_types.items():
+            if "source_id" in columns and only_in in (None, table):
+                self.connection.execute(
+                    f"delete from internal.{table} where source_id in (from forgotten)"
+                )
+        self.connection.unregister("forgotten")
+
+    def set_state(self, name: str, value: str) -> None:
+        self.connection.execute("delete from internal.state where name = ?", [name])
+        self.connection.execute("insert into internal.state values (?, ?)", [name, value])
+
+    def publish(self) -> None:
+        snapshots.publish(self.connection, self._files)
+
+
+@contextmanager
+def _transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    connection.begin()
+    try:
+        yield
+    except BaseException:
+        connection.rollback()
+        raise
+    connection.commit()
+
+
+@contextmanager
+def writing(files: WarehouseFiles) -> Iterator[Writer]:
+    """Wait for the writer's lock, then open the private database, creating or upgrading it."""
+    files.home.mkdir(exist_ok=True)
+    with FileLock(files.lock):
+        try:
+            with duckdb.connect(files.private, config=OFFLINE) as connection:
+                with _transaction(connection):
+                    schema.upgrade(connection)
+                yield Writer(connection, files)
+        except (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException) as error:
+            raise WarehouseError(
+                f"The warehouse cannot be written: {error}\n"
+                f"If {files.private} is damaged, delete it. No result or decision is lost."
+            ) from error
