@@ -18,7 +18,7 @@ def generator(seed: int, stream: int, index: int) -> np.random.Generator:
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    """Arrays of (length, rows), filled out with PAD. A language model has no source."""
+    """Arrays of (rows, length), filled out with PAD. A language model has no source."""
 
     source: Ids | None
     inputs: Ids
@@ -27,13 +27,13 @@ class Batch:
     @classmethod
     def of(cls, sources: Sequence[Ids] | None, targets: Sequence[Ids]) -> Self:
         labels = stack(targets)
-        inputs = np.roll(labels, 1, axis=0)
-        inputs[0] = END
+        inputs = np.roll(labels, 1, axis=1)
+        inputs[:, 0] = END
         return cls(source=None if sources is None else stack(sources), inputs=inputs, labels=labels)
 
     @property
     def rows(self) -> int:
-        return int(self.labels.shape[1])
+        return len(self.labels)
 
     @property
     def tokens(self) -> int:
@@ -44,9 +44,9 @@ class Batch:
         return [
             replace(
                 self,
-                source=None if self.source is None else self.source[:, start : start + size],
-                inputs=self.inputs[:, start : start + size],
-                labels=self.labels[:, start : start + size],
+                source=None if self.source is None else self.source[start : start + size],
+                inputs=self.inputs[start : start + size],
+                labels=self.labels[start : start + size],
             )
             for start in range(0, self.rows, size)
         ]
@@ -63,7 +63,7 @@ def stack(segments: Sequence[Ids]) -> Ids:
     lengths = lengths_of(segments)
     rows = np.full((len(segments), lengths.max()), PAD)
     rows[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(segments)
-    return np.ascontiguousarray(rows.T)
+    return rows
 
 
 def lengths_of(segments: Sequence[Ids]) -> Ids:
@@ -139,4 +139,4 @@ class Stream:
 
     def _batch(self, starts: Ids) -> Batch:
         windows = stack([self._ids[start : start + self.length + 1] for start in starts])
-        return Batch(source=None, inputs=windows[:-1], labels=windows[1:])
+        return Batch(source=None, inputs=windows[:, :-1], labels=windows[:, 1:])

@@ -5,6 +5,8 @@ import torch
 from torch import Tensor, nn
 
 _LEVELS = 2**16
+# A mask for this many features is made and used without leaving the core's cache.
+_CACHED_FEATURES = 2**16
 
 
 class Dropout(nn.Module):
@@ -23,7 +25,13 @@ class Dropout(nn.Module):
 
     def mask(self, like: Tensor) -> Tensor:
         """0 where a feature is dropped, and `scale` where it is kept."""
-        count = like.numel()
+        return self._kept(like.numel()).view(like.shape).to(like.dtype).mul_(self.scale)
+
+    def zero_(self, x: Tensor) -> None:
+        """Drop features in place, and leave the scaling to the caller."""
+        for part in torch.split(x.view(-1), _CACHED_FEATURES):
+            part.mul_(self._kept(len(part)))
+
+    def _kept(self, count: int) -> Tensor:
         draws = self.random.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-        kept = torch.from_numpy((draws >= self._threshold).view(np.uint8))
-        return kept.view(like.shape).to(like.dtype).mul_(self.scale)
+        return torch.from_numpy((draws >= self._threshold).view(np.uint8))

@@ -25,20 +25,34 @@ class MaskedSum(Function):
         return gradient, gradient * ctx.saved_tensors[0], None
 
 
-class MaskedRelu(Function):
-    """Keeps no mask: an output is positive exactly where its gradient passes."""
+class FeedForward(Function):
+    """Keeps no mask, since a hidden unit is positive exactly where its gradient passes."""
 
     @staticmethod
-    def forward(ctx: Any, hidden: Tensor, mask: Tensor, scale: float) -> Tensor:
-        ctx.mark_dirty(hidden)
-        ctx.save_for_backward(hidden.relu_().mul_(mask))
-        ctx.scale = scale
-        return hidden
+    def forward(
+        ctx: Any,
+        x: Tensor,
+        expand: Tensor,
+        expand_bias: Tensor,
+        output: Tensor,
+        output_bias: Tensor,
+        dropout: Dropout,
+    ) -> Tensor:
+        hidden = torch.addmm(expand_bias, x, expand.T).relu_()
+        ctx.scale = dropout.scale if dropout.active else 1.0
+        if dropout.active:
+            dropout.zero_(hidden)
+            output = output * ctx.scale  # Far smaller than the hidden units that it stands in for.
+        ctx.save_for_backward(x, hidden, expand, output)
+        return torch.addmm(output_bias, hidden, output.T)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Gradients:
-        passed = torch.ops.aten.threshold_backward(gradient, ctx.saved_tensors[0], 0)
-        return passed.mul_(ctx.scale), None, None
+        x, hidden, expand, output = ctx.saved_tensors
+        for_output = (gradient.T @ hidden).mul_(ctx.scale)
+        passed = gradient @ output
+        torch.ops.aten.threshold_backward.grad_input(passed, hidden, 0, grad_input=passed)
+        return passed @ expand, passed.T @ x, passed.sum(0), for_output, gradient.sum(0), None
 
 
 class ToLength(Function):
@@ -64,15 +78,6 @@ class ToLength(Function):
         return for_x, for_length, None, None
 
 
-def _by_head(x: Tensor) -> Tensor:
-    """(length, rows, heads, size) as (rows * heads, length, size)."""
-    return x.flatten(1, 2).transpose(0, 1)
-
-
-def _by_position(x: Tensor, rows: int) -> Tensor:
-    return torch.unflatten(x.transpose(0, 1), 1, (rows, -1))
-
-
 class Attend(Function):
     @staticmethod
     def forward(
@@ -84,36 +89,31 @@ class Attend(Function):
         scale: float,
         dropout: Dropout,
     ) -> Tensor:
-        rows = queries.shape[1]
-        queries, keys, values = _by_head(queries), _by_head(keys), _by_head(values)
-        scores = torch.unflatten(torch.bmm(queries, keys.mT), 0, (rows, -1))
-        weights = torch.add(bias, scores, alpha=scale, out=scores).flatten(0, 1).softmax(-1)
+        ctx.scale, ctx.shapes = scale, (queries.shape, keys.shape, bias.shape)
+        queries, keys, values = (x.flatten(0, 1) for x in (queries, keys, values))
+        scores = torch.bmm(queries, keys.mT)
+        by_row = scores.view(*ctx.shapes[0][:3], -1)
+        torch.add(bias, by_row, alpha=scale, out=by_row)
+        weights = scores.softmax(-1)
         kept = dropout.mask(weights).mul_(weights) if dropout.active else weights
         ctx.save_for_backward(queries, keys, values, weights, kept)
-        ctx.scale, ctx.bias_shape = scale, bias.shape
-        return _by_position(torch.bmm(kept, values), rows).contiguous()
+        return torch.bmm(kept, values).view(ctx.shapes[0])
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Gradients:
         queries, keys, values, weights, kept = ctx.saved_tensors
-        rows = gradient.shape[1]
-        gradient = _by_head(gradient)
-        for_values = torch.bmm(kept.mT, gradient)
+        query_shape, key_shape, bias_shape = ctx.shapes
+        gradient = gradient.flatten(0, 1)
+        for_values = torch.bmm(kept.mT, gradient).view(key_shape)
         for_scores = torch.bmm(gradient, values.mT).mul_(kept)
         for_scores.addcmul_(weights, for_scores.sum(-1, keepdim=True), value=-1)
         for_bias = None
         if ctx.needs_input_grad[3]:
-            by_row = torch.unflatten(for_scores, 0, (rows, -1))
-            for_bias = by_row.sum_to_size(ctx.bias_shape).clone()
+            for_bias = for_scores.view(*query_shape[:3], -1).sum_to_size(bias_shape).clone()
         for_scores.mul_(ctx.scale)
-        return (
-            _by_position(torch.bmm(for_scores, keys), rows),
-            _by_position(torch.bmm(for_scores.mT, queries), rows),
-            _by_position(for_values, rows),
-            for_bias,
-            None,
-            None,
-        )
+        for_queries = torch.bmm(for_scores, keys).view(query_shape)
+        for_keys = torch.bmm(for_scores.mT, queries).view(key_shape)
+        return for_queries, for_keys, for_values, for_bias, None, None
 
 
 class OutputLoss(Function):
@@ -123,11 +123,10 @@ class OutputLoss(Function):
     def forward(
         ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
     ) -> tuple[Tensor, Tensor]:
-        real = (labels >= 0).nonzero()[:, 0]
         for_hidden, for_weight, for_bias = (torch.zeros_like(x) for x in (hidden, weight, bias))
         plain, uniform = hidden.new_zeros(()), hidden.new_zeros(())
         on_label = hidden.new_full((_LOSS_ROWS, 1), smoothing - 1)
-        for rows in torch.split(real, _LOSS_ROWS):
+        for rows in torch.split((labels >= 0).nonzero()[:, 0], _LOSS_ROWS):
             states, wanted = hidden.index_select(0, rows), labels[rows, None]
             log_probabilities = torch.addmm(bias, states, weight.T).log_softmax(-1)
             plain -= log_probabilities.gather(1, wanted).sum()

@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from models.network import handwritten
@@ -55,35 +55,32 @@ def to_length(x: Tensor, length: Tensor | float, measured: int | None = None) ->
     return x * (length * torch.rsqrt(squares + EPSILON**2))
 
 
-def relu_dropped(hidden: Tensor, dropout: Dropout) -> Tensor:
-    """Overwrites `hidden`."""
-    if dropout.active and is_handwritten(hidden):
-        kept: Tensor = _apply(handwritten.MaskedRelu, hidden, dropout.mask(hidden), dropout.scale)
-        return kept
-    return drop(hidden.relu_(), dropout)
+def feed_forward(x: Tensor, expand: nn.Linear, output: nn.Linear, dropout: Dropout) -> Tensor:
+    if is_handwritten(x):
+        weights = expand.weight, expand.bias, output.weight, output.bias
+        result: Tensor = _apply(handwritten.FeedForward, x, *weights, dropout)
+        return result
+    return output.forward(drop(expand(x).relu_(), dropout))
 
 
 def attend(
     queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float, dropout: Dropout
 ) -> Tensor:
-    """softmax(scale * q k + bias) v, for (length, rows, heads, size) in and out.
+    """softmax(scale * q k + bias) v, for (rows, heads, length, size) in and out.
 
     `bias` broadcasts to (rows, heads, queries, keys).
     """
     if is_handwritten(queries):
         mixed: Tensor = _apply(handwritten.Attend, queries, keys, values, bias, scale, dropout)
         return mixed
-    queries, keys, values = (
-        each.to(values.dtype).permute(1, 2, 0, 3) for each in (queries, keys, values)
-    )
     return functional.scaled_dot_product_attention(
-        queries,
-        keys,
+        queries.to(values.dtype),
+        keys.to(values.dtype),
         values,
         attn_mask=bias.to(values.dtype).expand(*queries.shape[:3], -1),
         dropout_p=dropout.rate if dropout.active else 0.0,
         scale=scale,
-    ).permute(2, 0, 1, 3)
+    )
 
 
 def logits(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

@@ -23,8 +23,8 @@ def sinusoids(positions: Tensor, width: int) -> Tensor:
 
 
 def rotation(positions: Tensor, head_size: int, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
-    """What `rotate` needs, shaped to broadcast over (length, rows, heads, size)."""
-    angles = _angles(positions, head_size)[:, None, None, :]
+    """What `rotate` needs, as two (positions, head size) tables."""
+    angles = _angles(positions, head_size)
     cosines, sines = angles.cos().to(dtype), angles.sin().to(dtype)
     return torch.cat((cosines, cosines), -1), torch.cat((-sines, sines), -1)
 

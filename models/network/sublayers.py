@@ -8,13 +8,17 @@ from torch import Tensor, nn
 
 from models.network import kernels
 from models.network.dropout import Dropout
+from models.network.layout import Layout
 from models.network.positions import rotate
 from models.protocol import Settings
+
+# The cache grows by this many decoding steps at a time.
+_SPARE_STEPS = 16
 
 
 @dataclass
 class Cache:
-    """Keys and values kept between decoding steps, as (2, length, rows, heads, size)."""
+    """Keys and values kept between decoding steps, as (2, rows, heads, length, size)."""
 
     source: dict[nn.Module, Tensor] = field(default_factory=dict)
     target: dict[nn.Module, Tensor] = field(default_factory=dict)
@@ -22,31 +26,40 @@ class Cache:
     """How much of each `target` entry earlier steps wrote. The rest is room to grow."""
 
     def extend(self, owner: nn.Module, keys: Tensor, values: Tensor) -> Tensor:
-        end = self.filled + len(keys)
+        rows, heads, added, size = values.shape
+        start, end = self.filled, self.filled + added
         stored = self.target.get(owner)
-        if stored is None or end > stored.shape[1]:
-            grown = values.new_empty(2, 2 * end, *values.shape[1:])
+        if stored is None or end > stored.shape[3]:
+            grown = values.new_empty(2, rows, heads, end + _SPARE_STEPS * added, size)
             if stored is not None:
-                grown[:, : self.filled] = stored[:, : self.filled]
+                grown[..., :start, :] = stored[..., :start, :]
             stored = self.target[owner] = grown
-        stored[0, self.filled : end], stored[1, self.filled : end] = keys, values
-        return stored[:, :end]
+        stored[0, ..., start:end, :], stored[1, ..., start:end, :] = keys, values
+        return stored[..., :end, :]
 
     def keep_rows(self, rows: Tensor) -> None:
         for entries in (self.source, self.target):
             for owner, stored in entries.items():
-                entries[owner] = stored.index_select(2, rows)
+                entries[owner] = stored.index_select(1, rows)
+
+
+@dataclass(kw_only=True)
+class Source:
+    """What the encoder hands the decoder."""
+
+    states: Tensor
+    layout: Layout
+    bias: Tensor
 
 
 @dataclass(kw_only=True)
 class Context:
     """What the sublayers of one pass through a stack have in common."""
 
-    rows: int
+    layout: Layout
     bias: Tensor
     rotation: tuple[Tensor, Tensor] | None = None
-    source: Tensor | None = None
-    source_bias: Tensor | None = None
+    source: Source | None = None
     cache: Cache | None = None
 
 
@@ -66,26 +79,24 @@ def _attention_linear(settings: Settings, parts: int) -> nn.Linear:
 class Attention(nn.Module):
     def __init__(self, settings: Settings, dropout: Dropout, typical_length: int) -> None:
         super().__init__()
-        self.heads, self.head_size = settings.heads, settings.width // settings.heads
+        self.head_size = settings.width // settings.heads
         self.dropout = dropout
         self.output = _attention_linear(settings, 1)
         self.g = None
         if settings.attention == "qknorm":
             self.g = nn.Parameter(torch.tensor(math.log2(typical_length**2 - typical_length)))
 
-    def split(self, projected: Tensor, rows: int, parts: int) -> tuple[Tensor, ...]:
-        """A fused projection's outputs are ordered by head, then by part."""
-        return projected.view(-1, rows, self.heads, parts, self.head_size).unbind(3)
-
     def normalized(self, keys: Tensor) -> Tensor:
         return keys if self.g is None else kernels.to_length(keys, 1.0)
 
-    def mix(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+    def mix(
+        self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, layout: Layout
+    ) -> Tensor:
         scale = self.head_size**-0.5
         if self.g is not None:
             queries, scale = kernels.to_length(queries, self.g), 1.0
         mixed = kernels.attend(queries, keys, values, bias, scale, self.dropout)
-        return self.output.forward(mixed.reshape(-1, self.heads * self.head_size))
+        return self.output.forward(layout.from_heads(mixed))
 
 
 class SelfAttention(Attention):
@@ -94,13 +105,13 @@ class SelfAttention(Attention):
         self.query_key_value = _attention_linear(settings, 3)
 
     def forward(self, x: Tensor, context: Context) -> Tensor:
-        queries, keys, values = self.split(self.query_key_value(x), context.rows, 3)
+        queries, keys, values = context.layout.to_heads(self.query_key_value(x), 3)
         if context.rotation is not None:
             queries, keys = rotate(queries, *context.rotation), rotate(keys, *context.rotation)
         keys = self.normalized(keys)
         if context.cache is not None:
             keys, values = context.cache.extend(self, keys, values)
-        return self.mix(queries, keys, values, context.bias)
+        return self.mix(queries, keys, values, context.bias, context.layout)
 
 
 class SourceAttention(Attention):
@@ -110,16 +121,17 @@ class SourceAttention(Attention):
         self.key_value = _attention_linear(settings, 2)
 
     def forward(self, x: Tensor, context: Context) -> Tensor:
-        assert context.source_bias is not None
+        source = context.source
+        assert source is not None
         if context.cache is not None and self in context.cache.source:
             keys, values = context.cache.source[self]
         else:
-            keys, values = self.split(self.key_value(context.source), context.rows, 2)
+            keys, values = source.layout.to_heads(self.key_value(source.states), 2)
             keys = self.normalized(keys)
             if context.cache is not None:
                 context.cache.source[self] = torch.stack((keys.to(values.dtype), values))
-        queries = self.query(x).view(-1, context.rows, self.heads, self.head_size)
-        return self.mix(queries, keys, values, context.source_bias)
+        queries = context.layout.to_heads(self.query(x), 1).squeeze(0)
+        return self.mix(queries, keys, values, source.bias, context.layout)
 
 
 class FeedForward(nn.Module):
@@ -132,4 +144,4 @@ class FeedForward(nn.Module):
         self.output = _linear(inner, settings.width, deviation)
 
     def forward(self, x: Tensor, _: Context) -> Tensor:
-        return self.output.forward(kernels.relu_dropped(self.expand(x), self.dropout))
+        return kernels.feed_forward(x, self.expand, self.output, self.dropout)

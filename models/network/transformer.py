@@ -9,12 +9,15 @@ from torch import Tensor, nn
 from models.data.vocabulary import PAD
 from models.network import kernels
 from models.network.dropout import Dropout
+from models.network.layout import Layout, PackedLayout
 from models.network.norms import make_norm
 from models.network.positions import AlibiBias, RelativeBias, rotation, sinusoids
-from models.network.sublayers import Context, FeedForward, SelfAttention, SourceAttention
+from models.network.sublayers import Context, FeedForward, SelfAttention, Source, SourceAttention
 from models.protocol import Settings
 
 FIXNORM_INITIAL_RANGE = 0.01
+# With fewer activations than this in a batch, skipping its padding costs more than it saves.
+PACKED_FROM = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +55,11 @@ class Stack(nn.Module):
         elif settings.positions == "alibi":
             self.distance_bias = AlibiBias(settings.heads)
 
-    def context(self, rows: int, bias: Tensor, queries_at: Tensor, keys_at: Tensor) -> Context:
+    def context(self, layout: Layout, bias: Tensor, queries_at: Tensor, keys_at: Tensor) -> Context:
         """Add what self-attention needs to know about positions."""
         if self.distance_bias is not None:
             bias = bias + self.distance_bias(keys_at - queries_at[:, None])
-        context = Context(rows=rows, bias=bias)
+        context = Context(layout=layout, bias=bias)
         if self.settings.positions == "rotary":
             head_size = self.settings.width // self.settings.heads
             context.rotation = rotation(queries_at, head_size, bias.dtype)
@@ -81,7 +84,7 @@ class Tables:
 
 
 class Transformer(nn.Module):
-    """Token ids are (length, rows) throughout."""
+    """Token ids are (rows, length), and activations (tokens, width)."""
 
     def __init__(self, settings: Settings, sizes: Sizes) -> None:
         super().__init__()
@@ -121,37 +124,46 @@ class Transformer(nn.Module):
             return sinusoids(positions, self.settings.width).to(self.output_bias.dtype)
         return None
 
-    def embed(self, ids: Tensor, positions: Tensor, table: Tensor) -> Tensor:
+    def layout(self, ids: Tensor) -> Layout:
+        large = ids.numel() * self.settings.width >= PACKED_FROM
+        if kernels.is_handwritten(ids) and large and (ids == PAD).any():
+            return PackedLayout(ids != PAD, self.settings.heads)
+        return Layout(len(ids), self.settings.heads)
+
+    def embed(self, ids: Tensor, positions: Tensor, table: Tensor, layout: Layout) -> Tensor:
         # Padding may take any row: attention hides it, and the loss skips it.
-        x = table.index_select(0, ids.flatten().clamp_min(0)) * math.sqrt(self.settings.width)
+        x = table.index_select(0, layout.pack(ids).clamp_min(0)) * math.sqrt(self.settings.width)
         if (vectors := self.position_vectors(positions)) is not None:
-            x = (x.view(*ids.shape, -1) + vectors[:, None]).flatten(0, 1)
+            columns = torch.arange(len(positions), device=ids.device).expand_as(ids)
+            x = x + vectors.index_select(0, layout.pack(columns))
         return kernels.drop(x, self.dropout)
 
-    def encode(self, source: Tensor, tables: Tables) -> tuple[Tensor, Tensor]:
-        """The encoder's states, and the bias that hides their padding."""
+    def encode(self, source: Tensor, tables: Tables) -> Source:
         assert self.encoder is not None
-        positions = torch.arange(len(source), device=source.device)
-        padding = hiding(source.T[:, None, None] == PAD, tables.source)
-        context = self.encoder.context(source.shape[1], padding, positions, positions)
-        return self.encoder(self.embed(source, positions, tables.source), context), padding
+        positions, layout = torch.arange(source.shape[1], device=source.device), self.layout(source)
+        padding = hiding(source[:, None, None] == PAD, tables.source)
+        context = self.encoder.context(layout, padding, positions, positions)
+        states = self.encoder(self.embed(source, positions, tables.source, layout), context)
+        return Source(states=states, layout=layout, bias=padding)
 
-    def states(self, source: Tensor | None, inputs: Tensor, tables: Tables) -> Tensor:
+    def states(
+        self, source: Tensor | None, inputs: Tensor, tables: Tables, layout: Layout
+    ) -> Tensor:
         """The decoder's last states, with every position seen at once."""
-        positions = torch.arange(len(inputs), device=inputs.device)
+        positions = torch.arange(inputs.shape[1], device=inputs.device)
         future = hiding(positions > positions[:, None], tables.target)
-        context = self.decoder.context(inputs.shape[1], future, positions, positions)
+        context = self.decoder.context(layout, future, positions, positions)
         if source is not None:
-            context.source, context.source_bias = self.encode(source, tables)
-        return self.decoder.forward(self.embed(inputs, positions, tables.target), context)
+            context.source = self.encode(source, tables)
+        return self.decoder.forward(self.embed(inputs, positions, tables.target, layout), context)
 
     def forward(
         self, source: Tensor | None, inputs: Tensor, labels: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The loss summed over the labels: smoothed when training, and plain."""
-        tables = self.tables()
+        tables, layout = self.tables(), self.layout(labels)
         smoothing = self.settings.label_smoothing if self.training else 0.0
-        hidden = self.states(source, inputs, tables)
+        hidden = self.states(source, inputs, tables, layout)
         return kernels.summed_loss(
-            hidden, tables.output, self.output_bias, labels.flatten(), smoothing
+            hidden, tables.output, self.output_bias, layout.pack(labels), smoothing
         )

@@ -20,18 +20,18 @@ def bucketed(batch: Batch, settings: Settings) -> Batch:
     """Pad a batch to its bucket's shape. Padding changes no gradient."""
     if batch.source is None:
         return batch  # A language model's batches have one shape already.
-    longest = max(len(batch.source), len(batch.labels))
+    longest = max(batch.source.shape[1], batch.labels.shape[1])
     stride = max(1, 2 ** ((longest - 1).bit_length() - 1) // _BUCKETS_PER_DOUBLING)
     length = longest + -longest % stride
     rows = max(batch.rows, settings.batch_tokens // (length - stride + 1))
     length = min(length, settings.max_length)
 
     def padded(ids: Ids) -> Ids:
-        spare = (0, length - len(ids)), (0, rows - batch.rows)
+        spare = (0, rows - batch.rows), (0, length - ids.shape[1])
         return np.pad(ids, spare, constant_values=PAD)
 
     source = padded(batch.source)
-    source[0, batch.rows :] = END  # A softmax over no key at all would be NaN.
+    source[batch.rows :, 0] = END  # A softmax over no key at all would be NaN.
     return Batch(source=source, inputs=padded(batch.inputs), labels=padded(batch.labels))
 
 

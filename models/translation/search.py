@@ -15,6 +15,7 @@ from torch import Tensor
 from models.data.batching import fill, lengths_of, stack
 from models.data.vocabulary import END, PAD, UNKNOWN, Ids
 from models.network import kernels
+from models.network.layout import Layout
 from models.network.sublayers import Cache
 from models.network.transformer import Transformer, hiding
 from models.process import stop_if_asked
@@ -54,11 +55,11 @@ class CachedDecoder:
 
     def __init__(self, model: Transformer, source: Tensor) -> None:
         self._model, self._tables = model, model.tables()
-        self._source, self._source_bias = model.encode(source, self._tables)
+        self._source = model.encode(source, self._tables)
         self._cache = Cache()
         self._position = 0
         self._keys_at = source.new_empty(0)
-        self._ancestry = self._source_bias.new_empty(source.shape[1], 1, 0)
+        self._ancestry = self._source.bias.new_empty(len(source), 1, 0)
 
     def advance(self, tokens: Tensor, parents: Tensor) -> Tensor:
         """Log-probabilities (rows, beams, outputs) of what follows `tokens` (rows, beams).
@@ -72,19 +73,19 @@ class CachedDecoder:
         others = hiding(~torch.eye(beams, dtype=torch.bool, device=tokens.device), inherited)
         self._ancestry = torch.cat((inherited, others.expand(rows, -1, -1)), -1)
 
-        context = model.decoder.context(rows, self._ancestry[:, None], queries_at, self._keys_at)
-        context.source, context.source_bias = self._source, self._source_bias
-        context.cache = self._cache
-        hidden = model.decoder(model.embed(tokens.T, queries_at, self._tables.target), context)
+        layout = Layout(rows, model.settings.heads)
+        context = model.decoder.context(layout, self._ancestry[:, None], queries_at, self._keys_at)
+        context.source, context.cache = self._source, self._cache
+        embedded = model.embed(tokens, queries_at, self._tables.target, layout)
+        hidden = model.decoder(embedded, context)
         self._position += 1
         self._cache.filled += beams
-        hidden = hidden.view(beams, rows, -1).transpose(0, 1).flatten(0, 1)
         logits = kernels.logits(hidden, self._tables.output, model.output_bias)
         return logits.log_softmax(-1).view(rows, beams, -1)
 
     def keep_rows(self, rows: Tensor) -> None:
         self._cache.keep_rows(rows)
-        self._source_bias, self._ancestry = self._source_bias[rows], self._ancestry[rows]
+        self._source.bias, self._ancestry = self._source.bias[rows], self._ancestry[rows]
 
 
 def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
@@ -94,10 +95,10 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
     is done when all its beams have ended, or at its length limit.
     """
     settings, decoder = model.settings, CachedDecoder(model, source)
-    limits = (source != PAD).sum(0) + EXTRA_LENGTH
+    limits = (source != PAD).sum(1) + EXTRA_LENGTH
     if settings.positions == "learned":
         limits.clamp_(max=settings.max_length)
-    sentences = torch.arange(source.shape[1], device=source.device)
+    sentences = torch.arange(len(source), device=source.device)
     tokens = source.new_full((len(sentences), 1), END)
     parents = torch.zeros_like(tokens)
     history = source.new_empty(len(sentences), 1, 0)
