@@ -26,7 +26,7 @@ bench: $(INSTALLED)
 # pip installs torch so that its settings choose the build; uv installs the rest in seconds.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt uv torch
+	$(BIN)/pip install --quiet --constraint constraints.txt uv torch
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--constraint constraints.txt --editable ".[dev]"
 	@touch $@

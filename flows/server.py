@@ -6,11 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from prefect.client.orchestration import get_client
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 from prefect.server.api.server import SubprocessASGIServer
 
 from flows.environment import uses_embedded_server
 from flows.errors import NightError
 from tasks.runs import processes
+
+_DRAIN_SECONDS = 20
 
 
 @contextmanager
@@ -42,5 +46,8 @@ def prefect_server(home: Path) -> Iterator[None]:
             processes.remember(server.server_process.pid, marker)
         yield
     finally:
+        # Left to the interpreter's exit, they would spend a minute calling a server that is gone.
+        APILogWorker.drain_all(timeout=_DRAIN_SECONDS)
+        EventsWorker.drain_all(timeout=_DRAIN_SECONDS)
         server.stop()
         marker.unlink(missing_ok=True)

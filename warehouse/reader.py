@@ -41,5 +41,6 @@ class Reader:
         return frame
 
     def state(self, name: str) -> str | None:
-        found = self.values("select value from internal.state where name = ?", name)
-        return found[0] if found else None
+        # With no parameter, since binding one makes DuckDB import pandas, and `sql` must be quick.
+        stored: dict[str, str] = dict(self.connection.execute("from internal.state").fetchall())
+        return stored.get(name)

@@ -17,7 +17,8 @@ candidates as (
         quoting.cell_id,
         source,
         lower(source.column_label) = lower(quoting.column_label) as same_label,
-        lower(source.dataset) = lower(quoting.dataset) as same_dataset,
+        lower(translate(source.dataset, ' -_', '')) = lower(translate(quoting.dataset, ' -_', ''))
+            as same_dataset,
         source.metric = quoting.metric as same_metric,
         case
             when quoted_column is not null
@@ -28,7 +29,7 @@ candidates as (
                 (lower(source.scoring) is distinct from lower(quoting.scoring))::int,
                 (same_label is not true)::int
             ]
-            when same_label and same_metric is not false then [2]
+            when same_label and same_metric is not false and same_dataset is not false then [2]
         end as rank
     from quoting
     join internal.cells as source

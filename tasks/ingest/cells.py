@@ -8,11 +8,12 @@ from typing import Literal
 _FAILURES = re.compile(r"fail(s|ed|ure)?|diverge[sd]?|nan|did not (train|converge)", re.IGNORECASE)
 _MISSING = re.compile(r"[-–—]{1,3}|n/?a|n\.a\.", re.IGNORECASE)
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|bf|underline|emph)\b|</?[biu]>|[*_`$\\{}†‡∗⋆§¶↑↓]")
+_DIGIT_RUN = re.compile(r"[0-9]+")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "G": 9, "T": 12}
 _LONGEST_NUMBER = 80
 
-_GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+)(?:\.\d+)?"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:[ ]\d{3})+)(?:\.\d+)?"
 _DIGITS = rf"(?:{_GROUPED}|\d+(?:[.,]\d+)?|\.\d+)"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+–])?\ ?(?P<digits>{_DIGITS})
@@ -52,6 +53,9 @@ def read_cell(printed: str) -> Cell:
     if _MISSING.fullmatch(bare):
         return Cell(text, "missing")
     if len(bare) > _LONGEST_NUMBER or not (found := _NUMBER.fullmatch(bare)):
+        return Cell(text, "text")
+    # Taking the mark out of 2*3 must not make it 23.
+    if _DIGIT_RUN.findall(bare) != _DIGIT_RUN.findall(text):
         return Cell(text, "text")
 
     exponent = found["exponent"] or found["power"] or found["raised"] or "0"

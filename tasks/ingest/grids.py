@@ -44,8 +44,10 @@ def read_grid(text: str, label_columns: int = 1) -> Grid:
     tabbed = not any("|" in line for _, line in lines[:2])
     fields = [(number, _split(line, tabbed)) for number, line in lines]
     (header_line, header), *body = fields
-    # The blank corner of a pasted table is lost with the indent.
-    if tabbed and all(len(row) == len(header) + 1 for _, row in body):
+    # With no bar on its left, a table's blank corner is lost with the indent.
+    if not lines[1][1].lstrip().startswith("|") and all(
+        len(row) == len(header) + 1 for _, row in body
+    ):
         header = ["", *header]
 
     columns = [_label(field, header_line) for field in header[label_columns:]]

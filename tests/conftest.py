@@ -1,0 +1,169 @@
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from textwrap import dedent
+from unittest.mock import patch
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from remeasure.cli import app
+from remeasure.starter import create_project
+from tasks import steps
+from tasks.ingest.project import problems
+from tasks.runs.results import RunRecord, store_result
+from warehouse.snapshots import reading
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# Nothing in it is about translation, or known to the built-in vocabulary.
+VISION_PAPER = """\
+id: vision
+tables:
+  - id: main
+    metric: accuracy
+    dataset: imagenet
+    split: test
+    grid: |
+      |          | top-1 |
+      | -------- | ----- |
+      | Baseline | 76.1  |
+      | Ours     | 78.4  |
+    rows:
+      Baseline: {factors: {backbone: resnet, augment: crop}}
+      Ours: {factors: {backbone: convnext, augment: mixup}}
+claims:
+  - id: gain
+    treatment: Ours
+    baseline: Baseline
+    credits: [backbone]
+    difference: "+2.3"
+"""
+
+VISION_STUDY = """\
+id: rerun
+tests: [vision/gain]
+trainer: {command: [train]}
+seeds: 10
+"""
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Lab:
+    """A real project on disk, with shortcuts for what tests do to it."""
+
+    vision_paper = VISION_PAPER
+    vision_study = VISION_STUDY
+
+    def __init__(self, folder, empty=True):
+        self.project, _ = create_project(folder, empty)
+        self.root = self.project.root
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(text), encoding="utf-8")
+        return path
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text(encoding="utf-8")
+        assert old in text
+        (self.root / name).write_text(text.replace(old, new), encoding="utf-8")
+
+    def check(self):
+        """Gives the problems with files, as one text."""
+        steps.check(self.project)
+        with reading(self.project.warehouse) as reader:
+            assert reader.rows("from internal.check_runs where error is not null") == []
+            return "\n".join(problems(reader))
+
+    def rows(self, query, *parameters):
+        with reading(self.project.warehouse) as reader:
+            return reader.rows(query, *parameters)
+
+    def column(self, query, *parameters):
+        with reading(self.project.warehouse) as reader:
+            return reader.values(query, *parameters)
+
+    def plan(self):
+        steps.ingest_files(self.project)
+        return steps.plan_runs(self.project)
+
+    def measure(self, outcomes, study="rerun", planned=None, **metric):
+        """Store results for planned runs: for each arm, a value or a failure for each seed."""
+        for run in planned or self.plan():
+            seeds = outcomes.get(run.arm, ())
+            if run.study_id != study or run.seed > len(seeds):
+                continue
+            outcome = seeds[run.seed - 1]
+            failed = isinstance(outcome, str)
+            measurement = {"name": "accuracy", "split": "test", "value": outcome, **metric}
+            record = RunRecord(
+                **{key: getattr(run, key) for key in ("run_id", "study_id", "arm", "factors")},
+                **{key: getattr(run, key) for key in ("seed", "scale", "dataset", "config")},
+                status=outcome if failed else "completed",
+                metrics=[] if failed else [measurement],
+                trainer={},
+                device="cpu",
+                seconds=1,
+                finished_at=datetime.now(UTC),
+            )
+            store_result(self.project, record)
+
+    def command(self, *arguments):
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            patch.object(sys, "argv", ["remeasure", "-C", str(self.root), *arguments]),
+            redirect_stdout(out),
+            redirect_stderr(err),
+            pytest.raises(SystemExit) as exited,
+        ):
+            app.run()
+        return Finished(exited.value.code, out.getvalue(), err.getvalue())
+
+
+@pytest.fixture(scope="session")
+def new_lab(tmp_path_factory):
+    # The name has what breaks careless quoting in SQL and in shells.
+    return lambda empty=True: Lab(tmp_path_factory.mktemp("lab") / "Ann's project", empty)
+
+
+@pytest.fixture
+def lab(new_lab):
+    return new_lab()
+
+
+@pytest.fixture
+def vision(lab):
+    lab.write("papers/vision.yaml", VISION_PAPER)
+    return lab
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared is absent")
+    return folder

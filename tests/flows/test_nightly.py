@@ -1,0 +1,223 @@
+"""Whole nights, through the installed command, with real Prefect servers and the real trainer."""
+
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import httpx
+import psutil
+import pytest
+
+REMEASURE = str(Path(sys.executable).with_name("remeasure"))
+
+TRANSLATION_STUDY = """\
+id: tiny
+tests: [nguyen2019/post-norm-wmt14]
+corpus: {path: data, source: low, target: up}
+config: {layers: 1, width: 32, heads: 2, subwords: 60, steps: 400, batch_tokens: 200,
+  learning_rate: 0.01, warmup_steps: 20, beam: 1}
+seeds: 1
+"""
+COMMAND_TRAINER = """\
+import json, pathlib, sys, time
+import models, tasks
+job = json.load(open(sys.argv[1]))
+with open("calls.log", "a") as calls:
+    print(job["run_id"], file=calls)
+if job["config"].get("crash"):
+    sys.exit("out of cheese")
+while job["config"].get("slow") and pathlib.Path("hold").exists():
+    time.sleep(0.05)
+value = 70 + 2 * (job["factors"]["augment"] == "mixup") + job["seed"] / 10
+metrics = [{"name": "accuracy", "value": value, "split": "test"}]
+json.dump({"format": 1, "status": "completed", "metrics": metrics}, open(sys.argv[2], "w"))
+"""
+
+
+def command_study(name, more):
+    trainer = json.dumps({"command": [sys.executable, "train.py"]})
+    return f"id: {name}\ntests: [vision/gain]\ntrainer: {trainer}\n{more}"
+
+
+def start_night(lab, **environment):
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT")}
+    return subprocess.Popen(
+        [REMEASURE, "nightly"],
+        cwd=lab.root,
+        env=inherited | {"PYTHONPATH": str(lab.root)} | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def finish(night):
+    try:
+        return night.communicate(timeout=280)[0], night.returncode
+    finally:
+        night.kill()
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def calls(lab):
+    return (lab.root / "calls.log").read_text().split()
+
+
+def stored(lab):
+    files = [lab.project.journal, *lab.project.results.iterdir()]
+    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+@pytest.fixture(scope="module")
+def first_night(new_lab):
+    """The starter's papers and an image paper, in a folder with its own `models` and `tasks`."""
+    lab = new_lab(empty=False)
+    for study in (lab.root / "studies").iterdir():
+        study.unlink()
+    for theirs in ("models/__init__.py", "tasks.py"):
+        lab.write(theirs, "OWNER = 'the researcher'")
+    words, choose = ["red", "green", "cat", "dog", "runs", "sits", "here"], random.Random(0)
+    for split, count in (("train", 600), ("dev", 20), ("test", 20)):
+        text = "".join(" ".join(choose.sample(words, 5)) + "\n" for _ in range(count))
+        lab.write(f"data/{split}.low", text)
+        lab.write(f"data/{split}.up", text.upper())
+    lab.write("studies/tiny.yaml", TRANSLATION_STUDY)
+    lab.write("papers/vision.yaml", lab.vision_paper)
+    lab.write("train.py", COMMAND_TRAINER)
+    corners = "arms: [{backbone: resnet, augment: mixup}, {backbone: convnext, augment: crop}]"
+    lab.write("studies/images.yaml", command_study("images", corners))
+    lab.write("studies/crash.yaml", command_study("crash", "config: {crash: true}\nseeds: 1"))
+
+    output, status = finish(start_night(lab))
+    assert status == 0, output
+    (lab.root / "studies/crash.yaml").unlink()
+    return lab, output
+
+
+def test_tickets_come_before_the_runs_and_the_summary_after(first_night):
+    _, output = first_night
+    landmarks = ["henry2020/qknorm-average in LIT-640", "16 runs to do", "Verdicts", "tickets show"]
+    places = [output.index(landmark) for landmark in landmarks]
+    assert places == sorted(places)
+    assert "Traceback" not in output
+    assert "Flow run" not in output
+
+
+def test_the_real_trainer_learned_and_was_scored(first_night):
+    lab, _ = first_night
+    runs = lab.rows("from measured where study_id = 'tiny' and metric = 'bleu' and split = 'test'")
+    assert sorted(run["factors"]["placement"] for run in runs) == ["post", "pre"]
+    for run in runs:
+        assert (run["status"], run["scale"], run["dataset"]) == ("completed", "reduced", "data")
+        assert run["value"] > 20
+        assert "tok:13a" in run["signature"]
+        assert "torch" in run["versions"]
+    assert lab.column("select count(*) from measured where point['step'] is not null")[0] > 0
+    verdicts = lab.column("select verdict from reported_vs_measured where study_id = 'tiny'")
+    assert verdicts == ["not_comparable"] * 2
+
+
+def test_the_measured_effects_reach_the_ticket_and_the_report(first_night):
+    lab, _ = first_night
+    (message,) = lab.column("select message from tickets where subject = 'vision/gain'")
+    assert "augment (crop → mixup): +2.00 accuracy (99.67% interval" in message
+    assert "augment (crop → mixup): +2.00" in lab.project.report.read_text()
+
+
+def test_a_crashed_run_is_shown_and_does_not_sink_the_night(first_night):
+    lab, output = first_night
+    assert "2 runs of crash crashed" in output
+    assert "out of cheese" in output
+    night = lab.rows("from nights")[0]
+    assert (night["runs_finished"], night["runs_crashed"], night["tickets_opened"]) == (14, 2, 4)
+
+
+def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(first_night):
+    lab, _ = first_night
+    before, calls_before = stored(lab), len(calls(lab))
+    hold = lab.write("hold", "")
+    lab.write("studies/slow.yaml", command_study("slow", "config: {slow: true}"))
+    night = start_night(lab)
+    try:
+        wait_until(lambda: len(calls(lab)) > calls_before, night)
+        children = psutil.Process(night.pid).children(recursive=True)
+        with duckdb.connect(lab.root / "warehouse.duckdb", read_only=True) as plain:
+            theirs = plain.sql("select claim_id, verdict from claim_verdicts").fetchall()
+            ours = lab.command("sql", "from claim_verdicts", "--format", "json").json
+            assert theirs == [(row["claim_id"], row["verdict"]) for row in ours]
+            rival = lab.command("nightly")
+            assert (rival.status, "Another night is running" in rival.err) == (1, True)
+
+            listening = [
+                connection.laddr.ip
+                for child in children
+                for connection in child.net_connections()
+                if connection.status == psutil.CONN_LISTEN
+            ]
+            assert set(listening) == {"127.0.0.1"}
+            (server,) = [child for child in children if "uvicorn" in child.cmdline()]
+            assert server.environ()["PREFECT_SERVER_ANALYTICS_ENABLED"].lower() == "false"
+
+            os.killpg(night.pid, signal.SIGINT)
+            output, status = finish(night)
+    finally:
+        night.terminate()
+        night.wait()
+        hold.unlink()
+        (lab.root / "studies/slow.yaml").unlink()
+    assert status == 1, output
+    assert "left for later" in output
+    assert not [child for child in children if child.is_running()]
+    assert stored(lab) == before
+
+
+def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_night):
+    lab, _ = first_night
+    before = stored(lab), calls(lab)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    api = f"http://127.0.0.1:{port}/api"
+    quiet = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
+    # The first night's database saves the server the time to make one, and has that night's runs.
+    home = {"PREFECT_HOME": str(lab.project.home / "prefect"), "PREFECT_UI_ENABLED": "false"}
+    serve = ["uvicorn", "--factory", "prefect.server.api.server:create_app", "--port", str(port)]
+
+    def is_up():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    def names(kind):
+        return [row["name"] for row in httpx.post(f"{api}/{kind}/filter", trust_env=False).json()]
+
+    with subprocess.Popen(
+        [sys.executable, "-m", *serve, "--host", "127.0.0.1", "--log-level", "error"],
+        cwd=lab.project.home,
+        env=os.environ | quiet | home,
+    ) as server:
+        try:
+            wait_until(is_up, server)
+            flow_runs_before = len(names("flow_runs"))
+            output, status = finish(start_night(lab, PREFECT_API_URL=api, no_proxy="127.0.0.1"))
+            assert len(names("flow_runs")) == flow_runs_before + 4
+            assert set(names("flows")) == {"nightly", "review", "reproduce"}
+            assert "tiny · PreNorm + LayerNorm · seed 1" in names("task_runs")
+        finally:
+            server.terminate()
+    assert status == 0, output
+    assert "No run is left to do" in output
+    assert (stored(lab), calls(lab)) == before

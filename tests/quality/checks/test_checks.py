@@ -1,0 +1,150 @@
+"""Each case is a small paper. One project holds them all, and is audited once."""
+
+import json
+
+import pytest
+
+
+def table(grid, **more):
+    return {"id": "t", "metric": "accuracy", "grid": grid.replace(";", "\n"), **more}
+
+
+def compared(baseline, treatment, credits="a"):
+    rows = {"B": baseline, "T": treatment}
+    entries = {row: {"factors": factors} for row, factors in rows.items() if factors is not None}
+    claim = {"id": "c", "treatment": "T", "baseline": "B", "credits": credits}
+    return {"tables": [table("|_|x|;|B|1|;|T|2|", rows=entries)], "claims": [claim]}
+
+
+def stated(before, after, metric="accuracy", **claim):
+    header = "|".join(f"c{at}" for at in range(before.count("|") + 1))
+    grid = f"|_|{header}|;|B|{before}|;|T|{after}|"
+    arms = {"id": "c", "treatment": "T", "baseline": "B", "credits": "a"}
+    return {"tables": [table(grid, metric=metric)], "claims": [arms | claim]}
+
+
+def ranged(low, high):
+    pairs = [{"column": "c0"}, {"column": "c1"}]
+    claim = {"kind": "range", "measure": "relative_percent", "pairs": pairs}
+    return stated("200.0|100.0", "186.0|59.0", "seconds", low=low, high=high, **claim)
+
+
+def derived(last, formula):
+    grid = f"|_|x|y|d|;|B|10.0|20.0||;|T|12.0|25.0|{last}|"
+    return {"tables": [table(grid, columns={"d": {"derived": formula}})]}
+
+
+def quoting(cells, header="one|two", paper="source", row="Base", **more):
+    quotes = {"Q": {"quotes": {"paper": paper, "table": "t", "row": row}}}
+    return {"tables": [table(f"|_|{header}|;|Q|{cells}|", rows=quotes, **more)]}
+
+
+SOURCE = table(
+    "|_|one|two|three|;|Base|20.91‡|27.3|fail|",
+    columns={"one": {"dataset": "d1"}, "two": {"dataset": "d2"}},
+)
+SWAPPED = {"one": {"dataset": "d2"}, "two": {"dataset": "d1"}}
+
+CASES = {
+    "confounded_comparison": {
+        "one change": (compared({"a": 1, "b": 1}, {"a": 2, "b": 1}), "passed"),
+        "two changes": (compared({"a": 1, "b": 1}, {"a": 2, "b": 2}), "flagged"),
+        "both credited": (compared({"a": 1, "b": 1}, {"a": 2, "b": 2}, ["a", "B"]), "passed"),
+        "only the other changes": (compared({"a": 1, "b": 1}, {"a": 1, "b": 2}), "flagged"),
+        "unknown is not different": (compared({"a": 1}, {"a": 2, "b": 2}), "not_checkable"),
+        "unresolved row": (compared(None, {"a": 2}), "not_checkable"),
+        "spellings of one level": (
+            compared(
+                {"a": 1, "Norm": "LN", "lr": "1e-3", "net": "ResNet-50", "ema": "yes"},
+                {"a": 2, "norm": "layernorm", "lr": "0.001", "net": "resnet50", "ema": True},
+            ),
+            "passed",
+        ),
+        "omitted technique": (compared({"a": 1}, {"a": 2, "fixnorm": True}), "flagged"),
+    },
+    "arithmetic_mismatch": {
+        "exact": (stated("32.79", "33.24", difference="+0.45"), "passed"),
+        "within rounding": (stated("32.79", "33.24", difference="+0.46"), "passed"),
+        "beyond rounding": (stated("32.79", "33.24", difference="+0.47"), "flagged"),
+        "wrong sign": (stated("33.24", "32.79", difference="+0.45"), "flagged"),
+        "a size without a sign": (stated("33.24", "32.79", difference="0.45"), "passed"),
+        "a gain in error": (stated("5.0", "4.5", "error", difference="+0.5"), "passed"),
+        "a loss called a drop": (stated("4.5", "5.0", "error", difference="-0.5"), "flagged"),
+        "points from fractions": (stated("0.761", "0.784", difference="+2.3"), "passed"),
+        "mean of columns": (stated("10.0|20.0", "11.0|23.0", difference="+2.0"), "passed"),
+        "not the mean": (stated("10.0|20.0", "11.0|23.0", difference="+3.0"), "flagged"),
+        "lowest percentage": (stated("3.50", "3.68", relative_percent="4.9"), "passed"),
+        "highest percentage": (stated("3.50", "3.68", relative_percent="5.4"), "passed"),
+        "too high a percentage": (stated("3.50", "3.68", relative_percent="5.5"), "flagged"),
+        "percent of means": (stated("10.0|90.0", "20.0|90.0", relative_percent="10"), "passed"),
+        "mean of percents": (stated("10.0|90.0", "20.0|90.0", relative_percent="50"), "passed"),
+        "of zero": (stated("0.0", "3.0", relative_percent="300"), "not_checkable"),
+        "of a failure": (stated("fail", "3.0", difference="3"), "not_checkable"),
+        "range": (ranged("7", "41"), "passed"),
+        "signed range": (ranged("-41", "-7"), "passed"),
+        "range too wide": (ranged("7", "64"), "flagged"),
+        "average": (derived("18.5", "average"), "passed"),
+        "wrong average": (derived("18.7", "average"), "flagged"),
+        "mean gap": (derived("+3.5", {"baseline_row": "B"}), "passed"),
+        "wrong mean gap": (derived("+3.7", {"baseline_row": "B"}), "flagged"),
+        "gap between columns": (derived("13.0", {"baseline_column": "x"}), "passed"),
+    },
+    "source_mismatch": {
+        "same": (quoting("20.91|27.3"), "passed"),
+        "other rounding": (quoting("20.9|27.34"), "passed"),
+        "last digit": (quoting("20.92|27.3"), "flagged"),
+        "matched by dataset": (quoting("27.3|20.91", columns=SWAPPED), "passed"),
+        "dataset before label": (quoting("20.91|27.3", columns=SWAPPED), "flagged"),
+        "another metric": (quoting("1|2", metric="chrf"), "not_checkable"),
+        "another dataset": (quoting("1|2", dataset="d9"), "not_checkable"),
+        "no such column": (quoting("1|2", header="four|five"), "not_checkable"),
+        "as fractions": (quoting("0.209|0.273"), "not_checkable"),
+        "left out": (quoting("—|27.3"), "passed"),
+        "a number for a failure": (quoting("5.0|27.3", header="three|two"), "flagged"),
+        "both fail": (quoting("diverged|27.3", header="three|two"), "passed"),
+        "paper not held": (quoting("1|2", paper="absent"), "blocked"),
+        "row not held": (quoting("1|2", row="Bsae"), "blocked"),
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def audited(new_lab):
+    lab = new_lab()
+    papers = {name: paper for cases in CASES.values() for name, (paper, _) in cases.items()}
+    assert len(papers) == sum(map(len, CASES.values()))
+    for name, paper in (papers | {"source": {"tables": [SOURCE]}}).items():
+        lab.write(f"papers/{name}.yaml", json.dumps({"id": name, **paper}, ensure_ascii=False))
+    assert lab.check() == ""
+    return lab
+
+
+@pytest.mark.parametrize(
+    ("check", "name"), [(check, name) for check, cases in CASES.items() for name in cases]
+)
+def test_outcome_and_ticket(audited, check, name):
+    about = "where check_name = ? and starts_with(subject, ?)"
+    outcomes = audited.column(f"select outcome from coverage {about}", check, f"{name}/")
+    tickets = audited.column(f"select status from tickets {about}", check, f"{name}/")
+    expected = CASES[check][name][1]
+    assert (outcomes, tickets) == ([expected], ["open"] * (expected == "flagged"))
+
+
+def test_every_finding_offers_innocent_causes(audited):
+    messages = audited.column("select message from findings")
+    assert len(messages) > 10
+    assert all(" may " in message for message in messages)
+
+
+def test_a_mismatch_shows_what_the_cells_allow(audited):
+    (message,) = audited.column("select message from findings where subject ^@ 'too high'")
+    assert "its cells (3.50 → 3.68) give 4.85% to 5.44%" in message
+
+
+def test_losing_the_quoted_paper_does_not_resolve_the_mismatch(lab):
+    source = lab.write("papers/source.yaml", json.dumps({"id": "source", "tables": [SOURCE]}))
+    lab.write("papers/q.yaml", json.dumps({"id": "q", **quoting("22.01|27.3")}))
+    lab.check()
+    source.unlink()
+    assert "Not checked: q/t/Q. The paper source is not loaded." in lab.command("check").out
+    assert lab.column("select status from tickets") == ["open"]

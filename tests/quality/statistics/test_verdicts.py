@@ -1,0 +1,162 @@
+"""From result files to the verdict views. One project holds every case, and is audited once."""
+
+from dataclasses import dataclass, field
+
+import pytest
+from scipy import stats
+
+BASE = [76.0, 76.1, 76.2, 76.1, 76.1]
+OURS = [78.3, 78.4, 78.5, 78.4, 78.4]
+FAILED = ["diverged"] * 3
+AS_FAILURE = {'difference: "+2.3"': "kind: failure", "78.4": "fail"}
+AS_FRACTIONS = {"76.1": "0.761", "78.4": "0.784"}
+TWO_COLUMNS = {"top-1 |": "a | b |", "76.1  |": "76.1 | 50 |", "78.4  |": "78.4 | 52 |"}
+
+
+@dataclass
+class Case:
+    ours: list
+    cell: str
+    claim: str
+    base: list = field(default_factory=lambda: BASE)
+    study: str = "scale: full"
+    paper: dict = field(default_factory=dict)
+    metric: dict = field(default_factory=dict)
+    says: str = ""
+
+
+def shifted(values, by=0.0, times=1.0):
+    return [value * times + by for value in values]
+
+
+CASES = {
+    "reproduced": Case(OURS, "reproduced", "same_direction"),
+    "not run": Case([], "not_run", "not_run"),
+    "two seeds": Case([60, 60.1], "inconclusive", "inconclusive", says="a verdict needs 3"),
+    "reversed": Case(shifted(OURS, -5), "not_reproduced", "reversed"),
+    "negligible": Case(BASE, "not_reproduced", "negligible"),
+    "noisy": Case([75, 78, 81], "inconclusive", "inconclusive", says="smallest effect"),
+    "reduced": Case(shifted(OURS, 9), "not_comparable", "same_direction", study="", says="reduced"),
+    "other split": Case(OURS, "not_comparable", "same_direction", metric={"split": "dev"}),
+    "other data": Case(
+        OURS, "not_comparable", "same_direction", study="scale: full\ndataset: cifar", says="cifar"
+    ),
+    "other tokenizer": Case(
+        shifted(OURS, 9),
+        "not_comparable",
+        "same_direction",
+        paper={"split: test": "scoring: tokenized"},
+        metric={"scoring": "detokenized"},
+        says="the scoring is detokenized",
+    ),
+    "split spelled otherwise": Case(
+        OURS, "reproduced", "same_direction", paper={"test": "Validation"}, metric={"split": "dev"}
+    ),
+    "unmeasured metric": Case(OURS, "not_run", "not_run", metric={"name": "f1"}),
+    "fraction for percent": Case(
+        shifted(OURS, times=0.01), "not_comparable", "same_direction", shifted(BASE, times=0.01)
+    ),
+    "fractions far apart": Case(
+        [0.5, 0.51, 0.5], "inconclusive", "reversed", shifted(BASE, times=0.01), paper=AS_FRACTIONS
+    ),
+    "which column": Case(OURS, "not_comparable", "same_direction", paper=TWO_COLUMNS),
+    "one diverges": Case([*OURS[:4], "diverged"], "reproduced", "same_direction", says="1 of 5"),
+    "one of three diverges": Case([78, "diverged", 78.4], "inconclusive", "inconclusive"),
+    "most diverge": Case(
+        [78, "diverged", "diverged"], "inconclusive", "inconclusive", says="fails"
+    ),
+    "all diverge": Case(FAILED, "not_reproduced", "reversed", says="3 of 3 seeds diverged"),
+    "baseline diverges": Case(OURS, "reproduced", "same_direction", base=FAILED),
+    "fails as reported": Case(FAILED, "reproduced", "same_direction", paper=AS_FAILURE),
+    "both fail": Case(FAILED, "reproduced", "inconclusive", base=FAILED, paper=AS_FAILURE),
+    "trains after all": Case(OURS, "not_reproduced", "inconclusive", paper=AS_FAILURE),
+    "rescored": Case([78.44], "reproduced", "inconclusive", study="scale: rescored"),
+    "rescored otherwise": Case([78.46], "not_reproduced", "inconclusive", study="scale: rescored"),
+    "a percentage on a smaller scale": Case(
+        [7.6, 7.7, 7.8],
+        "not_comparable",
+        "inconclusive",
+        base=[7.6, 7.7, 7.8],
+        study="",
+        paper={'difference: "+2.3"': "relative_percent: 3"},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def judged(new_lab):
+    lab = new_lab()
+    for name, case in CASES.items():
+        paper = lab.vision_paper.replace("id: vision", f"id: {name}")
+        for old, new in case.paper.items():
+            assert old in paper
+            paper = paper.replace(old, new)
+        lab.write(f"papers/{name}.yaml", paper)
+        study = lab.vision_study.replace("rerun", name).replace("vision/", f"{name}/")
+        lab.write(f"studies/{name}.yaml", f"{study}config: {{case: {name}}}\n{case.study}")
+    planned = lab.plan()
+    for name, case in CASES.items():
+        lab.measure({"Ours": case.ours, "Baseline": case.base}, name, planned, **case.metric)
+    assert lab.check() == ""
+    return lab
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_verdicts(judged, name):
+    case = CASES[name]
+    cells = judged.rows("from reported_vs_measured where paper_id = ? and row_label = 'Ours'", name)
+    (claim,) = judged.rows("from claim_verdicts where paper_id = ?", name)
+    assert ({cell["verdict"] for cell in cells}, claim["verdict"]) == ({case.cell}, case.claim)
+    assert case.says in claim["reason"]
+
+
+def test_failed_seeds_stand_beside_the_mean(judged):
+    query = "select measured, seeds, failed_seeds from reported_vs_measured where cell_id = ?"
+    assert judged.rows(query, "one diverges/main/Ours/top-1") == [
+        {"measured": pytest.approx(78.4), "seeds": 5, "failed_seeds": 1}
+    ]
+    assert judged.rows(query, "most diverge/main/Ours/top-1") == [
+        {"measured": None, "seeds": 3, "failed_seeds": 2}
+    ]
+
+
+def test_a_claims_row_has_both_effects_and_the_interval(judged):
+    (claim,) = judged.rows("from claim_verdicts where paper_id = 'reversed'")
+    interval = stats.ttest_ind(shifted(OURS, -5), BASE, equal_var=False).confidence_interval(0.98)
+    numbers = [claim[key] for key in ("reported_effect", "measured_effect", "ci_low", "ci_high")]
+    assert numbers == pytest.approx([2.3, -2.7, *interval])
+
+
+def test_a_cell_shows_its_best_scale_and_a_claim_every_study(vision):
+    vision.write("studies/small.yaml", vision.vision_study + "config: {epochs: 1}")
+    vision.write("studies/big.yaml", vision.vision_study.replace("rerun", "big") + "scale: full")
+    vision.measure({"Ours": [50] * 10, "Baseline": [40] * 10})
+    vision.measure({"Ours": OURS, "Baseline": BASE}, "big")
+    vision.check()
+    assert vision.column("select study_id from reported_vs_measured") == ["big", "big"]
+    assert vision.column("select scale from claim_verdicts") == ["full", "reduced"]
+
+
+def test_a_factorial_separates_a_confound_and_the_ticket_quotes_it(vision):
+    extra = "arms: {A: {backbone: resnet, augment: mixup}, B: {backbone: convnext, augment: crop}}"
+    vision.write("studies/s.yaml", vision.vision_study + extra)
+    noise = [-0.1, 0.0, 0.1]
+    means = {"Baseline": 70, "A": 72, "B": 70, "Ours": 72.2}
+    vision.measure({arm: shifted(noise, mean) for arm, mean in means.items()})
+    vision.check()
+
+    effects = {row["factor"]: row for row in vision.rows("from factor_effects")}
+    assert {name: row["effect"] for name, row in effects.items()} == pytest.approx(
+        {"augment": 2.1, "backbone": 0.1, "augment × backbone": 0.2}
+    )
+    reach = stats.t.ppf(1 - 0.01 / 3 / 2, 8) * 0.1 / 3**0.5
+    assert effects["augment"]["ci_high"] == pytest.approx(2.1 + reach)
+
+    (message,) = vision.column("select message from tickets")
+    assert "at reduced scale with 3 seeds an arm" in message
+    assert (
+        "augment (crop → mixup): +2.10 accuracy (99.67% interval +1.86 to +2.34), a clear"
+        in message
+    )
+    assert "backbone (resnet → convnext): +0.10 accuracy (99.5% interval" in message
+    assert "inconclusive" in message

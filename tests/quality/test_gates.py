@@ -1,0 +1,60 @@
+import pytest
+
+from quality.gates import find_rejections
+from warehouse.writer import writing
+
+PAPER = {"source_id": "bad", "paper_id": "p"}
+CELL = {"source_id": "bad", "cell_id": "c", "paper_id": "p", "text": "1", "status": "number"}
+RUN = {"source_id": "bad", "run_id": "r", "seed": 1, "status": "completed", "seconds": 1.0}
+METRIC = {"source_id": "bad", "run_id": "r", "metric": "bleu", "value": 100.00000000000004}
+
+
+@pytest.fixture(scope="module")
+def rejections(new_lab):
+    lab = new_lab()
+    lab.check()
+
+    def of(**tables):
+        with writing(lab.project.warehouse) as writer:
+            frames = {name: writer.frame(name, rows) for name, rows in tables.items()}
+            return find_rejections(frames, writer)
+
+    return of
+
+
+def test_sound_rows_pass(rejections):
+    assert rejections(papers=[PAPER], cells=[CELL], runs=[RUN], run_metrics=[METRIC]) == {}
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [
+        ([CELL, CELL], "has the cell_id of another"),
+        ([CELL | {"status": None}], "has no status"),
+        ([CELL | {"uncertainty": -1.0}], "has a negative uncertainty"),
+        ([CELL | {"paper_id": "q"}], "has a paper_id that is not among the loaded papers"),
+    ],
+)
+def test_keys_nulls_ranges_and_references_turn_away_only_their_file(rejections, fault, expected):
+    sound = CELL | {"source_id": "good", "cell_id": "d"}
+    found = rejections(papers=[PAPER], cells=[sound, *fault])
+    assert list(found) == ["bad"]
+    assert found["bad"].startswith(f'bad: "c" {expected}')
+
+
+def test_a_reference_may_be_to_what_is_already_loaded(rejections):
+    link = {"source_id": "bad", "study_id": "s", "subject": "p/claim"}
+    assert "not among the loaded claims" in rejections(study_claims=[link])["bad"]
+
+
+def test_an_impossible_measurement_is_kept_out_of_the_verdicts(vision):
+    vision.write("studies/s.yaml", vision.vision_study)
+    vision.measure({"Ours": [70, 140]})
+    assert '"accuracy" is 140.0, and lies outside that metric\'s range' in vision.check()
+    assert vision.column("select value from measured") == [70]
+
+
+def test_an_impossible_reported_value_is_still_what_the_paper_prints(vision):
+    vision.edit("papers/vision.yaml", "78.4", "784")
+    assert vision.check() == ""
+    assert vision.column("select max(value) from reported") == [784]

@@ -1,0 +1,39 @@
+import pytest
+
+from tasks.project.problems import InputError
+from tasks.project.settings import load_settings, parse_duration
+
+
+@pytest.mark.parametrize(
+    ("typed", "seconds"),
+    [("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5 hours", 5400), ("10 MIN", 600), (0, 0)],
+)
+def test_durations(typed, seconds):
+    assert parse_duration(typed) == seconds
+
+
+@pytest.mark.parametrize("typed", ["10", "-5m", "", "soon", "500ms", "1,5h"])
+def test_a_duration_is_not_guessed(typed):
+    with pytest.raises(ValueError, match="Give its unit"):
+        parse_duration(typed)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('format = 1\nbudgte = "1h"', 'remeasure.toml:2: budgte: .*Did you mean "budget"'),
+        ("budget = 10m", "not valid TOML.*line 1.*quotes"),
+        ("[devices]\n\ncpu_runs = 0", "remeasure.toml:3: devices.cpu_runs: It should be greater"),
+        ("format = 2\nnovelty = 1", "reads format 1, not 2"),
+    ],
+)
+def test_bad_settings(lab, text, expected):
+    lab.write("remeasure.toml", text)
+    with pytest.raises(InputError, match=expected):
+        load_settings(lab.project)
+
+
+def test_an_empty_settings_file_has_the_defaults_of_a_new_one(lab):
+    new = load_settings(lab.project)
+    lab.write("remeasure.toml", "")
+    assert load_settings(lab.project).model_dump() == new.model_dump()
