@@ -1,5 +1,6 @@
 """The `remeasure` command."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -10,6 +11,10 @@ def main() -> None:
     # Researchers have their own `models/` and `tasks.py`, and PYTHONPATH may lead to them.
     ours = Path(__file__).resolve().parents[1]
     sys.path[:] = sorted(sys.path, key=lambda entry: _shadows_ours(Path(entry).resolve(), ours))
+
+    # Cron's locale may have no → or ±.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
     from remeasure.cli.app import run
 

@@ -1,5 +1,6 @@
 """How bad input is described: the file, the line, the field and the likely fix."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,6 +27,16 @@ class InputError(Exception):
 
     def __init__(self, *problems: Problem | str) -> None:
         super().__init__("\n".join(map(str, problems)))
+
+
+def pasting_fault(text: str) -> str | None:
+    """What copying from a web page left in a file that does not parse."""
+    if re.search(r"^```", text, re.MULTILINE):
+        return "Remove the ``` lines around it."
+    if found := re.search(r"(^ *|[-:=])\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, found.end()) + 1
+        return f"Line {line} has a no-break space, as web pages do. Retype it as a plain space."
+    return None
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

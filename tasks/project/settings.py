@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
-from tasks.project.problems import InputError, Problem
+from tasks.project.problems import InputError, Problem, pasting_fault
 from tasks.project.validation import FORMAT, Format, Schema, Text, validate
 from tasks.project.yaml_files import YamlFile
 
@@ -44,7 +44,8 @@ def load_settings(project: Project) -> ProjectSettings:
     try:
         content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        message = f'This is not valid TOML: {error}. Text goes in quotes, as in budget = "10m".'
+        fix = pasting_fault(text) or 'Text goes in quotes, as in budget = "10m".'
+        message = f"This is not valid TOML: {error}. {fix}"
         raise InputError(Problem(message, SETTINGS_FILE)) from None
     file = YamlFile(SETTINGS_FILE, content)
     # tomllib keeps no positions. Our keys are all different, so a key's name finds its line.

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from tasks.project.problems import FieldPath, InputError, Problem
+from tasks.project.problems import FieldPath, InputError, Problem, pasting_fault
 
 MAX_DEPTH = 40
 MAX_VALUES = 2_000_000
@@ -64,18 +64,18 @@ def parse_yaml(text: str, name: str) -> YamlFile:
                     raise file.error((), message, _line(event))
                 file.content = file.content if content is None else content
     except yaml.YAMLError as error:
-        raise InputError(_syntax_problem(error, name)) from None
+        raise InputError(_syntax_problem(error, text, name)) from None
     return file
 
 
-def _syntax_problem(error: yaml.YAMLError, name: str) -> Problem:
+def _syntax_problem(error: yaml.YAMLError, text: str, name: str) -> Problem:
     line, what = None, str(error).partition("\n")[0]
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         line, what = error.problem_mark.line + 1, str(error.problem)
         if error.context_mark and error.context_mark.line + 1 != line:
             what += f", {error.context} that starts on line {error.context_mark.line + 1}"
     fix = next((fix for symptom, fix in _FIXES.items() if symptom in what), _USUAL_FIX)
-    return Problem(f"This is not valid YAML ({what}). {fix}", name, line)
+    return Problem(f"This is not valid YAML ({what}). {pasting_fault(text) or fix}", name, line)
 
 
 def _line(event: yaml.Event) -> int:
@@ -106,7 +106,7 @@ class _Builder:
         elif isinstance(event, yaml.SequenceStartEvent):
             content = self._sequence(path)
         else:
-            content = self._mapping(path)
+            content = self._mapping(path, braced=bool(getattr(event, "flow_style", False)))
         if self._values > MAX_VALUES:
             raise self._file.error(path[:1], f"It holds over {MAX_VALUES:,} values. Split it.")
         if isinstance(event, yaml.NodeEvent) and event.anchor:
@@ -127,7 +127,7 @@ class _Builder:
             items.append(self.build(event, (*path, len(items))))
         return items
 
-    def _mapping(self, path: FieldPath) -> dict[str, Any]:
+    def _mapping(self, path: FieldPath, braced: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
@@ -138,7 +138,14 @@ class _Builder:
                 message = f"It is already given on line {self._file.line(inner)}. Merge the two."
                 raise self._file.error(inner, message, _line(event))
             self._file.lines[inner] = _line(event)
-            own[event.value] = self.build(next(self._events), inner)
+            value = next(self._events)
+            # {norm:layernorm} and {rate: 0,5} are valid YAML, and mean what nobody meant.
+            if braced and isinstance(value, yaml.ScalarEvent) and not (value.value or value.style):
+                message = "It has no value. Put a space after a colon, and quote text with a comma."
+                raise self._file.error(inner, message)
+            if event.value.startswith("\xa0"):
+                raise self._file.error(inner, "It is indented with no-break spaces. Retype them.")
+            own[event.value] = self.build(value, inner)
 
         merged = own.pop("<<", [])
         for other in merged if isinstance(merged, list) else [merged]:

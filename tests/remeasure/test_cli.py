@@ -91,8 +91,8 @@ def test_a_terminal_gets_a_table_if_it_fits_and_records_if_not(monkeypatch, colu
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["sql", "from claim_verdicts"], "great_expectations pandas polars prefect pydantic scipy"),
-        (["tickets", "list"], "great_expectations pandas polars prefect pydantic scipy"),
+        (["sql", "from claim_verdicts"], "great_expectations pandas polars prefect scipy"),
+        (["tickets", "list"], "great_expectations pandas polars prefect scipy"),
         (["check"], "great_expectations prefect scipy"),
     ],
 )

@@ -1,6 +1,6 @@
 -- One row is something that was checked, or that could not be.
 with everything as (
-    select check_name, subject, outcome, if(outcome = 'flagged', title, message) as detail
+    select check_name, subject, outcome, coalesce(title, message) as detail
     from internal.check_results
     union all
     select check_name, null, 'error', error from internal.check_runs where error is not null

@@ -38,6 +38,11 @@ def test_document_markers_around_one_document_are_fine():
         ("row: *Ours", "Quote text that starts with \\*"),
         ("a: &loop [*loop]", "No anchor is named loop"),
         ("a: " + "[" * 50 + "]" * 50, "nests deeper than 40"),
+        ("```yaml\nid: a\n```", "Remove the ``` lines"),
+        ("format:\xa01\nid: a", "Line 1 has a no-break space"),
+        ("factors:\n\xa0\xa0norm: x", "f:2: .*indented with no-break spaces"),
+        ("factors: {norm:layernorm}", "factors.norm:layernorm: It has no value. Put a space"),
+        ("factors: {rate: 0,5}", "quote text with a comma"),
         ("id: a\x00", "plain UTF-8"),
     ],
 )

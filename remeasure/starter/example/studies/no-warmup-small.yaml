@@ -6,5 +6,12 @@ tests: [nguyen2019/post-norm-fails-without-warmup]
 scale: reduced
 trainer: translation
 corpus: verses
-config: {width: 48, heads: 2, steps: 450, batch_tokens: 400, learning_rate: 0.003, beam: 1}
+config:
+  width: 48
+  feed_forward: 48
+  heads: 1
+  steps: 480
+  batch_tokens: 550
+  learning_rate: 0.004
+  beam: 1
 seeds: 3
