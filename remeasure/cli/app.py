@@ -98,6 +98,18 @@ def nightly(
 
 
 @app.command()
+def tables(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A paper, note, spreadsheet or leaderboard.")],
+    style: FormatOption = Format.table,
+) -> None:
+    """Print the cells of a document's tables. Needs no project."""
+    from remeasure.cli.documents import print_tables
+
+    print_tables(chosen_folder(context) / file, str(file), style)
+
+
+@app.command()
 def sql(
     context: typer.Context,
     query: Annotated[str, typer.Argument(help='One query, such as "from claim_verdicts".')],

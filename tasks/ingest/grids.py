@@ -1,7 +1,7 @@
 """Reads a table typed as Markdown, or pasted with tabs, into labelled rows and columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tasks.ingest.cells import Cell, read_cell
 
@@ -13,10 +13,9 @@ _UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
 
 
 class GridError(ValueError):
-    def __init__(self, message: str, line: int = 0) -> None:
+    def __init__(self, message: str, line: int) -> None:
         super().__init__(message)
         self.line = line
-        """Counted from 0 at the grid's first line."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,9 @@ class GridRow:
     label: str
     cells: dict[str, Cell]
     """By column label. Empty cells are absent."""
-    line: int
+    place: str
+    """What follows its file's name in a location, such as `:12`."""
+    cites: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,16 @@ class Grid:
     rows: list[GridRow]
 
 
-def read_grid(text: str, label_columns: int = 1) -> Grid:
+def read_grid(text: str, label_columns: int = 1, first_line: int = 0) -> Grid:
     lines = [
         (number, line)
-        for number, line in enumerate(text.split("\n"))
+        for number, line in enumerate(text.split("\n"), first_line)
         if line.strip(" \t|") and not _RULE.fullmatch(line)
     ]
     if len(lines) < 2:
-        raise GridError("A grid needs a header line and a row. Write it under `grid: |`.")
+        raise GridError(
+            "A grid needs a header line and a row. Write it under `grid: |`.", first_line
+        )
     tabbed = not any("|" in line for _, line in lines[:2])
     fields = [(number, _split(line, tabbed)) for number, line in lines]
     (header_line, header), *body = fields
@@ -50,10 +53,11 @@ def read_grid(text: str, label_columns: int = 1) -> Grid:
     ):
         header = ["", *header]
 
-    columns = [_label(field, header_line) for field in header[label_columns:]]
+    columns = [_label(typed, header_line) for typed in header[label_columns:]]
     _check_columns(columns, header_line)
     rows: dict[str, GridRow] = {}
     above: list[str] = []
+    commas: dict[str | None, tuple[str, int]] = {}
     for number, row in body:
         if len(row) != len(header) and not (tabbed and len(row) < len(header)):
             raise GridError(
@@ -64,35 +68,36 @@ def read_grid(text: str, label_columns: int = 1) -> Grid:
         above = _label_parts(row[:label_columns], above, number)
         label = LABEL_JOINER.join(filter(None, above))
         printed = zip(columns, row[label_columns:], strict=False)
-        cells = {column: read_cell(field) for column, field in printed if field}
-        earlier = rows.setdefault(label, GridRow(label, cells, number))
+        cells = {column: read_cell(typed) for column, typed in printed if typed}
+        earlier = rows.setdefault(label, GridRow(label, cells, f":{number}"))
         if earlier.cells != cells:
             raise GridError(
                 f'Two different rows are labelled "{label}". Give each its own label, or set '
                 "`label_columns` if the label spans several columns.",
                 number,
             )
-    _check_commas(list(rows.values()))
+        commas |= {cell.comma: (cell.text, number) for cell in cells.values()}
+    _check_commas(commas)
     return Grid(columns, list(rows.values()))
 
 
 def _split(line: str, tabbed: bool) -> list[str]:
     if tabbed:
-        return [field.strip() for field in line.rstrip().split("\t")]
+        return [typed.strip() for typed in line.rstrip().split("\t")]
     fields = _UNESCAPED_BAR.split(line.strip())
     inner = fields[0 if fields[0] else 1 : None if fields[-1] else -1]
-    return [field.replace("\\|", "|").strip() for field in inner]
+    return [typed.replace("\\|", "|").strip() for typed in inner]
 
 
-def _label(field: str, line: int) -> str:
-    if len(field) > MAX_LABEL_LENGTH:
+def _label(typed: str, line: int) -> str:
+    if len(typed) > MAX_LABEL_LENGTH:
         raise GridError(f"A label is over {MAX_LABEL_LENGTH} characters. Shorten it.", line)
-    return " ".join(field.replace("**", "").split())
+    return " ".join(typed.replace("**", "").split())
 
 
 def _label_parts(fields: list[str], above: list[str], line: int) -> list[str]:
     """A row's label columns. Blank ones on the left continue the group above."""
-    parts = [_label(field, line) for field in fields]
+    parts = [_label(typed, line) for typed in fields]
     if not any(parts):
         raise GridError("This row has no label. Name it in the first column.", line)
     blanks = next(at for at, part in enumerate(parts) if part)
@@ -113,8 +118,7 @@ def _check_columns(columns: list[str], line: int) -> None:
         raise GridError(f'Two columns are labelled "{twice}". Give each its own label.', line)
 
 
-def _check_commas(rows: list[GridRow]) -> None:
-    examples = {cell.comma: (cell.text, row.line) for row in rows for cell in row.cells.values()}
+def _check_commas(examples: dict[str | None, tuple[str, int]]) -> None:
     if "decimal" in examples and "either" in examples:
         (ambiguous, line), (decimal, _) = examples["either"], examples["decimal"]
         raise GridError(

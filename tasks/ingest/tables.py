@@ -131,7 +131,7 @@ class PaperTables:
                     factors=column_factors[column] | row_factors,
                     described=described,
                     derived=columns[column].derived is not None,
-                    location=f"{self.file.name}:{self._grid_line(path, row.line)}",
+                    location=self.file.name + row.place,
                 )
                 for column, cell in row.cells.items()
             }
@@ -141,15 +141,12 @@ class PaperTables:
         return read
 
     def _grid(self, table: Table, path: FieldPath) -> Grid:
+        path = (*path, "grid")
+        first_line = self.file.text_starts.get(path) or self.file.line(path)
         try:
-            return read_grid(table.grid or "", table.label_columns)
+            return read_grid(table.grid or "", table.label_columns, first_line)
         except GridError as error:
-            line = self._grid_line(path, error.line)
-            raise self.file.error((*path, "grid"), str(error), line) from None
-
-    def _grid_line(self, table_path: FieldPath, offset: int) -> int:
-        start = self.file.text_starts.get((*table_path, "grid"))
-        return start + offset if start else self.file.line((*table_path, "grid"))
+            raise self.file.error(path, str(error), error.line) from None
 
     def _entries(
         self, typed: Mapping[str, Entry], labels: Sequence[str], what: str, path: FieldPath
