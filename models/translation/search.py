@@ -23,8 +23,9 @@ from models.training.device import autocast, halving, move
 
 # A translation may have this many more subwords than its source.
 EXTRA_LENGTH = 50
-# Source tokens times beams in a batch: enough to fill a matmul, and on the CPU to stay in cache.
-_BATCH_TOKENS = {"cpu": 6_000, "cuda": 100_000}
+# A batch's source tokens × beams × width × layers, to which its cache is proportional. Large
+# batches pay less for the last steps, which only a few sentences need.
+_BATCH_SIZE = {"cpu": 8_000_000, "cuda": 100_000_000}
 # Finished sentences leave the batch once they are this share of it, since leaving copies the cache.
 _FINISHED_SHARE = 0.2
 
@@ -33,7 +34,7 @@ _FINISHED_SHARE = 0.2
 def translate(model: Transformer, sources: Sequence[Ids]) -> list[list[int]]:
     """The best hypothesis for each source, in their order and without END."""
     model.eval()
-    device = model.output_bias.device
+    settings, device = model.settings, model.output_bias.device
     lengths = lengths_of(sources)
     order = np.argsort(lengths, kind="stable")
 
@@ -45,7 +46,8 @@ def translate(model: Transformer, sources: Sequence[Ids]) -> list[list[int]]:
         return dict(zip(rows.tolist(), best, strict=True))
 
     found: dict[int, list[int]] = {}
-    for run in fill(lengths[order], _BATCH_TOKENS[device.type] // model.settings.beam):
+    batch_tokens = _BATCH_SIZE[device.type] // (settings.beam * settings.width * settings.layers)
+    for run in fill(lengths[order], batch_tokens):
         found |= halving(partial(search, order[run]), len(order[run]))
     return [found[row] for row in range(len(sources))]
 
@@ -92,7 +94,7 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
     """Hypotheses compete by log-probability / ((5 + length) / 6) ** length_penalty.
 
     One that has ended keeps its score, and its beam for as long as that score earns it. A sentence
-    is done when all its beams have ended, or at its length limit.
+    is done at its length limit, or when its best has ended and no other could overtake it.
     """
     settings, decoder = model.settings, CachedDecoder(model, source)
     limits = (source != PAD).sum(1) + EXTRA_LENGTH
@@ -105,6 +107,7 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
     totals = model.output_bias.new_zeros(tokens.shape)
     scores, ended = torch.zeros_like(totals), torch.zeros_like(tokens, dtype=torch.bool)
     best = source.new_full((len(sentences), int(limits.max())), END)
+    penalties = ((5 + torch.arange(best.shape[1] + 1).to(totals)) / 6) ** settings.length_penalty
 
     for length in range(1, best.shape[1] + 1):
         stop_if_asked()
@@ -114,7 +117,7 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
             following[..., END] = -math.inf
         gains, candidates = following.topk(min(settings.beam, following.shape[-1]))
         extended = totals[..., None] + gains
-        ranked = extended / ((5 + length) / 6) ** settings.length_penalty
+        ranked = extended / penalties[length]
         ranked.masked_fill_(ended[..., None], -math.inf)
         ranked[..., 0] = torch.where(ended, scores, ranked[..., 0])
         candidates.masked_fill_(ended[..., None], END)
@@ -127,6 +130,8 @@ def beam_search(model: Transformer, source: Tensor) -> list[list[int]]:
         history = torch.cat((history, tokens[..., None]), -1)
         best[sentences, :length] = history[:, 0]
         ended = (tokens == END) | scores.isinf() | (limits <= length)[:, None]
+        at_most = totals / penalties[limits, None]
+        ended |= ended[:, :1] & (ended | (at_most < scores[:, :1])).all(1, keepdim=True)
 
         unfinished = (~ended.all(1)).nonzero()[:, 0]
         if len(unfinished) == 0:
