@@ -1,0 +1,122 @@
+"""Cuts a table's body where a group of rows or another header starts."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from tasks.ingest.cells import read_cell
+from tasks.ingest.shaping.headers import MOST_HEADER_LINES, all_ruled, later_header_length
+from tasks.ingest.shaping.lattice import Line
+
+_LONGEST_GROUP = 80
+_UNFINISHED = re.compile(r"([-+,&/]|\b(with|without|using|and|of|on|for|from|in))$")
+
+
+@dataclass
+class Section:
+    headers: list[list[Line]]
+    """The table's own header, then the latest that was printed further down, if any."""
+    groups: list[str]
+    lines: list[Line] = field(default_factory=list)
+
+
+def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool) -> list[Section]:
+    """Unless `guess`, a name with nothing beside it is a row, and only a span heads a group."""
+    caged = all_ruled(body)
+    bare = [guess and _is_bare_name(line, labels) for line in body]
+    grouped = any(bare[:1]) and (sum(bare) > 1 or body[0].ruled)
+    alternating = not grouped and sum(bare) > 2 and 3 * sum(bare) > len(body)
+    sections = [Section([header], [])]
+    at = 0
+    while at < len(body):
+        line, section = body[at], sections[-1]
+        ahead = body[at : at + MOST_HEADER_LINES + 2]
+        length = 0
+        if section.lines or section.groups:
+            length = later_header_length(ahead, header, labels, caged)
+        if length:
+            sections.append(_under_new_header(section, ahead[:length], labels))
+        elif _heads_group(ahead, labels, bare[at], grouped, caged):
+            _open_group(sections, line.own()[0].text)
+        elif section.lines and (
+            _wraps(section.lines[-1], line, labels, alternating)
+            if bare[at]
+            else labels and not (line.ruled or line.own())
+        ):
+            section.lines[-1] = _continued(section.lines[-1], line, labels)
+        else:
+            section.lines.append(line)
+        at += length or 1
+    sections = [section for section in sections if section.lines]
+    return sections if caged else _close_last_group(sections)
+
+
+def _is_bare_name(line: Line, labels: int) -> bool:
+    own = line.own()
+    return len(own) == 1 and own[0] in line.boxes[:labels] and own[0].kind == "text"
+
+
+def _heads_group(lines: list[Line], labels: int, bare: bool, grouped: bool, caged: bool) -> bool:
+    line = lines[0]
+    own = line.own()
+    if len(own) != 1 or len(lines) < 2 or any(box.text and box is not own[0] for box in line.boxes):
+        return False
+    spans = sum(box is own[0] for box in line.boxes[max(labels - 1, 0) :]) > 1
+    if spans:
+        return own[0].kind == "text" or own[0] is line.boxes[0]
+    if not bare:
+        return False
+    closes_block = lines[1].ruled and not line.ruled
+    set_off = line.ruled and not caged
+    return not closes_block and (grouped or set_off or own[0].text.endswith(":"))
+
+
+def _open_group(sections: list[Section], text: str) -> None:
+    name = text.removesuffix(":")
+    if len(name) > _LONGEST_GROUP:
+        name = name[: _LONGEST_GROUP - 1] + "…"
+    last = sections[-1]
+    # Two headings in a row are a group and the first group within it.
+    outer = last.groups[:-1] if last.lines else last.groups[-1:]
+    if not last.lines and len(last.headers) > 1:
+        outer = []
+    sections.append(Section(last.headers, [*outer, name]))
+
+
+def _under_new_header(section: Section, lines: list[Line], labels: int) -> Section:
+    header = section.headers[0]
+    corner = {box.text for line in header for box in line.boxes[:labels]}
+    names = [box.text for line in lines for box in line.own(0, labels) if box.text not in corner]
+    return Section([header, lines], names[:1] if section.lines else section.groups or names[:1])
+
+
+def _wraps(above: Line, line: Line, labels: int, alternating: bool) -> bool:
+    (box,) = line.own()
+    name = above.boxes[line.boxes.index(box)].text
+    if line.ruled or not name or not above.own(labels):
+        return False
+    return alternating or box.text[0] in "([" or bool(_UNFINISHED.search(name))
+
+
+def _continued(above: Line, line: Line, labels: int) -> Line:
+    """`above` with the rest of its name, or its citation, which was printed a line lower."""
+    boxes = list(above.boxes)
+    for at, more in enumerate(line.boxes):
+        if more.top == line.number and (more.text or more.cites):
+            old = boxes[min(at, labels - 1)]
+            cell = read_cell(f"{old.text} {more.text}")
+            new = replace(old, cell=cell, cites=old.cites + more.cites)
+            boxes = [new if box is old and to < labels else box for to, box in enumerate(boxes)]
+            break
+    return replace(above, boxes=boxes)
+
+
+def _close_last_group(sections: list[Section]) -> list[Section]:
+    """Rows under a rule at the foot, such as "Ours", are outside, unless groups hold rules."""
+    if not sections or not sections[-1].groups:
+        return sections
+    *earlier, last = sections
+    if any(line.ruled for section in earlier if section.groups for line in section.lines[1:]):
+        return sections
+    end = next((at for at, line in enumerate(last.lines) if at and line.ruled), len(last.lines))
+    inside, outside = last.lines[:end], last.lines[end:]
+    return [*earlier, replace(last, lines=inside), Section(last.headers, [], outside)]
