@@ -1,0 +1,72 @@
+"""Reads the title, the first author and arXiv's stamp from the first page."""
+
+import re
+from datetime import date
+
+from tasks.ingest.readers.pdf.geometry import Run, Word, usual_size
+from tasks.ingest.readers.pdf.texts import unwrapped
+from tasks.ingest.readers.pdf.words import lines_of, split_at_gaps
+from tasks.ingest.readers.printed import Document
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_STAMP = re.compile(
+    r"arXiv:(?P<id>\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?P<version>v\d+)"
+    rf"(?: \[[^\]]+\])? (?P<day>\d\d?) (?P<month>{'|'.join(_MONTHS)}) (?P<year>\d{{4}})"
+)
+_MARKS = re.compile(r"\^\S*|[*†‡§¶⋆♠♣♦♢♡♥�\d]")
+_NO_NAME = re.compile(r"anonymous|abstract|paper|submission|@", re.IGNORECASE)
+
+# Lengths are in font sizes.
+_SMALLEST_TITLE = 1.15
+_SAME_SIZE = 0.05
+_WIDEST_TITLE_PITCH = 1.9
+_GAP_BETWEEN_NAMES = 0.7
+_FEWEST_TITLE_LETTERS = 4
+_WORDS_IN_NAME = range(2, 6)
+
+
+def front_matter(words: dict[int, list[Word]]) -> Document:
+    """What is not plain to see stays None."""
+    document = Document([])
+    lines = sorted(lines_of(words.get(0, [])), key=lambda it: (round(it.baseline), it.left))
+    if title := _title(lines):
+        document.title = unwrapped(line.text for line in title).rstrip("*†‡ ")
+        under = [line for line in lines if line.top > title[-1].bottom and len(line.text) > 3]
+        document.first_author = _family_name(under[0]) if under else None
+    # An id in upright text may be that of a cited paper.
+    for line in lines_of(words.get(90, [])):
+        if stamp := _STAMP.match(line.text):
+            document.arxiv, document.arxiv_version = stamp["id"], stamp["version"]
+            document.version_date = _date(stamp)
+    return document
+
+
+def _date(stamp: re.Match[str]) -> str | None:
+    try:
+        return str(date(int(stamp["year"]), _MONTHS.index(stamp["month"]) + 1, int(stamp["day"])))
+    except ValueError:
+        return None
+
+
+def _title(lines: list[Run]) -> list[Run]:
+    worded = [it for it in lines if sum(map(str.isalpha, it.text)) >= _FEWEST_TITLE_LETTERS]
+    if not worded:
+        return []
+    upper_half = [it for it in worded if it.top <= (lines[0].top + lines[-1].top) / 2] or worded
+    largest = max(line.size for line in upper_half)
+    if largest < _SMALLEST_TITLE * usual_size(word for line in lines for word in line.words):
+        return []
+    title: list[Run] = []
+    for line in (it for it in upper_half if it.size > (1 - _SAME_SIZE) * largest):
+        if title and line.baseline - title[-1].baseline > _WIDEST_TITLE_PITCH * largest:
+            break
+        title.append(line)
+    return title
+
+
+def _family_name(line: Run) -> str | None:
+    first = split_at_gaps(line.words, _GAP_BETWEEN_NAMES)[0].text
+    name = re.split(r",|;| and | & | · ", _MARKS.sub(",", first).lstrip(", "))[0].split()
+    if len(name) not in _WORDS_IN_NAME or _NO_NAME.search(first) or not name[-1][0].isupper():
+        return None
+    return name[-1].title() if name[-1].isupper() else name[-1]

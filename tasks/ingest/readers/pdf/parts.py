@@ -1,0 +1,95 @@
+"""Cuts what one caption covers into the tables that it holds."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from tasks.ingest.readers.pdf.captions import Caption
+from tasks.ingest.readers.pdf.geometry import Area, Box, bounds, usual_size
+from tasks.ingest.readers.pdf.regions import Region
+from tasks.ingest.readers.pdf.texts import is_row
+
+# Lengths are in font sizes.
+_WIDEST_DOUBLE_RULE = 0.75
+_SAME_EDGE = 0.5
+
+
+def parts_of(region: Region) -> list[tuple[Area, str | None]]:
+    """Each table with the text of its own caption, if it has one."""
+    area = region.area
+    subcaptions = [it for it in region.subcaptions if not _is_heading_row(it, area)]
+    captioned = {line for caption in subcaptions for line in caption.lines}
+    lines = [line for line in area.lines if line not in captioned]
+    if not lines:
+        return []
+    marks = [bounds(caption.lines) for caption in subcaptions]
+    parts = _cut(Area(lines, area.rules, area.bars), marks)
+    if not marks:
+        return [(part, None) for part in parts]
+    titles_above = min(mark.top for mark in marks) < min(line.top for line in lines)
+    return [(part, _subcaption(part, subcaptions, titles_above)) for part in parts]
+
+
+def _is_heading_row(caption: Caption, area: Area) -> bool:
+    """`(a) Small models` between two rules of one table heads a group of its rows."""
+    box, size = bounds(caption.lines), caption.lines[0].size
+    near = [it for it in area.rules if it.overlap(box) > 0 and it.distance(box) < _SAME_EDGE * size]
+    return any(rule.middle < box.middle for rule in near) and (
+        len(near) > 1 or any(0 < line.top - box.bottom < _SAME_EDGE * size for line in area.lines)
+    )
+
+
+def _subcaption(part: Area, subcaptions: list[Caption], above: bool) -> str | None:
+    box = bounds(part.lines)
+    options = [
+        caption
+        for caption in subcaptions
+        if caption.lines[0].overlap(box) > 0 and (caption.lines[0].middle < box.middle) == above
+    ]
+    return min(options, key=lambda it: it.lines[0].distance(box)).text if options else None
+
+
+def _cut(area: Area, marks: list[Box]) -> list[Area]:
+    halves = _side_by_side(area) or _stacked(area, marks)
+    return [part for half in halves for part in _cut(half, marks)] if halves else [area]
+
+
+def _side_by_side(area: Area) -> list[Area] | None:
+    first, *rest = sorted([*area.lines, *area.rules], key=lambda it: it.left)
+    reach = first.right
+    for thing in rest:
+        if thing.left > reach:
+            x = (thing.left + reach) / 2
+            if halves := _halves(area, lambda it, x=x: it.centre < x):
+                return halves
+        reach = max(reach, thing.right)
+    return None
+
+
+def _stacked(area: Area, marks: list[Box]) -> list[Area] | None:
+    size, box = usual_size(area.lines), bounds(area.lines)
+    cuts = [mark.middle for mark in marks if mark.overlap(box) > 0]
+    for upper, lower in pairwise(sorted(area.rules, key=lambda it: it.middle)):
+        apart = lower.middle - upper.middle > _WIDEST_DOUBLE_RULE * size
+        unlike = abs(upper.width - lower.width) > _SAME_EDGE * size and lower.top > upper.bottom
+        wide = min(upper.width, lower.width) > box.width / 2
+        empty = not any(upper.middle < line.middle < lower.middle for line in area.lines)
+        if wide and empty and (apart or unlike):
+            cuts.append((upper.middle + lower.middle) / 2)
+    for y in sorted(cuts):
+        crossed = any(line.top < y < line.bottom for line in area.lines)
+        if not crossed and (halves := _halves(area, lambda it, y=y: it.middle < y)):
+            return halves
+    return None
+
+
+def _halves(area: Area, in_first: Callable[..., bool]) -> list[Area] | None:
+    """None unless each half is a table by itself."""
+    halves = [
+        Area(
+            [line for line in area.lines if in_first(line) == first],
+            [rule for rule in area.rules if in_first(rule) == first],
+            [bar for bar in area.bars if in_first(bar) == first],
+        )
+        for first in (True, False)
+    ]
+    return halves if all(sum(map(is_row, half.lines)) >= 2 for half in halves) else None

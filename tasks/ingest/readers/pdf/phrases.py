@@ -1,0 +1,78 @@
+"""Sorts a table's words into lines by their height, and into phrases by their spacing."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tasks.ingest.readers.pdf.geometry import Area, Box, Run, Word
+from tasks.ingest.readers.pdf.texts import is_annotation, is_bare_number, is_value
+
+# Lengths are in font sizes.
+_SAME_BASELINE = 0.27
+_WIDEST_SPACE = 0.63
+_WIDEST_GAP_AT_SIGN = 1.6
+_WIDEST_GAP_BEFORE_NOTE = 0.9
+_WIDEST_DIGIT_SPACE = 0.22
+_WIDEST_SPACE_IN_NAME = 0.42
+_SCRIPT_SIZE = 0.9
+_SCRIPT_SHIFT = 0.12
+
+Line = list[Run]
+
+
+def phrase_lines(area: Area) -> list[Line]:
+    """From the top. Turned text is left out."""
+    phrases = [
+        phrase for line in area.lines if not line.turned for phrase in _phrases(line, area.bars)
+    ]
+    lines: list[Line] = []
+    for phrase in sorted(phrases, key=lambda it: it.baseline):
+        if not lines or phrase.baseline - lines[-1][0].baseline > _SAME_BASELINE * phrase.size:
+            lines.append([])
+        lines[-1].append(phrase)
+    return [sorted(line, key=lambda it: it.left) for line in lines]
+
+
+def phrase_of(words: Sequence[Word]) -> Run:
+    phrase = Run.of(words)
+    phrase.text = words[0].text
+    for before, word in pairwise(words):
+        phrase.text += _joint(before, word) + word.text
+    return phrase
+
+
+def _joint(before: Word, word: Word) -> str:
+    narrow = word.left - before.right < _WIDEST_DIGIT_SPACE * word.size
+    # TeX puts a thin space after the comma of 1,024 in a formula.
+    if narrow and re.search(r"\d,$", before.text) and re.match(r"\d{3}(?!\d)", word.text):
+        return ""
+    if word.size < _SCRIPT_SIZE * before.size and word.text[0].isdigit():
+        rise = (before.baseline - word.baseline) / before.size
+        if abs(rise) > _SCRIPT_SHIFT:
+            return "^" if rise > 0 else "_"
+    return " "
+
+
+def _phrases(line: Run, bars: list[Box]) -> list[Run]:
+    crossing = [bar.centre for bar in bars if bar.top < line.middle < bar.bottom]
+    groups = [[line.words[0]]]
+    for before, word in pairwise(line.words):
+        barred = any(before.right - 1 < x < word.left + 1 for x in crossing)
+        if barred or not _belongs(before, word):
+            groups.append([])
+        groups[-1].append(word)
+    return [phrase_of(group) for group in groups]
+
+
+def _belongs(before: Word, word: Word) -> bool:
+    gap = (word.left - before.right) / max(before.size, word.size)
+    if before.text.endswith("±") or word.text.startswith("±"):
+        return gap < _WIDEST_GAP_AT_SIGN
+    if is_annotation(word.text) and is_bare_number(before.text):
+        return gap < _WIDEST_GAP_BEFORE_NOTE
+    if is_bare_number(word.text) and word.size >= _SCRIPT_SIZE * before.size:
+        if is_bare_number(before.text):
+            return gap < _WIDEST_DIGIT_SPACE
+        if is_value(before.text):
+            return gap < _WIDEST_SPACE_IN_NAME
+    return gap < _WIDEST_SPACE

@@ -1,0 +1,156 @@
+"""Tells the rows of a table's body from the extra lines of wrapped and centred cells."""
+
+from itertools import pairwise
+
+from tasks.ingest.readers.pdf.blocks import Block, intersect
+from tasks.ingest.readers.pdf.columns import Columns
+from tasks.ingest.readers.pdf.geometry import Box, Run, ruled_between
+from tasks.ingest.readers.pdf.phrases import Line
+from tasks.ingest.readers.pdf.texts import is_annotation, is_number, is_value, runs_on
+
+# Lengths are in font sizes.
+_CLOSEST_ROWS = 0.82
+_WIDEST_WRAP_PITCH = 1.6
+_SAME_BASELINE = 0.3
+# Against a value's 1, when lines that overlap compete to be rows.
+_WEIGHT_OF_TEXT = 0.1
+
+
+def body_blocks(
+    lines: list[Line], columns: Columns, rules: list[Box]
+) -> tuple[list[Block], list[float]]:
+    """The cells, each in the rows that it touches, and the baseline of each row."""
+    blocks = _stacked([phrase for line in lines for phrase in line], columns, rules)
+    blocks = _with_run_ons(blocks, lines, rules)
+    baselines = _row_baselines(lines, blocks, rules)
+    for block in blocks:
+        block.rows = _touched(block, baselines, rules)
+    return blocks, baselines
+
+
+def _level(one: Run, other: Run) -> bool:
+    return abs(one.baseline - other.baseline) < _SAME_BASELINE * one.size
+
+
+def _is_next_line(upper: Run, lower: Run, rules: list[Box]) -> bool:
+    pitch = (lower.baseline - upper.baseline) / upper.size
+    return _SAME_BASELINE < pitch < _WIDEST_WRAP_PITCH and not ruled_between(rules, upper, lower)
+
+
+def _stacked(phrases: list[Run], columns: Columns, rules: list[Box]) -> list[Block]:
+    """The lines of one cell are drawn one after another, before the next cell of their row."""
+    blocks: list[Block] = []
+    for phrase in sorted(phrases, key=lambda it: (it.order, it.left)):
+        span = columns.under(phrase)
+        if blocks and blocks[-1].columns == span:
+            last = blocks[-1].phrases[-1]
+            two_values = is_value(last.text) and is_value(phrase.text)
+            if _level(last, phrase) or (_is_next_line(last, phrase, rules) and not two_values):
+                blocks[-1].phrases.append(phrase)
+                continue
+        blocks.append(Block([phrase], span))
+    cut = []
+    for block, following in pairwise(blocks):
+        cut += _without_heading(block, following, phrases)
+    return cut + blocks[-1:]
+
+
+def _without_heading(block: Block, following: Block, phrases: list[Run]) -> list[Block]:
+    """A heading, or a row without values, is also drawn right before the label under it."""
+    lines = block.phrases
+    at = next((at for at, it in enumerate(lines) if _level(it, following.phrases[0])), 0)
+    if not at or 2 * at + 1 == len(lines) or runs_on(lines[at - 1].text, lines[at].text):
+        return [block]
+    if any(_level(lines[0], it) and it not in lines for it in phrases):
+        return [block]
+    return [Block(lines[:at], block.columns), Block(lines[at:], block.columns)]
+
+
+def _with_run_ons(blocks: list[Block], lines: list[Line], rules: list[Box]) -> list[Block]:
+    """Authors also wrap by hand: a row that holds only the rest of the cells above it."""
+    owners = {phrase: block for block in blocks for phrase in block.phrases}
+    for at, line in enumerate(lines):
+        starts = [phrase for phrase in line if owners[phrase].phrases[0] is phrase]
+        earlier = [phrase for other in lines[max(0, at - 2) : at] for phrase in other]
+        uppers = {
+            phrase: upper
+            for phrase in starts
+            for upper in earlier
+            if intersect(owners[upper].columns, owners[phrase].columns)
+            and _is_next_line(upper, phrase, rules)
+        }
+        annotations = [phrase for phrase in starts if is_annotation(phrase.text)]
+        if len(uppers) == len(starts) and all(
+            phrase in annotations
+            or (not is_value(phrase.text) and runs_on(upper.text, phrase.text))
+            for phrase, upper in uppers.items()
+        ):
+            for phrase, upper in uppers.items():
+                rest = owners[phrase].phrases
+                owners[upper].phrases += rest
+                owners |= dict.fromkeys(rest, owners[upper])
+    return list(dict.fromkeys(owners.values()))
+
+
+def _row_baselines(lines: list[Line], blocks: list[Block], rules: list[Box]) -> list[float]:
+    firsts = {block.phrases[0]: block for block in blocks}
+    weights = {}
+    for at, line in enumerate(lines):
+        if own := [firsts[phrase] for phrase in line if phrase in firsts]:
+            weights[at] = sum(
+                1 if is_value(block.phrases[0].text) and block.columns.start else _WEIGHT_OF_TEXT
+                for block in own
+            )
+    # The heaviest set of lines that do not overlap.
+    best: list[tuple[float, list[int]]] = [(0, [])]
+    for at, weight in weights.items():
+        ceiling = lines[at][0].baseline - _CLOSEST_ROWS * min(it.size for it in lines[at])
+        total, kept = max(it for it in best if not it[1] or lines[it[1][-1]][0].baseline < ceiling)
+        best.append((total + weight, [*kept, at]))
+    rows = max(best)[1]
+    for at in sorted(rows, key=weights.__getitem__):
+        own = [firsts[phrase] for phrase in lines[at] if phrase in firsts]
+        others = [lines[other] for other in rows if other != at]
+        if all(_belongs_elsewhere(block, others, blocks, rules) for block in own):
+            rows.remove(at)
+    return [lines[at][0].baseline for at in rows]
+
+
+def _belongs_elsewhere(
+    block: Block, rows: list[Line], blocks: list[Block], rules: list[Box]
+) -> bool:
+    """Whether it starts above its row, or is centred between two rows with room in its column."""
+    if is_number(block.text) and block.columns.start:
+        return False
+    box, first = block.box, block.phrases[0]
+    rivals = [it.box for it in blocks if it is not block and intersect(it.columns, block.columns)]
+
+    def has_room(line: Line) -> bool:
+        return not any(rival.top < line[0].middle < rival.bottom for rival in rivals)
+
+    if any(box.top < line[0].middle < box.bottom and has_room(line) for line in rows):
+        return True
+    above = [line for line in rows if line[0].baseline < first.baseline][-1:]
+    below = [line for line in rows if line[0].baseline > first.baseline][:1]
+    if not (above and below and has_room(above[0]) and has_room(below[0])):
+        return False
+    top, bottom = above[0][0].baseline, below[0][0].baseline
+    unruled = not any(top < rule.middle < bottom and rule.overlap(box) > 0 for rule in rules)
+    return unruled and bottom - top < 2 * _CLOSEST_ROWS * _WIDEST_WRAP_PITCH * first.size
+
+
+def _touched(block: Block, baselines: list[float], rules: list[Box]) -> range:
+    first, last = block.phrases[0], block.phrases[-1]
+    reach = _SAME_BASELINE * first.size
+    top, bottom = first.baseline - reach, last.baseline + reach
+    if level := [at for at, y in enumerate(baselines) if top < y < bottom]:
+        return range(level[0], level[-1] + 1)
+    box, centre = block.box, (top + bottom) / 2
+
+    def distance(at: int) -> tuple[bool, float]:
+        low, high = sorted((baselines[at], centre))
+        ruled = any(low < rule.middle < high and rule.overlap(box) > 0 for rule in rules)
+        return ruled, high - low
+
+    nearest = min(range(len(baselines)), key=distance)
+    return range(nearest, nearest + 1)
