@@ -9,6 +9,7 @@ from tasks.ingest.grids import LABEL_JOINER, MAX_LABEL_LENGTH, Grid, GridRow
 from tasks.ingest.readers.printed import PrintedTable
 from tasks.ingest.shaping.headers import (
     column_paths,
+    holds_values,
     is_banner,
     opening_header_length,
     shared_label,
@@ -63,6 +64,9 @@ def _split_header(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     if titles == 1 and not lines[1].ruled and lines[0].boxes[0] is not lines[0].boxes[1]:
         # The top line of a corner heading, unless more such lines head groups further down.
         titles = int(any(map(is_banner, lines[2:])))
+    grouped = titles > 0 and any(map(is_banner, lines[titles:-1]))
+    if grouped and holds_values(lines[titles]) and not lines[titles + 1].ruled:
+        return [], lines
     end = titles + opening_header_length(lines[titles:])
     header, body = lines[titles:end], lines[end:]
     if not header or any(map(is_banner, body[:-1])):
@@ -141,7 +145,7 @@ def _texts(boxes: list[Box]) -> list[str]:
 def _ticked(line: Line, paths: list[list[str]]) -> list[str]:
     """A row of an ablation with no name is known by what it has."""
     has = [
-        path[-1] for box, path in zip(line.boxes, paths, strict=True) if path and box.text == "✓"
+        path[-1] for box, path in zip(line.boxes, paths, strict=True) if path and box.cell.ticked
     ]
     return [" + ".join(has)] if has else []
 

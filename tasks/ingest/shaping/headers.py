@@ -7,6 +7,9 @@ from tasks.ingest.grids import LABEL_JOINER
 from tasks.ingest.shaping.lattice import Box, Line
 
 MOST_HEADER_LINES = 6
+NAME_HEADING = re.compile(
+    r"(model|method|system|approach|algorithm|variant|name|benchmark|metric)s?( name)?", re.I
+)
 
 _DECIMAL = re.compile(r"\d\.\d+(?![\d.]*\s?[kKMBT])")
 
@@ -34,7 +37,9 @@ def opening_header_length(lines: list[Line]) -> int:
         pairs = len(first.boxes) == len(first.own()) == 2 and len(lines) > 3
         words = sum(line.boxes[-1].kind == "text" for line in lines)
         return 0 if framed and pairs and 1 < words < len(lines) else header_length(lines)
-    if not _has_stub(first) or _is_divided(first, second):
+    is_worded = all(box.cell.status == "text" for box in first.own())
+    is_titled = NAME_HEADING.fullmatch(first.boxes[0].text)
+    if is_worded or is_titled or not _has_stub(first) or _is_divided(first, second):
         return header_length(lines)
     numbers = [box for box in first.own(1) if box.kind == "number"]
     if len(first.boxes) == 2:
@@ -64,7 +69,7 @@ def _continues_header(lines: list[Line], at: int) -> bool:
     if holds_values(line):
         if any(box.kind == "tick" for box in line.own()):
             return False
-        measured = _has_decimals(line.own(1))
+        measured = _has_decimals(line.own(1)) or any(box.cell.parts for box in line.own(1))
         if not _has_stub(line):
             return divides or (not line.ruled and (hangs or below.ruled))
         if line.ruled:
@@ -124,8 +129,13 @@ def _is_series(numbers: list[Box], below: Line) -> bool:
     return precisions[0] != precisions[1] or (len(values) > 2 and not _has_decimals(numbers))
 
 
-def later_header_length(lines: list[Line], header: list[Line], labels: int, caged: bool) -> int:
-    """The length of a mid-table header that `lines` start with. `caged`: every line is ruled."""
+def later_header_length(
+    lines: list[Line], header: list[Line], labels: int, trusts_rules: bool
+) -> int:
+    """The length of a mid-table header that `lines` start with, or 0.
+
+    With `trusts_rules`, a line of words between two rules is one, whatever its name.
+    """
     line = lines[0]
     if not header or not line.own(labels):
         return 0
@@ -147,9 +157,11 @@ def later_header_length(lines: list[Line], header: list[Line], labels: int, cage
     first = next((later for later in lines[length:] if not is_banner(later)), None)
     if not (first and holds_values(first)):
         return 0
-    headings = line.own(labels)
-    varied = len({box.text for box in headings}) > 1 or length > 1
-    set_off = not line.own(0, labels) or (lines[length].ruled and not caged)
+    divided = length > 1 and _is_divided(line, lines[1])
+    if length > 1 and not (divided or same_corner) and lines[1].own(0, labels):
+        return 0
+    varied = divided or len({box.text for box in line.own(labels)}) > 1
+    set_off = not line.own(0, labels) or divided or (lines[length].ruled and trusts_rules)
     return length if same_corner or (line.ruled and set_off and varied) else 0
 
 
@@ -174,11 +186,9 @@ def column_paths(header: list[Line], labels: int, width: int, wraps: bool) -> li
                 0 <= beside < width and level[beside].text == box.text
                 for beside in (column - 1, column + 1)
             )
-            alone = not (left or right)
-            if above and wraps and (box.text[0] == "(" or alone) and not any(above[1]):
+            is_unit = above and box.text[0] == "(" and above[1] == (left, right)
+            if above and wraps and (is_unit or not any(above[1])):
                 path[-1] += box.text if path[-1].endswith("-") else f" {box.text}"
-            elif above and wraps and box.text[0] == "(" and above[1] == (left, right):
-                path[-1] += f" {box.text}"
             else:
                 path.append(box.text)
             above = box, (left, right)

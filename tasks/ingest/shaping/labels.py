@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
+from itertools import accumulate
 
-from tasks.ingest.shaping.headers import all_ruled
+from tasks.ingest.shaping.headers import NAME_HEADING, all_ruled, is_banner
 from tasks.ingest.shaping.lattice import Box, Kind, Line
 
 _MOST_LABEL_COLUMNS = 4
 _LONGEST_USUAL_NAME = 60
 
 _INDEX = re.compile(r"[(\[#]?([A-Za-z]?\d{1,2}|[A-Za-z]|[ivx]{1,4})[)\].]?")
-_NAME_HEADING = re.compile(
-    r"(model|method|system|approach|algorithm|variant|name|benchmark|metric)s?( name)?", re.I
-)
-_SETTING = re.compile(r"\d[\d,]*\s?[kKMBT%x×]?|\d+\.\d+\s?[kKMBT]|[-–—]")
+_SETTING = re.compile(r"[\d.]+[- ][A-Za-z]{3,}.*|\d[\d,]*\s?[kKMBT%x×]?|\d+\.\d+\s?[kKMBT]|[-–—]")
 
 
 def count_label_columns(header: list[Line], body: list[Line]) -> int:
@@ -27,11 +25,13 @@ def count_label_columns(header: list[Line], body: list[Line]) -> int:
     measured = len(lines) == 1 or (under_one_heading and _has_results(lines, 0))
     if first == "tick" or (first == "number" and measured and header and header[-1].boxes[0].text):
         return 0
+    groups = dict(zip(body, accumulate(map(is_banner, body)), strict=True))
     count = 1
     for column in range(1, min(width - 1, _MOST_LABEL_COLUMNS)):
         kind = column_kind(lines, column)
         names = [tuple(box.text for box in line.boxes[:column]) for line in lines]
-        repeats = len(set(names)) < len(names) or not all(name[-1] for name in names)
+        known = {(groups[line], name) for line, name in zip(lines, names, strict=True)}
+        repeats = len(known) < len(names) or not all(name[-1] for name in names)
         texts = [line.boxes[column].text for line in lines if line.starts(column)]
         if kind == "text" and sum(map(len, texts)) <= _LONGEST_USUAL_NAME * len(texts):
             indexed = all(_INDEX.fullmatch(part) for name in names for part in name if part)
@@ -59,7 +59,7 @@ def column_kind(lines: list[Line], column: int) -> Kind:
 
 
 def _is_headed_as_name(header: list[Line], column: int) -> bool:
-    return any(_NAME_HEADING.fullmatch(line.boxes[column].text) for line in header)
+    return any(NAME_HEADING.fullmatch(line.boxes[column].text) for line in header)
 
 
 def _has_results(lines: list[Line], column: int) -> bool:

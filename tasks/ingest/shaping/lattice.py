@@ -15,6 +15,7 @@ _PLACES_PER_CELL = 32
 # HTML authors write colspan=100 or 1000 for "to the edge".
 _WIDEST_CLOSING_SPAN = 32
 
+_WITH_DEVIATION = re.compile(r"[-−+]?[\d.,]+%? ?±( ?[\d.]+%?)?")
 # Such as "12 hours" or "74.5/40.3": no one number, and yet no name.
 _QUANTITY = re.compile(r"[-−+±~≈∼<>≤≥$(\s]*\d[\d,]*(\.\d+(?![\d.])|\s*[/±]\s*\d|\s[a-z]{1,7}$)")
 
@@ -70,11 +71,12 @@ def lay_out(rows: list[PrintedRow]) -> list[Line] | None:
     taken: list[dict[int, Box]] = [{} for _ in rows]
     for top, row in enumerate(rows):
         left = 0
-        for printed in row.cells:
+        cells = _with_deviations_joined(row.cells)
+        for printed in cells:
             while left in taken[top]:
                 left += 1
             across = max(printed.columns, 1)
-            if printed is row.cells[-1]:
+            if printed is cells[-1]:
                 across = min(across, closing_span)
             below = taken[top : top + max(printed.rows, 1)]
             budget -= across * len(below)
@@ -90,6 +92,20 @@ def lay_out(rows: list[PrintedRow]) -> list[Line] | None:
         Line([places.get(at, BLANK) for at in range(width)], top, row.place, row.rule_above)
         for top, (row, places) in enumerate(zip(rows, taken, strict=True))
     ]
+
+
+def _with_deviations_joined(cells: list[PrintedCell]) -> list[PrintedCell]:
+    """To align its signs, a table may give `92.1`, `±` and `0.3` a column each."""
+    joined: list[PrintedCell] = []
+    for cell in cells:
+        last = joined[-1] if joined else None
+        meets = last and (cell.text.startswith("±") or last.text.endswith("±"))
+        text = f"{last.text} {cell.text}" if last and meets and last.rows == cell.rows == 1 else ""
+        if last and _WITH_DEVIATION.fullmatch(text):
+            joined[-1] = PrintedCell(text, last.columns + cell.columns, 1, last.cites + cell.cites)
+        else:
+            joined.append(cell)
+    return joined
 
 
 def without_blank_lines(lines: list[Line]) -> list[Line]:
@@ -109,10 +125,10 @@ def _box(printed: PrintedCell, top: int) -> Box:
 
 
 def _kind(cell: Cell) -> Kind:
-    status: str = cell.status
+    status = cell.status
     if not cell.text:
         return "empty"
-    if status == "tick" or cell.text in ("✓", "✗"):
+    if status == "tick":
         return "tick"
     if status == "text":
         return "number" if _QUANTITY.match(cell.text) and len(cell.text) < 40 else "text"

@@ -4,10 +4,17 @@ import re
 from dataclasses import dataclass, field, replace
 
 from tasks.ingest.cells import read_cell
-from tasks.ingest.shaping.headers import MOST_HEADER_LINES, all_ruled, later_header_length
+from tasks.ingest.shaping.headers import (
+    MOST_HEADER_LINES,
+    all_ruled,
+    holds_values,
+    is_banner,
+    later_header_length,
+)
 from tasks.ingest.shaping.lattice import Line
 
 _LONGEST_GROUP = 80
+_DEVIATION = re.compile(r"± ?[\d.]+%?|\([-−+±]? ?[\d.]+%?\)")
 _UNFINISHED = re.compile(r"([-+,&/]|\b(with|without|using|and|of|on|for|from|in))$")
 
 
@@ -23,20 +30,25 @@ def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool)
     """Unless `guess`, a name with nothing beside it is a row, and only a span heads a group."""
     caged = all_ruled(body)
     bare = [guess and _is_bare_name(line, labels) for line in body]
-    grouped = any(bare[:1]) and (sum(bare) > 1 or body[0].ruled)
-    alternating = not grouped and sum(bare) > 2 and 3 * sum(bare) > len(body)
+    grouped = (bare[0] or is_banner(body[0])) and (any(bare[1:]) or body[0].ruled)
+    alternating = labels == 1 and not grouped and sum(bare) > 2 and 3 * sum(bare) > len(body)
     sections = [Section([header], [])]
+    # Where rows may hold words, as settings do, a line of words is less likely a header.
+    has_words = False
     at = 0
     while at < len(body):
         line, section = body[at], sections[-1]
         ahead = body[at : at + MOST_HEADER_LINES + 2]
         length = 0
-        if section.lines or section.groups:
-            length = later_header_length(ahead, header, labels, caged)
+        heads_group = _heads_group(ahead, labels, bare[at], grouped, caged)
+        if not heads_group and (section.lines or section.groups):
+            length = later_header_length(ahead, header, labels, not (caged or has_words))
         if length:
             sections.append(_under_new_header(section, ahead[:length], labels))
-        elif _heads_group(ahead, labels, bare[at], grouped, caged):
+        elif heads_group:
             _open_group(sections, line.own()[0].text)
+        elif section.lines and guess and _holds_deviations(section.lines[-1], line, labels):
+            section.lines[-1] = _with_deviations(section.lines[-1], line)
         elif section.lines and (
             _wraps(section.lines[-1], line, labels, alternating)
             if bare[at]
@@ -45,6 +57,7 @@ def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool)
             section.lines[-1] = _continued(section.lines[-1], line, labels)
         else:
             section.lines.append(line)
+            has_words |= bool(line.own(labels)) and not holds_values(line)
         at += length or 1
     sections = [section for section in sections if section.lines]
     return sections if caged else _close_last_group(sections)
@@ -108,6 +121,26 @@ def _continued(above: Line, line: Line, labels: int) -> Line:
             boxes = [new if box is old and to < labels else box for to, box in enumerate(boxes)]
             break
     return replace(above, boxes=boxes)
+
+
+def _holds_deviations(above: Line, line: Line, labels: int) -> bool:
+    """Whether the line only has a `±0.3` or a `(0.3)` under each of some numbers."""
+    if line.ruled or line.own(0, labels) or not line.own():
+        return False
+    return all(
+        _DEVIATION.fullmatch(lower.text) and upper.cell.value is not None
+        for upper, lower in zip(above.boxes, line.boxes, strict=True)
+        if lower.text and lower is not upper
+    )
+
+
+def _with_deviations(above: Line, line: Line) -> Line:
+    joined = {
+        upper: replace(upper, cell=read_cell(f"{upper.text} {lower.text}"))
+        for upper, lower in zip(above.boxes, line.boxes, strict=True)
+        if lower.text and lower is not upper
+    }
+    return replace(above, boxes=[joined.get(box, box) for box in above.boxes])
 
 
 def _close_last_group(sections: list[Section]) -> list[Section]:

@@ -103,6 +103,19 @@ KINDS = {
         "Model_2|Cost>2\nde|fr\n---\nA|1.0|2.0\nB|3.0>2",
         {"A": {"Cost / de": "1.0", "Cost / fr": "2.0"}, "B": {"Cost / de, fr": "3.0"}},
     ),
+    "deviations beside and below": (
+        "Model|F1>2\n---\nA|1.0|±0.1\nB|2.0>2\n|±0.2>2",
+        {"A": {"F1": "1.0 ±0.1"}, "B": {"F1": "2.0 ±0.2"}},
+    ),
+    "placeholders are no header": (
+        "Model|P|R\n---\nA|1.0|2.0\n---\nB|tbd|tbd\nC|tbd|tbd\n---\nD|3.0|4.0",
+        {"A": {"P": "1.0", "R": "2.0"}, "D": {"P": "3.0", "R": "4.0"}}
+        | {name: {"P": "tbd", "R": "tbd"} for name in "BC"},
+    ),
+    "a heading over the values opens a group": (
+        "|1K|2K\n---\nA|1/2|3/4\n---\n|Tuned>2\n---\nA|5/6|7/8",
+        {"A": {"1K": "1/2", "2K": "3/4"}, "Tuned / A": {"1K": "5/6", "2K": "7/8"}},
+    ),
     "folded in two": (
         "Model|F1|Model|F1\n---\nA|1.0|C|3.0\nB|2.0||",
         {"A": {"F1": "1.0"}, "B": {"F1": "2.0"}, "C": {"F1": "3.0"}},

@@ -1,0 +1,24 @@
+"""Reads the tables of a LaTeX file, folder or arXiv source, without running TeX."""
+
+from pathlib import Path
+
+from tasks.ingest.readers.latex.expansion import Expander
+from tasks.ingest.readers.latex.floats import find_tables
+from tasks.ingest.readers.latex.front_matter import cited_names, first_author, title
+from tasks.ingest.readers.latex.sources import open_source
+from tasks.ingest.readers.latex.tabulars import Definitions
+from tasks.ingest.readers.printed import Document
+from tasks.project.problems import InputError, Problem
+
+
+def read(path: Path, name: str) -> Document:
+    source = open_source(path, name)
+    try:
+        expander = Expander(source)
+        tokens = expander.expand()
+        bibliography = source.text(source.main.removesuffix(".tex") + ".bbl")
+        names = cited_names(bibliography or source.text(source.main) or "")
+        tables = find_tables(tokens, Definitions(expander.column_types, names), name)
+        return Document(tables, title(tokens, expander), first_author(tokens))
+    except RecursionError:
+        raise InputError(Problem("Its braces are nested too deeply to read.", name)) from None

@@ -1,0 +1,134 @@
+"""The files of one paper, from a folder or an archive, and which of them is the main one."""
+
+import gzip
+import io
+import os
+import posixpath
+import re
+import tarfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from tasks.project.layout import files_under
+from tasks.project.problems import InputError, Problem
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_ARCHIVE_BYTES = 256 * 2**20
+MAX_MEMBERS = 10_000
+
+_FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".svg", ".gif", ".mp4")
+_CLASS = re.compile(r"^[^%\n]{0,200}\\document(?:class|style)\s*(?:\[[^\]]*\])?\s*\{(.*?)\}", re.M)
+_INPUT = re.compile(r"^[^%\n]{0,200}\\(?:input|include|subfile|import)\b", re.M)
+_SIDE_DOCUMENT = re.compile(r"supp|appendi|rebuttal|response|letter|template|sample|old", re.I)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    main: str
+    load: Callable[[str], bytes | None]
+    """Takes a normalised path inside the paper's folder."""
+    is_one_file: bool = False
+
+    def text(self, relative: str) -> str | None:
+        """None for a file that is absent or outside the paper's folder."""
+        relative = posixpath.normpath(relative)
+        data = None if relative.startswith(("/", "../")) else self.load(relative)
+        if data is None:
+            return None
+        if len(data) > MAX_FILE_BYTES:
+            raise _too_large(self.name, relative, MAX_FILE_BYTES)
+        # Older sources have stray Latin-1 in comments and names, which is no reason to refuse them.
+        return data.decode("utf-8-sig", errors="replace")
+
+    def place(self, relative: str) -> str:
+        return "" if self.is_one_file and relative == self.main else f"/{relative}"
+
+
+def open_source(path: Path, name: str) -> Source:
+    try:
+        if path.is_dir():
+            load = partial(_load_file, path.resolve(), name)
+            files = [file.relative_to(path).as_posix() for file in files_under(path, ".tex")]
+            source = Source(name, _main_file(Source(name, "", load), files), load)
+        elif path.suffix.lower() == ".tex":
+            file = path.resolve()
+            source = Source(name, file.name, partial(_load_file, file.parent, name), True)
+        else:
+            source = _open_archive(path, name)
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
+        message = f"It is damaged, or is no tar or gzip archive ({error}). Download it again."
+        raise InputError(Problem(message, name)) from None
+    except OSError as error:
+        raise InputError(Problem(f"It cannot be read: {error.strerror}.", name)) from None
+    text = source.text(source.main) or ""
+    if text.startswith("%PDF"):
+        raise InputError(Problem("It is a PDF, not LaTeX. Unpack it and name it *.pdf.", name))
+    if "\0" in text or "\\" not in text:
+        raise InputError(Problem("It is not LaTeX saved as UTF-8 text.", name))
+    return source
+
+
+def _load_file(root: Path, name: str, relative: str) -> bytes | None:
+    # These two do not raise for what an \input may name: a loop of links, or an overlong path.
+    file = Path(os.path.realpath(root / relative.replace("\0", "")))
+    if not (file.is_relative_to(root) and os.path.isfile(file)):  # noqa: PTH113
+        return None
+    try:
+        with file.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(Problem(f"{relative} cannot be read: {error.strerror}.", name)) from None
+
+
+def _open_archive(path: Path, name: str) -> Source:
+    with path.open("rb") as stream:
+        # Browsers unpack what arXiv sends and keep its name, so the ending says little.
+        zipped = stream.peek(2).startswith(b"\x1f\x8b")
+        data = (gzip.GzipFile(fileobj=stream) if zipped else stream).read(MAX_ARCHIVE_BYTES + 1)
+    if len(data) > MAX_ARCHIVE_BYTES:
+        raise _too_large(name, "Unpacked, it", MAX_ARCHIVE_BYTES)
+    if data[257:262] != b"ustar" and (zipped or path.suffix.lower() == ".gz"):
+        return Source(name, "main.tex", {"main.tex": data}.get, is_one_file=True)
+    members: dict[str, bytes] = {}
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        for count, member in enumerate(archive, 1):
+            if count > MAX_MEMBERS:
+                raise InputError(Problem(f"It is over the limit of {MAX_MEMBERS:,} files.", name))
+            wanted = member.isfile() and not member.name.lower().endswith(_FIGURES)
+            if wanted and not member.issparse() and (content := archive.extractfile(member)):
+                members[posixpath.normpath(member.name)] = content.read(MAX_FILE_BYTES + 1)
+    files = [it for it in members if it.lower().endswith(".tex") and "/." not in f"/{it}"]
+    return Source(name, _main_file(Source(name, "", members.get), files), members.get)
+
+
+def _main_file(source: Source, files: list[str]) -> str:
+    if len(files) > MAX_MEMBERS:
+        raise InputError(Problem(f"It is over the limit of {MAX_MEMBERS:,} files.", source.name))
+    ranks = {}
+    for file in files:
+        text = source.text(file) or ""
+        found = _CLASS.search(text) if "\\document" in text else None
+        has_body = "\\begin{document}" in text
+        if found or has_body:
+            stem = posixpath.basename(file)[:-4]
+            ranks[file] = (
+                not (found and found[1] in ("standalone", "subfiles")),
+                has_body,
+                not _SIDE_DOCUMENT.search(stem),
+                -file.count("/"),
+                source.load(f"{file[:-4]}.bbl") is not None,
+                stem.lower() in ("main", "ms"),
+                len(text) + 5000 * len(_INPUT.findall(text)),
+            )
+    if ranks or len(files) == 1:
+        return max(ranks, key=ranks.__getitem__) if ranks else files[0]
+    fault = "None of its .tex files has \\documentclass. Name the one to read."
+    raise InputError(Problem(fault if files else "It has no .tex file.", source.name))
+
+
+def _too_large(name: str, what: str, limit: int) -> InputError:
+    return InputError(Problem(f"{what} is over the limit of {limit >> 20} MB.", name))
