@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install bench
+.PHONY: run test lint install bench bench-ingest
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 install: $(INSTALLED)
+
+bench-ingest: $(INSTALLED)
+	$(BIN)/python -m benchmarks.ingestion $(if $(PAPERS),--papers "$(PAPERS)")
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.engine $(if $(PEER),--peer "$(PEER)")

@@ -14,7 +14,9 @@ from hypothesis import HealthCheck, settings
 from remeasure.cli import app
 from remeasure.starter import create_project
 from tasks import steps
+from tasks.ingest.documents import named_grids
 from tasks.ingest.project import problems
+from tasks.ingest.readers import read_document
 from tasks.runs.results import RunRecord, store_result
 from warehouse.snapshots import reading
 
@@ -167,3 +169,18 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cells_of():
+    """A document's cells as `remeasure tables` finds them, by table, row and column."""
+
+    def read(path):
+        return {
+            (table.name, row.label, column): cell
+            for table in named_grids(read_document(path, path.name).tables)
+            for row in table.grid.rows
+            for column, cell in row.cells.items()
+        }
+
+    return read

@@ -18,6 +18,7 @@ _POLARS_TYPES: dict[str, Any] = {
     "BOOLEAN": pl.Boolean,
     "DATE": pl.Date,
     "DOUBLE": pl.Float64,
+    "DOUBLE[]": pl.List(pl.Float64),
     "INTEGER": pl.Int64,
     "TIMESTAMP": pl.Datetime,
     "VARCHAR": pl.String,

@@ -7,7 +7,7 @@ has something to look at. Then comes a query with one row for each thing looked 
     claim       the claim's subject if it is about one, whose tickets then go to the record
     holds       true, false for a finding, or null where it cannot tell
     obstacle    why it cannot tell
-    blocked     whether the obstacle is a missing input, in which case no ticket may close
+    blocked     whether the obstacle may hide a finding, in which case no ticket closes
     title, message
     evidence    the reported facts that it rests on; a dismissal holds until they change
 """

@@ -9,7 +9,7 @@ select
     location,
     possible as holds,
     obstacle,
-    false as blocked,
+    true as blocked,
     format('The stated {} of {} does not follow from its cells', what, stated) as title,
     format(
         E'The {} is stated as {}. Allowing for rounding, its cells ({}) give {}.\n\n'

@@ -41,6 +41,7 @@ changes_by_claim as (
         subject,
         string_agg(spelled, ' and ' order by spelled) filter (not credited) as uncredited,
         string_agg(spelled, ' and ' order by spelled) filter (credited) as credited,
+        count(distinct factor) filter (not credited) as uncredited_count,
         string_agg(plain || credited::varchar, '; ' order by plain) as evidence
     from changes
     group by subject
@@ -51,6 +52,14 @@ unknowns as (
     from compared_factors
     join internal.claims using (subject)
     where (baseline_level is null or treatment_level is null) and not list_contains(credits, factor)
+    group by subject
+),
+
+-- A credited factor that neither arm has may be an uncredited one under another name.
+absent_credits as (
+    select subject, count(*) as absent_count, string_agg(factor, ', ' order by factor) as absent
+    from (select subject, unnest(credits) as factor from internal.claims)
+    anti join compared_factors using (subject, factor)
     group by subject
 ),
 
@@ -115,10 +124,11 @@ select
     subject as claim,
     location,
     case
-        when uncredited is not null then false
-        when arms.described and unknowns.factors is null then true
+        when uncredited_count > coalesce(absent_count, 0) then false
+        when uncredited is null and arms.described and unknowns.factors is null then true
     end as holds,
     coalesce(
+        'Neither arm gives ' || absent || ', and they differ in ' || uncredited || '.',
         'Only one of its arms gives ' || unknowns.factors || '.',
         'The vocabulary does not resolve the label of one of its arms.'
     ) as obstacle,
@@ -153,4 +163,5 @@ from worded
 join arms using (subject)
 left join changes_by_claim using (subject)
 left join unknowns using (subject)
+left join absent_credits using (subject)
 left join measurements using (subject)

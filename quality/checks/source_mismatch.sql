@@ -11,25 +11,26 @@ with quoting as (
     join internal.cells using (cell_id)
 ),
 
--- A lower rank is a surer match. Cells known to be on other data or in another metric have none.
+-- A lower rank is a surer match. Cells known to differ in data, split or metric have none.
 candidates as (
     select
+        quoting.subject,
         quoting.cell_id,
         source,
         lower(source.column_label) = lower(quoting.column_label) as same_label,
         lower(translate(source.dataset, ' -_', '')) = lower(translate(quoting.dataset, ' -_', ''))
             as same_dataset,
         source.metric = quoting.metric as same_metric,
+        lower(source.split) = lower(quoting.split) as same_split,
         case
-            when quoted_column is not null
-                then if(lower(source.column_label) = lower(quoted_column), [0], null)
-            when same_dataset and same_metric then [
-                1,
-                (lower(source.split) is distinct from lower(quoting.split))::int,
-                (lower(source.scoring) is distinct from lower(quoting.scoring))::int,
-                (same_label is not true)::int
+            when not (same_dataset and same_metric and same_split) then null
+            when lower(source.column_label) <> lower(quoted_column) then null
+            when (same_dataset and same_metric) or same_label or quoted_column is not null then [
+                (same_dataset and same_metric) is not true,
+                same_split is not true,
+                (lower(source.scoring) = lower(quoting.scoring)) is not true,
+                same_label is not true
             ]
-            when same_label and same_metric is not false and same_dataset is not false then [2]
         end as rank
     from quoting
     join internal.cells as source
@@ -39,12 +40,13 @@ candidates as (
     where source.cell_id <> quoting.cell_id and not source.derived
 ),
 
+-- Two cells match if each is the other's one best candidate.
 best_matches as (
     select cell_id, source
     from candidates
     where rank is not null
-    qualify rank() over (partition by cell_id order by rank) = 1
-        and count(*) over (partition by cell_id, rank) = 1
+    qualify count(*) over (partition by cell_id order by rank) = 1
+        and count(*) over (partition by subject, source.cell_id order by rank) = 1
 ),
 
 compared as (
@@ -89,6 +91,7 @@ by_row as (
         any_value(quoted_paper) as quoted_paper,
         bool_or(source_row_exists) as source_row_exists,
         count(differs) as cells_compared,
+        bool_or('text' in (status, source.status) and text <> source.text) as any_unreadable,
         count(*) filter (differs) as cells_differing,
         string_agg(both_values, '; ' order by position) filter (differs) as differences,
         string_agg(both_values, '; ' order by both_values) filter (differs) as evidence,
@@ -103,13 +106,17 @@ select
     by_row.paper_id,
     claim,
     location,
-    if(cells_compared > 0, cells_differing = 0, null) as holds,
+    case
+        when cells_differing > 0 then false
+        when cells_compared > 0 and any_unreadable is not true then true
+    end as holds,
     case
         when source_paper.paper_id is null then format('The paper {} is not loaded.', quoted_paper)
         when not source_row_exists then format('There is no row {}. Check `quotes`.', origin)
+        when any_unreadable then 'One of its cells, or of its source''s, is no number.'
         else format('No cell of {} is comparable by dataset and metric, or by column.', origin)
     end as obstacle,
-    not source_row_exists as blocked,
+    true as blocked,
     format('"{}" differs from its source, {} ({})', row_label, quoted_paper, differences) as title,
     format(
         E'The row "{}" quotes {}{}, but {} of {} compared cells differ: {}.\n\n'

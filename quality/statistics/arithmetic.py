@@ -13,7 +13,7 @@ class Interval:
     def __sub__(self, other: "Interval") -> "Interval":
         return Interval(self.low - other.high, self.high - other.low)
 
-    def times(self, factor: int) -> "Interval":
+    def times(self, factor: int | Decimal) -> "Interval":
         return Interval(*sorted((self.low * factor, self.high * factor)))
 
     def meets(self, other: "Interval") -> bool:
@@ -78,7 +78,9 @@ def fair_signs(stated: Sequence[str], direction: str | None) -> tuple[int, ...]:
     return (1,) if signed and direction == "higher" else (1, -1)
 
 
-def allows(changes: Sequence[Interval], stated: Sequence[str], factors: Sequence[int]) -> bool:
+def allows(
+    changes: Sequence[Interval], stated: Sequence[str], factors: Sequence[int | Decimal]
+) -> bool:
     """Whether `stated`, one change or a range's two ends, can be these changes times a factor."""
     ends = sorted(stated, key=Decimal)
     low, high = printed(ends[0]), printed(ends[-1])

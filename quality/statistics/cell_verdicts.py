@@ -9,6 +9,7 @@ from quality.statistics.numbers import (
     judge_failure,
     judge_number,
     judge_rescored,
+    unit_mismatch,
 )
 from quality.statistics.samples import Sample, take_look
 from quality.statistics.studies import MeasuredStudy, Series
@@ -83,19 +84,12 @@ def _incomparable(
         why = f"In these runs {'; '.join(departures)}"
     elif not identified:
         why = "Nothing says that the runs measure this column. Give it and the study a `dataset`"
-    elif not sample.fails and _fraction_against_percentage(cell, sample.mean):
-        why = "One of the two looks like a fraction and the other like a percentage"
+    elif not sample.fails and (mismatch := unit_mismatch(cell, cell["maximum"], sample.mean)):
+        why = mismatch
     else:
         return None
     failures = f" {sample.describe_failures()}." if sample.failures else ""
     return Verdict("not_comparable", f"{why}.{' The arm fails:' * sample.fails}{failures}")
-
-
-def _fraction_against_percentage(cell: Row, measured: float) -> bool:
-    if cell["value"] is None or cell["maximum"] not in (1, 100):
-        return False
-    smaller, larger = sorted((cell["value"], measured))
-    return 0 < smaller <= 1 < larger and 50 < larger / smaller < 200
 
 
 def _compare(cell: Row, sample: Sample, scale: str) -> Verdict:

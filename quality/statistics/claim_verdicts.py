@@ -13,7 +13,7 @@ from quality.statistics.effects import (
     judge_by_failures,
     judge_effect,
 )
-from quality.statistics.numbers import Verdict, too_few
+from quality.statistics.numbers import Verdict, too_few, unit_mismatch
 from quality.statistics.reported_claims import ReportedClaim
 from quality.statistics.samples import FEWEST_SEEDS, Sample, take_look
 from quality.statistics.studies import MeasuredStudy
@@ -47,7 +47,7 @@ def judge_claims(
     tested = {row["subject"] for row in rows}
     for subject, claim in claims.items():
         if subject not in tested:
-            rows.append(_row(claim, Verdict("not_run", "No study tests this claim.")))
+            rows.append(_row(claim, Verdict("not_run", "No loaded study tests this claim.")))
     return rows
 
 
@@ -72,33 +72,36 @@ class _Trial:
     arms: dict[str, Sample] = field(default_factory=dict)
     """The treatment, then the baseline if there is one. Empty until every arm has a run."""
     departures: list[str] = field(default_factory=list)
+    partial: bool = False
+    """The claim averages over datasets, and is cut down here to the one that was run."""
 
     @classmethod
     def of(cls, claim: ReportedClaim, study: MeasuredStudy, link: Row) -> "_Trial":
         names = [name for name in (link["treatment_arm"], link["baseline_arm"]) if name]
         if not claim.treatments or not claim.metric:
             return cls(claim, study)
+        whole, metric, claim = claim, claim.metric, claim.on(study.dataset)
         cell = claim.treatments[0]
-        series = [
-            each for name in names if (each := study.series(name, claim.metric, cell["split"]))
-        ]
+        series = [each for name in names if (each := study.series(name, metric, cell["split"]))]
         if len(series) < len(names):
             return cls(claim, study)
         samples = take_look(*(each.outcomes for each in series))
         departures = [it for each in claim.treatments for it in study.departures(series[0], each)]
-        return cls(claim, study, dict(zip(names, samples, strict=True)), departures)
+        return cls(claim, study, dict(zip(names, samples, strict=True)), departures, claim != whole)
 
     def contrast(self) -> Contrast | None:
         samples = list(self.arms.values())
         if len(samples) < 2 or any(each.fails or too_few(each) for each in samples):
             return None
-        tied_sd = self.claim.treatments[0]["half_digit"] or 0
+        tied_sd = self.claim.treatments[0]["half_digit"]
         return contrast([(1, samples[0]), (-1, samples[1])], tied_sd)
 
     def row(self, estimate: Estimate | None, cell_verdict: Row | None) -> Row:
         place = {"study_id": self.study.study_id, "scale": self.study.scale}
         if not self.arms:
             waiting = f"The study has not yet measured {self.claim.metric} for every arm."
+            if self.study.outdated:
+                waiting = "The study no longer loads, and the paper has changed since it did."
             return _row(self.claim, Verdict("not_run", waiting)) | place
 
         samples = list(self.arms.values())
@@ -129,12 +132,16 @@ class _Trial:
         )
         claimed = self.claim.effect()
         if self.claim.kind == "failure" or not claimed:
-            why = "Both arms train here" if claimed is None else "The paper's cells are equal"
+            why = "The paper's cells give no direction"
+            why = "Both arms train here" if self.claim.treatment_better() is not None else why
             return Verdict("inconclusive", f"{why}. {found}{failures}")
         if self.claim.relative:
             # A percentage carries over to other hardware and data; its size in seconds does not.
             claimed *= Decimal(abs(baseline.mean)) / (self.claim.baseline_size() or 1)
         verdict = judge_effect(estimate, float(claimed))
+        mismatch = unit_mismatch(self.claim.baselines[0], self.claim.maximum, baseline.mean)
+        if verdict == "negligible" and mismatch and not self.claim.relative:
+            verdict = "inconclusive"
         conclusion = {
             "same_direction": "That is the reported direction.",
             "reversed": "That is opposite to the reported direction.",
@@ -164,6 +171,9 @@ class _Trial:
         return f"{arm} trains, to {wording.show(sample.mean)} {self.claim.metric}{failures}."
 
     def _with_scale(self, verdict: Verdict) -> Verdict:
+        if self.partial:
+            part = f"Of the claim's datasets, this is judged on {self.study.dataset} alone."
+            verdict = verdict._replace(reason=f"{verdict.reason} {part}")
         if self.study.scale == "reduced":
             return verdict._replace(reason=f"{verdict.reason} {wording.REDUCED}")
         if self.departures:

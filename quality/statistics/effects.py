@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from scipy.special import stdtr, stdtrit
 
 from quality.statistics import wording
+from quality.statistics.arithmetic import half_digit
 from quality.statistics.samples import Sample
 
 POWER = 0.8
@@ -21,8 +23,6 @@ class Contrast:
 
     @property
     def p_value(self) -> float:
-        if not self.error:
-            return 0.0 if self.effect else 1.0
         return float(2 * stdtr(self.degrees_of_freedom, -abs(self.effect) / self.error))
 
 
@@ -47,20 +47,20 @@ class Estimate:
         return f"{effect} {metric} ({100 * self.confidence:.4g}% interval {low} to {high})"
 
 
-def contrast(weighted: Sequence[tuple[float, Sample]], tied_sd: float = 0.0) -> Contrast:
+def contrast(weighted: Sequence[tuple[float, Sample]], tied_sd: float | None = None) -> Contrast:
     """A weighted sum of arms' means, with Welch–Satterthwaite degrees of freedom.
 
-    Where every arm's seeds tie, as they can on a small test set, `tied_sd` stands in.
+    Where every arm's seeds tie, as they can on a small test set, `tied_sd` stands in: by
+    default, half the last digit of the values themselves.
     """
     tied = not any(sample.sd for _, sample in weighted)
+    tied_sd = tied_sd or float(min(half_digit(Decimal(repr(it.values[0]))) for _, it in weighted))
     terms = [
         ((weight * (tied_sd if tied else sample.sd)) ** 2 / len(sample.values), len(sample.values))
         for weight, sample in weighted
     ]
     variance = sum(term for term, _ in terms)
-    freedom = sum(count - 1.0 for _, count in terms)
-    if variance:
-        freedom = 1 / sum((term / variance) ** 2 / (count - 1) for term, count in terms)
+    freedom = 1 / sum((term / variance) ** 2 / (count - 1) for term, count in terms)
     effect = math.fsum(weight * sample.mean for weight, sample in weighted)
     return Contrast(effect, math.sqrt(variance), freedom, weighted[0][1].alpha)
 

@@ -29,6 +29,7 @@ def estimate_factor_effects(
         tested = [claims[link["subject"]] for link in links]
         metrics = known_metrics | {claim.metric for claim in tested}
         split = next((cell["split"] for claim in tested for cell in claim.treatments), None)
+        half_digits = {it.metric: cell["half_digit"] for it in tested for cell in it.treatments[:1]}
         corners = [(link["baseline_arm"], link["treatment_arm"]) for link in links]
         for factorial in find_factorials(study.factors, corners):
             subjects = [
@@ -40,7 +41,9 @@ def estimate_factor_effects(
                 row | {"subjects": subjects}
                 for metric in study.metrics()
                 if metric in metrics
-                for row in _effects(study, factorial, metric, split, spellings)
+                for row in _effects(
+                    study, factorial, metric, split, half_digits.get(metric), spellings
+                )
             ]
     return rows
 
@@ -50,6 +53,7 @@ def _effects(
     factorial: Factorial,
     metric: str,
     split: str | None,
+    tied_sd: float | None,
     spellings: Mapping[tuple[str, str], str],
 ) -> Iterator[Row]:
     series = [each for arm in factorial.signs if (each := study.series(arm, metric, split))]
@@ -60,7 +64,7 @@ def _effects(
         return
     terms = list(factorial.terms())
     contrasts = [
-        contrast([(weights[arm], samples[arm]) for arm in samples]) for _, weights in terms
+        contrast([(weights[arm], samples[arm]) for arm in samples], tied_sd) for _, weights in terms
     ]
     failed = sum(len(sample.failures) for sample in samples.values())
 

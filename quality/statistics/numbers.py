@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from quality.statistics import wording
 from quality.statistics.samples import FEWEST_SEEDS, Sample
+from warehouse.reader import Row
 
 
 class Verdict(NamedTuple):
@@ -31,6 +32,18 @@ def too_few(sample: Sample) -> Verdict | None:
     else:
         return None
     return Verdict("inconclusive", reason)
+
+
+def unit_mismatch(cell: Row, maximum: float | None, measured: float) -> str | None:
+    """Why a cell and a measurement, which carries no unit, may not be on one scale."""
+    if cell["value"] is None:
+        return None
+    if cell["unit"] not in (None, "%", "s"):
+        return f"The paper prints it in {cell['unit']}, and the runs' unit is not known"
+    smaller, larger = sorted((cell["value"], measured))
+    if (maximum in (1, 100) or cell["unit"] == "%") and 0 < smaller <= 1 < larger > 50 * smaller:
+        return "One of the two looks like a fraction and the other like a percentage"
+    return None
 
 
 def judge_number(reported: Reported, sample: Sample, margin: float | None) -> Verdict:

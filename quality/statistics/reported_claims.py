@@ -1,9 +1,10 @@
 """Claims as their papers state them, with the cells that they rest on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import mean
 
+from quality.statistics.studies import protocol_key
 from warehouse.reader import Reader, Row
 
 CellPair = tuple[Row, Row | None]
@@ -48,7 +49,20 @@ class ReportedClaim:
         """Treatment minus baseline, where the claim is one comparison of numbers."""
         if self.kind != "difference" or any(cell["digits"] is None for cell in self.cells):
             return None
+        if mixed_units(self.cells):
+            return None
         return _mean(self.treatments) - _mean(self.baselines)
+
+    def on(self, dataset: str | None) -> "ReportedClaim":
+        """Of a mean over datasets, the part that is about this one, if any is."""
+        if self.kind == "range" or not dataset or not self.comparisons:
+            return self
+        pairs = [
+            pair
+            for pair in self.comparisons[0]
+            if protocol_key(pair[0]["dataset"] or "") == protocol_key(dataset)
+        ]
+        return replace(self, comparisons=[pairs]) if pairs else self
 
     def baseline_size(self) -> Decimal:
         return abs(_mean(self.baselines))
@@ -63,6 +77,10 @@ class ReportedClaim:
             return failed[1]
         effect = self.effect()
         return (effect > 0) == (self.direction == "higher") if effect and self.direction else None
+
+
+def mixed_units(cells: list[Row]) -> bool:
+    return len({cell["unit"] for cell in cells} - {None}) > 1
 
 
 def _mean(cells: list[Row]) -> Decimal:

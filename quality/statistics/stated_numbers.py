@@ -5,18 +5,18 @@ from decimal import Decimal
 
 from quality.statistics import arithmetic
 from quality.statistics.arithmetic import Interval, printed
-from quality.statistics.reported_claims import CellPair, ReportedClaim
+from quality.statistics.reported_claims import CellPair, ReportedClaim, mixed_units
 from warehouse.reader import Reader, Row
 
 _MOST_OPERANDS_SHOWN = 8
 
 _DERIVED_CELLS = """
     with cells as (
-        select cell_id, paper_id, row_label, column_label, metric, text, digits, value,
+        select cell_id, paper_id, row_label, column_label, metric, text, digits, value, power, unit,
             second_hand, location, position
         from internal.cells
     )
-    select result.*, measure, direction, maximum, baseline_cell,
+    select result.*, measure, direction, baseline_cell,
         if(operand.cell_id is null, null, operand) as operand,
         if(baseline.cell_id is null, null, baseline) as baseline
     from internal.derivations
@@ -33,9 +33,7 @@ def recompute(reader: Reader, claims: Mapping[str, ReportedClaim]) -> Iterator[R
     for claim in claims.values():
         if claim.stated:
             what = "percentage" if claim.relative else "difference"
-            yield _recomputed(
-                claim.comparisons, claim.stated, what, claim.direction, claim.maximum
-            ) | {
+            yield _recomputed(claim.comparisons, claim.stated, what, claim.direction) | {
                 "subject": claim.subject,
                 "paper_id": claim.paper_id,
                 "claim": claim.subject,
@@ -51,7 +49,7 @@ def recompute(reader: Reader, claims: Mapping[str, ReportedClaim]) -> Iterator[R
             (row["operand"] or _EMPTY, row["baseline_cell"] and (row["baseline"] or _EMPTY))
             for row in rows
         ]
-        yield _recomputed([pairs], [cell["digits"]], what, cell["direction"], cell["maximum"]) | {
+        yield _recomputed([pairs], [cell["digits"]], what, cell["direction"]) | {
             "subject": cell_id,
             "paper_id": cell["paper_id"],
             "what": what,
@@ -65,11 +63,10 @@ def _recomputed(
     stated: Sequence[str],
     what: str,
     direction: str | None,
-    maximum: float | None,
 ) -> Row:
     pairs = [pair for comparison in comparisons for pair in comparison]
     cells = [cell for pair in pairs for cell in pair if cell]
-    shown = [" → ".join(it["digits"] or it["text"] for it in pair[::-1] if it) for pair in pairs]
+    shown = [" → ".join(_shown(cell) for cell in pair[::-1] if cell) for pair in pairs]
     row: Row = {
         "operands": ", ".join(shown[:_MOST_OPERANDS_SHOWN])
         + ", …" * (len(shown) > _MOST_OPERANDS_SHOWN),
@@ -78,17 +75,22 @@ def _recomputed(
     }
     if unreadable := [cell["text"] for cell in cells if cell["digits"] is None]:
         return row | {"obstacle": f'One of its cells is no number: "{unreadable[0]}".'}
+    if mixed_units(cells):
+        return row | {"obstacle": "Its cells are in different units."}
     try:
         results = [_result(comparison, what) for comparison in comparisons]
     except ZeroDivisionError:
         return row | {"obstacle": "It is a percentage of a baseline that may be zero."}
 
-    factors = (1,) if what == "average" else arithmetic.fair_signs(stated, direction)
-    if what == "difference" and maximum in (1, 100) and all(cell["value"] <= 1 for cell in cells):
-        # Tables print fractions, and their prose speaks in percentage points.
-        factors += tuple(100 * sign for sign in factors)
+    signs = (1,) if what == "average" else arithmetic.fair_signs(stated, direction)
+    scales = [Decimal(1)]
+    if what != "percentage":
+        # 4.1G to 4.5G is "+0.4", and 0.761 to 0.784 is "+2.3 points".
+        scales += [Decimal(1).scaleb(-cell["power"]) for cell in cells if cell["power"]]
+        scales += [Decimal(100)] * all(abs(cell["value"]) <= 1 for cell in cells)
+    factors = [sign * scale for sign in signs for scale in set(scales)]
     # Word the result with the sign that the statement seems to use.
-    if -1 in factors and all(result.high < 0 for result in results):
+    if -1 in signs and all(result.high < 0 for result in results):
         worded = [result.times(-1) for result in results]
         prefix = "a drop of "
     else:
@@ -101,6 +103,12 @@ def _recomputed(
         least, greatest = (_worded(end, stated[0], unit) for end in ends)
         computed = f"{prefix}{least} at the least, and {greatest} at the most"
     return row | {"computed": computed, "possible": arithmetic.allows(results, stated, factors)}
+
+
+def _shown(cell: Row) -> str:
+    """Without its bold and daggers, unless a multiplier or a unit would go with them."""
+    plain = cell["digits"] and not cell["power"] and cell["unit"] in (None, "%")
+    return str(cell["digits"] if plain else cell["text"])
 
 
 def _result(pairs: Sequence[CellPair], what: str) -> Interval:

@@ -7,10 +7,18 @@ from warehouse.reader import Reader, Row
 
 _DEV_SPLITS = {"val", "valid", "validation", "development"}
 
+_STUDIES = """
+    select study_id, scale, dataset, study_id in (
+        select study_id from internal.study_claims anti join internal.sources
+            on fingerprint = paper_fingerprint
+    ) as outdated
+    from internal.studies
+    order by study_id
+"""
 _RUNS = """
     select wanted.study_id, wanted.arm, runs.status,
         list({'metric': metric, 'split': split, 'scoring': scoring, 'value': value})
-            filter (value is not null and point is null) as finals
+            filter ((value is not null or not_finite) and point is null) as finals
     from internal.study_runs as wanted
     join internal.runs using (run_id)
     left join internal.run_metrics using (run_id)
@@ -39,6 +47,8 @@ class MeasuredStudy:
     study_id: str
     scale: str
     dataset: str | None
+    outdated: bool
+    """Its file is being skipped, and its arms were read from a paper that has changed since."""
     factors: dict[str, dict[str, str]] = field(default_factory=dict)
     runs: dict[str, list[Row]] = field(default_factory=dict)
 
@@ -63,7 +73,11 @@ class MeasuredStudy:
         outcomes: list[Outcome] = []
         for run, its_finals in zip(runs, finals, strict=True):
             if run["status"] == "completed":
-                outcomes += [it["value"] for it in its_finals if it["split"] == chosen["split"]]
+                outcomes += [
+                    "diverged" if it["value"] is None else it["value"]
+                    for it in its_finals
+                    if it["split"] == chosen["split"]
+                ]
             else:
                 outcomes.append(run["status"])
         return Series(chosen["split"], chosen["scoring"], outcomes)
@@ -79,13 +93,11 @@ class MeasuredStudy:
 
 
 def load_studies(reader: Reader) -> dict[str, MeasuredStudy]:
-    studies = {
-        row["study_id"]: MeasuredStudy(**row)
-        for row in reader.rows("select study_id, scale, dataset from internal.studies order by 1")
-    }
+    studies = {row["study_id"]: MeasuredStudy(**row) for row in reader.rows(_STUDIES)}
     for arm in reader.rows("from internal.study_arms order by position"):
         studies[arm["study_id"]].factors[arm["arm"]] = arm["factors"]
         studies[arm["study_id"]].runs[arm["arm"]] = []
     for run in reader.rows(_RUNS):
-        studies[run["study_id"]].runs[run["arm"]].append(run)
+        if not studies[run["study_id"]].outdated:
+            studies[run["study_id"]].runs[run["arm"]].append(run)
     return studies

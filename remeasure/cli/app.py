@@ -11,6 +11,7 @@ from quality.errors import ExpectationCrashed
 from remeasure.cli import tickets
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
+from tasks.drafts.errors import FetchError
 from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot
 from warehouse.errors import QueryError, WarehouseError
@@ -110,6 +111,20 @@ def tables(
 
 
 @app.command()
+def add(
+    context: typer.Context,
+    what: Annotated[str, typer.Argument(metavar="FILE|ARXIV_ID", help="The paper to add.")],
+    paper_id: Annotated[
+        str | None, typer.Option("--id", help="Its id. Omitted: first author and year.")
+    ] = None,
+) -> None:
+    """Draft a paper file from a document, or from a paper on arXiv."""
+    from remeasure.cli.documents import draft_paper
+
+    draft_paper(chosen_project(context), what, chosen_folder(context) / what, paper_id)
+
+
+@app.command()
 def sql(
     context: typer.Context,
     query: Annotated[str, typer.Argument(help='One query, such as "from claim_verdicts".')],
@@ -126,6 +141,6 @@ def run() -> None:
     except (InputError, QueryError) as error:
         say(str(error), style="red", to=errors)
         sys.exit(BAD_INPUT)
-    except (ExpectationCrashed, NightError, WarehouseError, OSError) as error:
+    except (ExpectationCrashed, FetchError, NightError, WarehouseError, OSError) as error:
         say(str(error), style="red", to=errors)
         sys.exit(FAILED)

@@ -27,6 +27,7 @@ class StudyArm:
 @dataclass(frozen=True)
 class TestedClaim:
     subject: str
+    paper_fingerprint: str
     treatment: StudyArm
     baseline: StudyArm | None
     path: FieldPath
@@ -82,7 +83,11 @@ class StudyDesign:
         return links
 
     def _tested(self, subject: str, path: FieldPath) -> TestedClaim:
-        found = self._reader.rows("from internal.claims where subject = ?", subject)
+        found = self._reader.rows(
+            "select claims.*, fingerprint from internal.claims"
+            " join internal.sources using (source_id) where subject = ?",
+            subject,
+        )
         if not found:
             known = self._reader.values("select subject from internal.claims order by 1")
             message = f'No loaded paper has the claim "{subject}". {suggest(subject, known)}'
@@ -105,7 +110,7 @@ class StudyDesign:
                 "the same. Give their rows `factors` in the paper file."
             )
             raise self._file.error(path, message)
-        return TestedClaim(subject, treatment, baseline, path)
+        return TestedClaim(subject, claim["fingerprint"], treatment, baseline, path)
 
     def _cells(self, subject: str, role: str) -> list[Row]:
         return self._reader.rows(

@@ -3,11 +3,20 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
+
+Status = Literal["number", "range", "multiple", "tick", "fail", "missing", "text"]
 
 _FAILURES = re.compile(r"fail(s|ed|ure)?|diverge[sd]?|nan|did not (train|converge)", re.IGNORECASE)
 _MISSING = re.compile(r"[-–—]{1,3}|n/?a|n\.a\.", re.IGNORECASE)
+_TICKS = dict.fromkeys("✓✔☑✅√", True) | dict.fromkeys("✗✘✕✖☒❌×", False)
+
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufe0f\ufeff]")
+_FOOTNOTE_MARK = re.compile(r"\^[a-z*†‡∗⋆§¶♠♣♦♥◇♢♡⋄♯♮♭#+,]+(?!\w)")
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|bf|underline|emph)\b|</?[biu]>|[*_`$\\{}†‡∗⋆§¶↑↓]")
+# The gain that tables set beside a score, as in 92.56↑1.29.
+_GAIN = re.compile(r"(?<=[\d%])(?:\ ?[_^]?[↑↓▲▼]\ ?[-+]?|\ ?[_^][-+]|\ \+)\d*\.\d+%?$")
 _DIGIT_RUN = re.compile(r"[0-9]+")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "G": 9, "T": 12}
@@ -15,29 +24,37 @@ _LONGEST_NUMBER = 80
 
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:[ ]\d{3})+)(?:\.\d+)?"
 _DIGITS = rf"(?:{_GROUPED}|\d+(?:[.,]\d+)?|\.\d+)"
+_UNIT = r"(?:%|×|x|ms|s|min|h|hours?|days?|dB|fps|pp|[KMGT]i?B)"
+_POWER = r"10(?P<power>\^-?\d\d?|⁻?[⁰¹²³⁴-⁹]{1,2})"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+–])?\ ?(?P<digits>{_DIGITS})
-    (?:[eE](?P<exponent>[-+]?\d\d?)
-        |\ ?[·×x]\ ?10(?:\^(?P<power>-?\d\d?)|(?P<raised>⁻?[⁰¹²³⁴-⁹]{{1,2}})))?
-    (?P<multiplier>[kKMBGT])?
-    \ ?(?P<unit>%|×|x|ms|s|h)?
-    (?:\ ?\(?(?:±|\+/?-|pm)\ ?(?P<uncertainty>{_DIGITS})\ ?(?P<shared_unit>%|ms|s|h)?\)?)?
-    (?:\ ?\([^()]*\))?""",
+    (?:[eE](?P<exponent>[-+]?\d\d?)|\ ?[·⋅×x]\ ?{_POWER})?
+    (?:\ ?(?P<multiplier>[kKMBGT]))?
+    \ ?(?P<unit>{_UNIT})?
+    (?:\ ?\^?\(?(?:±|\+/?-|pm)\ ?(?P<uncertainty>{_DIGITS})(?P<its_multiplier>[kKMBGT])?
+        \ ?(?P<shared_unit>{_UNIT})?\)?)?
+    (?:\ ?\^?\([^()]*\))?""",
     re.VERBOSE | re.ASCII,
 )
+_RANGE = re.compile(r"(.*?[\d%kKMB]) ?(?:[-–—]{1,2}|to|~) ?([-+.\d].*)")
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
-    status: Literal["number", "fail", "missing", "text"]
+    status: Status
     value: Decimal | None = None
     """Its exponent is that of the last printed digit: 28.20 is not 28.2."""
     uncertainty: Decimal | None = None
     unit: str | None = None
+    parts: tuple[Decimal, ...] = ()
+    """A range's two ends, or the numbers of a cell like 84.2/83.4. Neither has one value."""
+    ticked: bool | None = None
     comma: Literal["decimal", "either"] | None = None
     """`either` for 1,234, which is read as a thousand but would be a decimal beside 1,23."""
     plus: bool = False
+    power: int = 0
+    """Of ten, as multiplied into the value: 6 for 223M."""
 
     @property
     def digits(self) -> str | None:
@@ -45,38 +62,70 @@ class Cell:
         return None if self.value is None else f"{'+' * self.plus}{self.value}"
 
 
+@lru_cache(maxsize=2**16)
 def read_cell(printed: str) -> Cell:
-    text = " ".join(printed.split())
-    bare = _EMPHASIS.sub("", text).replace("−", "-").strip()
+    text = " ".join(_INVISIBLE.sub("", printed).split())
+    # In ↓1.2 the arrow stands for a sign, and papers do not agree on which.
+    if len(text) > _LONGEST_NUMBER or text.startswith(("↑", "↓")):
+        return Cell(text, "text")
+    unmarked = _GAIN.sub("", _FOOTNOTE_MARK.sub("", text.replace("−", "-")))
+    bare = _EMPHASIS.sub("", unmarked).strip()
     if _FAILURES.fullmatch(bare):
         return Cell(text, "fail")
     if _MISSING.fullmatch(bare):
         return Cell(text, "missing")
-    if len(bare) > _LONGEST_NUMBER or not (found := _NUMBER.fullmatch(bare)):
-        return Cell(text, "text")
+    if bare in _TICKS:
+        return Cell(text, "tick", ticked=_TICKS[bare])
     # Taking the mark out of 2*3 must not make it 23.
-    if _DIGIT_RUN.findall(bare) != _DIGIT_RUN.findall(text):
+    if bare != unmarked and _DIGIT_RUN.findall(bare) != _DIGIT_RUN.findall(unmarked):
         return Cell(text, "text")
+    return _number(text, bare) or _several(text, bare) or Cell(text, "text")
 
-    exponent = found["exponent"] or found["power"] or found["raised"] or "0"
+
+def _number(text: str, bare: str) -> Cell | None:
+    if re.fullmatch(_POWER, bare):
+        bare = f"1·{bare}"
+    if not (found := _NUMBER.fullmatch(bare)):
+        return None
+    exponent = found["exponent"] or (found["power"] or "0").removeprefix("^")
     shift = int(exponent.translate(_SUPERSCRIPTS)) + _POWERS.get(found["multiplier"], 0)
     value = _decimal(found["digits"]).scaleb(shift)
+    uncertainty = None
+    # After 2.1M ± 0.3, the uncertainty's own multiplier is unknown.
+    if found["uncertainty"] and bool(shift) == bool(found["its_multiplier"]):
+        uncertainty = _decimal(found["uncertainty"]).scaleb(_POWERS.get(found["its_multiplier"], 0))
     return Cell(
         text,
         "number",
         value=value.copy_negate() if found["sign"] in ("-", "–") else value,
-        # After 2.1M ± 0.3 the uncertainty's own multiplier is unknown.
-        uncertainty=_decimal(found["uncertainty"]) if found["uncertainty"] and not shift else None,
+        uncertainty=uncertainty,
+        power=shift,
         unit=found["unit"] or found["shared_unit"],
         comma=_comma(found["digits"]),
         plus=found["sign"] == "+",
     )
 
 
+def _several(text: str, bare: str) -> Cell | None:
+    ends = None if "/" in bare else _RANGE.fullmatch(bare)
+    pieces = [piece.strip() for piece in (ends.groups() if ends else bare.split("/"))]
+    numbers = [number for piece in pieces if (number := _number(text, piece))]
+    if len(pieces) < 2 or len(numbers) < len(pieces):
+        return None
+    parts = tuple(number.value for number in numbers if number.value is not None)
+    # In 1–7B the multiplier may or may not be both ends'; 2019-10 is no range at all.
+    scaled = {piece[-1] in _POWERS for piece in pieces}
+    if ends and (parts[0] >= parts[1] or len(scaled) > 1):
+        return None
+    return Cell(text, "range" if ends else "multiple", unit=numbers[-1].unit, parts=parts)
+
+
 def _comma(digits: str) -> Literal["decimal", "either"] | None:
+    if "," not in digits:
+        return None
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
         return "either"
-    return "decimal" if "," in digits and not re.fullmatch(_GROUPED, digits) else None
+    return None if re.fullmatch(_GROUPED, digits) else "decimal"
 
 
 def _decimal(digits: str) -> Decimal:

@@ -4,7 +4,10 @@ from tasks.ingest.cells import read_cell
 from tasks.ingest.tables import PaperTables, ReadTable
 from tasks.project.claims import Arm, Claim, Pair
 from tasks.project.problems import FieldPath, closest
+from tasks.project.vocabulary import MetricEntry
 from warehouse.reader import Row
+
+_MOST_CELLS_LISTED = 6
 
 CellPair = tuple[Row, Row | None]
 
@@ -154,6 +157,17 @@ class _ClaimReader:
         if len(metrics) > 1:
             listed = ", ".join(sorted(metrics))
             raise self.file.error(path, f"Its cells mix metrics ({listed}). Name one `column`.")
+        columns = [treatment for treatment, _ in compared if treatment["digits"]]
+        if len({self._kind_of(cell) for cell in columns}) > 1:
+            listed = ", ".join(cell["text"] for cell in columns[:_MOST_CELLS_LISTED])
+            message = f"Its columns are not all one kind of number ({listed}). Name one `column`."
+            raise self.file.error(path, message)
+
+    def _kind_of(self, cell: Row) -> tuple[object, ...]:
+        """A table's `metric` often also covers a column of sizes, which no mean should take in."""
+        _, highest = self.tables.vocabulary.metrics.get(cell["metric"], MetricEntry()).range
+        too_high = highest is not None and cell["value"] > highest
+        return cell["unit"] not in (None, "%") and cell["unit"], cell["power"] > 0, too_high
 
     def _credited(self, typed: str, cells: list[Row]) -> str:
         """A slip here would accuse the claim of not crediting the very factor that it credits."""
@@ -180,6 +194,9 @@ class _ClaimReader:
         if typed is None:
             return None
         cell = read_cell(typed)
+        if cell.unit in ("x", "×"):
+            message = f'"{typed}" is a ratio. Give a percentage of the baseline: 2x is "+100".'
+            raise self.file.error((*self.path, key), message)
         if cell.status != "number" or cell.comma == "either":
             message = f'"{typed}" is not one plain number. Write it as printed, such as "+0.45".'
             raise self.file.error((*self.path, key), message)

@@ -1,21 +1,33 @@
 """A paper file as rows of the warehouse."""
 
+from dataclasses import replace
+
+from tasks.ingest.cell_rows import add_unannotated
 from tasks.ingest.claims import add_claims
+from tasks.ingest.paper_source import PaperSource
 from tasks.ingest.sources import Extract
 from tasks.ingest.tables import PaperTables
+from tasks.project.layout import Project
 from tasks.project.papers import Paper
 from tasks.project.problems import suggest
 from tasks.project.validation import validate
 from tasks.project.vocabulary import Vocabulary
 from tasks.project.yaml_files import YamlFile
+from warehouse.reader import Row
 
 
-def extract_paper(file: YamlFile, vocabulary: Vocabulary) -> Extract:
+def extract_paper(file: YamlFile, project: Project, vocabulary: Vocabulary) -> Extract:
     paper = validate(Paper, file)
     extract = Extract(paper.id)
     metadata = paper.model_dump(exclude={"tables", "claims"})
     extract.tables["papers"].append({"paper_id": paper.id, **metadata})
-    add_claims(PaperTables(paper, file, vocabulary, extract))
+    source = PaperSource(paper, file, project, extract)
+    tables = PaperTables(paper, file, source, vocabulary, extract)
+    add_claims(tables)
+    for table in source.unclaimed.values():
+        name = f"{table.name} of the source" if table.name in tables.tables else table.name
+        owner: Row = {"paper_id": paper.id, "second_hand": paper.second_hand}
+        add_unannotated(extract, replace(table, name=name), source.name, vocabulary, **owner)
 
     metrics = {cell["metric"] for cell in extract.tables["cells"] if cell["metric"]}
     for metric in sorted(metrics - vocabulary.metrics.keys()):

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tasks.ingest.papers import extract_paper
-from tasks.ingest.record import document_ids, extract_document
+from tasks.ingest.record import extract_document
 from tasks.ingest.results import extract_result
 from tasks.ingest.sources import Extract, Source, digest, synchronize
 from tasks.ingest.studies import extract_study
@@ -36,34 +36,30 @@ def ingest(project: Project, writer: Writer) -> None:
         return Source(name, lambda: extract(read_text(path, name), name), fingerprint, identity)
 
     def paper(text: str, name: str) -> Extract:
-        return extract_paper(parse_yaml(text, name), vocabulary)
+        return extract_paper(parse_yaml(text, name), project, vocabulary)
 
     def study(text: str, name: str) -> Extract:
         return extract_study(parse_yaml(text, name), project, writer, vocabulary)
 
     paths = files_under(project.root / "papers", ".yaml", ".yml")
-    synchronize(writer, "paper", [source(path, paper, context, _content(path)) for path in paths])
+    synchronize(
+        project, writer, "paper", [source(path, paper, context, _content(path)) for path in paths]
+    )
 
-    documents = [
-        source(
-            path,
-            partial(extract_document, document=document),
-            rules_digest(),
-            document,
-            _content(path),
-            identity=document,
-        )
-        for path, document in document_ids(record, files_under(record, ".md", ".markdown")).items()
-    ]
-    synchronize(writer, "document", documents)
+    note = partial(extract_document, vocabulary=vocabulary)
+    paths = files_under(record, ".md", ".markdown")
+    documents = [source(path, note, context, _content(path), identity=path.stem) for path in paths]
+    synchronize(project, writer, "document", documents)
 
     # A study's rows depend on papers, corpora and scripts too, so it is read every time.
     paths = files_under(project.root / "studies", ".yaml", ".yml")
-    synchronize(writer, "study", [source(path, study) for path in paths])
+    synchronize(project, writer, "study", [source(path, study) for path in paths])
 
     result = partial(extract_result, vocabulary=vocabulary)
     paths = files_under(project.results, ".json")
-    synchronize(writer, "result", [source(path, result, context, _content(path)) for path in paths])
+    synchronize(
+        project, writer, "result", [source(path, result, context, _content(path)) for path in paths]
+    )
 
 
 def problems(reader: Reader) -> list[str]:

@@ -1,56 +1,70 @@
-"""A document of the record as a row of the warehouse."""
+"""A document of the record as rows of the warehouse."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
+from tasks.ingest.cell_rows import add_unannotated, printed_columns
+from tasks.ingest.documents import named_grids
+from tasks.ingest.notes import Note, parse_note
+from tasks.ingest.prose import ids_in, numbers_in
+from tasks.ingest.readers.markdown import note_tables
 from tasks.ingest.sources import Extract
-from tasks.project.validation import as_list
-from tasks.project.yaml_files import parse_yaml
+from tasks.project.vocabulary import Vocabulary
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-
-
-def document_ids(folder: Path, paths: Sequence[Path]) -> dict[Path, str]:
-    """A document is known by its file's name, or by its path where that name is not unique."""
-    uses = Counter(path.stem for path in paths)
-    return {
-        path: path.stem if uses[path.stem] == 1 else path.relative_to(folder).as_posix()
-        for path in paths
-    }
+_TEXT_FIELDS = ("status", "version", "arxiv", "doi", "url", "first_author", "consensus")
+_LIST_FIELDS = ("formerly", "tags", "keywords")
+_DATE_FIELDS = {"date": "filed", "published": "published"}
+_PROSE_FIELDS = ("summary", "consensus_note", "promote_when")
+_RELATIONS = (
+    *("source", "introduced_by", "paper", "compared_against", "contested_by", "superseded_by"),
+    *("extends", "extended_by", "corrects", "corrected_by", "explains", "explained_by"),
+)
 
 
-def extract_document(text: str, name: str, document: str) -> Extract:
-    lines = text.split("\n")
-    fields = {}
-    if front := _FRONT_MATTER.match(text):
-        file = parse_yaml(text[: front.end(1)], name)
-        if isinstance(file.content, dict):
-            fields = file.content
-            starts = sorted(line for path, line in file.lines.items() if len(path) == 1)
-            end = text.count("\n", 0, front.end(1)) + 1
-            history = range(0)
-            if start := file.lines.get(("history",)):
-                history = range(start, next((line for line in starts if line > start), end))
-            # History quotes errors that were repaired long ago, and comments are not the text.
-            for number in range(1, end):
-                if number in history or lines[number - 1].startswith("#"):
-                    lines[number - 1] = ""
-    current = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(lines))
-
-    heading = _HEADING.search(current)
-    title = fields.get("title") or (heading and heading[1])
-    formerly = as_list(fields.get("formerly") or [])
-    extract = Extract(document)
+def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
+    document = Path(name).stem
+    note, extract = parse_note(text, name), Extract(document, exclusive=False)
     extract.tables["documents"].append(
-        {
-            "document": document,
-            "title": str(title) if title else None,
-            "formerly": [str(former) for former in formerly],
-            "text": current,
-        }
+        {"document": document, "title": note.title, "text": note.without_history()}
+        | {field: note.field(field) for field in _TEXT_FIELDS}
+        | {field: note.listed(field) for field in _LIST_FIELDS}
+        | {column: _date(note, field, extract) for field, column in _DATE_FIELDS.items()}
+        # `introduced_by: []` says "we looked and found none", which a missing field does not.
+        | {"empty_relations": [it for it in _RELATIONS if note.fields.get(it) == []]}
     )
+
+    prose = note.prose(*_PROSE_FIELDS)
+    links = [
+        (relation, at, target, note.front_matter.line((relation, at)))
+        for relation in _RELATIONS
+        for at, target in enumerate(note.listed(relation))
+    ]
+    mentioned = [it for it in ids_in(prose).items() if it[0] != document]
+    links += [("mentions", at, target, line) for at, (target, line) in enumerate(mentioned)]
+    extract.tables["document_links"] = [
+        {"document": document, "relation": relation, "position": at + 1, "target": target}
+        | {"line": line}
+        for relation, at, target, line in links
+    ]
+
+    tables = note_tables(note)
+    for table in named_grids(tables):
+        add_unannotated(extract, table, name, vocabulary, document=document, second_hand=True)
+    in_tables = {row.place for table in tables for row in table.rows}
+    extract.tables["prose_numbers"] = [
+        {"document": document, "line": line, "context": context, **printed_columns(cell)}
+        for line, cell, context in numbers_in(prose)
+        if f":{line}" not in in_tables
+    ]
     return extract
+
+
+def _date(note: Note, field: str, extract: Extract) -> date | None:
+    if not (typed := note.field(field)):
+        return None
+    try:
+        return date.fromisoformat(typed[:10])
+    except ValueError:
+        detail = f'Its `{field}`, "{typed}", is not a date such as 2020-10-08.'
+        extract.notice("record", extract.identity, detail)
+        return None

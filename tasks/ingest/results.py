@@ -1,10 +1,13 @@
 """A finished run's file as rows of the warehouse."""
 
+import re
 from datetime import UTC
 
 from tasks.ingest.sources import Extract
 from tasks.project.vocabulary import Vocabulary
 from tasks.runs.results import RunRecord, parse_json
+
+_SCORING_BY_TOKENIZER = {"13a": "detokenized", "none": "tokenized"}
 
 
 def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
@@ -22,8 +25,15 @@ def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         | {
             "run_id": run.run_id,
             "metric": vocabulary.metric_for(metric.name) or metric.name,
+            "scoring": metric.scoring or _scoring_in(metric.signature),
             "point": {axis: str(at) for axis, at in metric.point.items()} or None,
         }
         for metric in run.metrics
     )
     return extract
+
+
+def _scoring_in(signature: str | None) -> str | None:
+    """Scores from two of sacrebleu's tokenizers cannot be compared."""
+    found = re.search(r"\btok[:.]([\w-]+)", signature or "")
+    return _SCORING_BY_TOKENIZER.get(found[1], found[1]) if found else None

@@ -9,11 +9,15 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from quality.gates import find_rejections
+from tasks.project.layout import Project, files_under
 from tasks.project.problems import InputError, Problem
 from warehouse.reader import Row
 from warehouse.writer import Writer
+
+_LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".txt")
 
 
 @dataclass
@@ -21,8 +25,11 @@ class Extract:
     """One file's rows, by internal table."""
 
     identity: str
-    """The id that no other file of its kind may have."""
+    exclusive: bool = True
+    """Whether no other file of its kind may have that identity."""
     tables: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    inputs: list[str] = field(default_factory=list)
+    """The other files that the rows depend on, relative to the project."""
 
     def notice(self, topic: str, subject: str, detail: str) -> None:
         self.tables["notices"].append({"topic": topic, "subject": subject, "detail": detail})
@@ -42,7 +49,22 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def synchronize(writer: Writer, kind: str, sources: Sequence[Source]) -> None:
+def stamp(path: Path) -> list[tuple[str, int, int]]:
+    """Changes when a file does, or any file of a folder. LaTeX may include its neighbours."""
+    if path.suffix.lower() == ".tex":
+        files = files_under(path.parent, *_LATEX_SUFFIXES)
+    else:
+        files = files_under(path) if path.is_dir() else [path]
+    stats = [(file, file.stat()) for file in files if file.exists()]
+    return [(str(file), stat.st_size, stat.st_ctime_ns) for file, stat in stats]
+
+
+def synchronize(project: Project, writer: Writer, kind: str, sources: Sequence[Source]) -> None:
+    def with_inputs(fingerprint: str | None, inputs: Sequence[str]) -> str | None:
+        if not inputs:
+            return fingerprint
+        return digest(fingerprint, [stamp(project.resolve(each)) for each in inputs])
+
     stored = {
         row["source_id"]: row for row in writer.rows("from internal.sources where kind = ?", kind)
     }
@@ -52,14 +74,14 @@ def synchronize(writer: Writer, kind: str, sources: Sequence[Source]) -> None:
     for source in sources:
         earlier = stored.get(source.source_id)
         current = earlier["fingerprint"] if earlier and earlier["state"] == "loaded" else None
-        if current and current == source.fingerprint:
+        if earlier and current and current == with_inputs(source.fingerprint, earlier["inputs"]):
             continue
         try:
             extract = source.extract()
         except InputError as error:
             problems[source.source_id] = str(error)
             continue
-        fingerprint = source.fingerprint or digest(extract.tables)
+        fingerprint = with_inputs(source.fingerprint, extract.inputs) or digest(extract.tables)
         if fingerprint != current:
             extracts[source.source_id], fingerprints[source.source_id] = extract, fingerprint
 
@@ -77,7 +99,7 @@ def synchronize(writer: Writer, kind: str, sources: Sequence[Source]) -> None:
     rows = _stack(extracts, without=problems)
     rows["sources"] = [
         {"source_id": each, "kind": kind, "identity": extracts[each].identity, "state": "loaded"}
-        | {"fingerprint": fingerprints[each]}
+        | {"fingerprint": fingerprints[each], "inputs": extracts[each].inputs}
         for each in accepted
     ] + [
         _skipped(kind, present[each], stored.get(each), problem)
@@ -113,7 +135,7 @@ def _repeated_identities(
     problems = {}
     for source_id, extract in extracts.items():
         holder = holders.setdefault(extract.identity, source_id)
-        if holder != source_id:
+        if holder != source_id and extract.exclusive:
             message = f'{holder} is already the {kind} "{extract.identity}". Rename or remove one.'
             problems[source_id] = str(Problem(message, source_id, field=("id",)))
     return problems

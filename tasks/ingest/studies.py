@@ -29,6 +29,8 @@ def extract_study(
         _refuse_guesses(design, file)
         config = {name: _in_our_spelling(name, value, names) for name, value in config.items()}
     corpus = _corpus(study, file, project)
+    dataset = study.dataset or (corpus["name"] if corpus else _claimed_dataset(study, design))
+    data = corpus["checksums"] if corpus else dataset
 
     extract = Extract(study.id)
 
@@ -42,14 +44,14 @@ def extract_study(
         ),
         corpus=corpus,
         config=config,
-        dataset=study.dataset or (corpus["name"] if corpus else _claimed_dataset(study, design)),
+        dataset=dataset,
     )
     for position, arm in enumerate(design.arms):
         add(
             "study_arms", arm=arm.name, position=position, factors=dict(sorted(arm.factors.items()))
         )
         try:
-            what_runs = experiment(project, study.trainer, arm.factors, config, corpus)
+            what_runs = experiment(project, study.trainer, arm.factors, config, data)
         except SettingError as error:
             raise _setting_problem(error, arm, study, file) from None
         for seed in range(1, study.seeds + 1):
@@ -58,6 +60,7 @@ def extract_study(
         add(
             "study_claims",
             subject=claim.subject,
+            paper_fingerprint=claim.paper_fingerprint,
             treatment_arm=claim.treatment.name,
             baseline_arm=claim.baseline and claim.baseline.name,
         )
@@ -105,7 +108,7 @@ def _corpus(study: Study, file: YamlFile, project: Project) -> Row | None:
     if not study.corpus:
         return None
     try:
-        corpus = identify_corpus(study.corpus, project, as_text=bool(study.trainer.name))
+        corpus = identify_corpus(study.corpus, project, file.name, as_text=bool(study.trainer.name))
     except InputError as error:
         raise file.error(("corpus",), str(error)) from None
     if study.trainer.name == "translation" and not corpus["source"]:

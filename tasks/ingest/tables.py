@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
-from quality.statistics.arithmetic import half_digit
+from tasks.ingest.cell_rows import cell_id, printed_columns
 from tasks.ingest.cells import Cell
 from tasks.ingest.grids import Grid, GridError, GridRow, read_grid
+from tasks.ingest.paper_source import PaperSource
 from tasks.ingest.sources import Extract
 from tasks.project.annotations import Annotations, Quotation
-from tasks.project.labels import LabelReading, read_label
+from tasks.project.labels import LabelReading, read_label, split_in
 from tasks.project.levels import name_key
 from tasks.project.papers import ColumnEntry, Derivation, Paper, RowEntry, Table
 from tasks.project.problems import FieldPath, suggest
@@ -29,7 +31,7 @@ class ReadTable:
     id: str
     columns: list[str]
     measured_columns: list[str]
-    """Those that are not derived."""
+    """Those that hold neither ticks nor derived numbers."""
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)
 
 
@@ -37,10 +39,16 @@ class PaperTables:
     """Reads a paper's tables into `extract`, and keeps them for its claims to refer to."""
 
     def __init__(
-        self, paper: Paper, file: YamlFile, vocabulary: Vocabulary, extract: Extract
+        self,
+        paper: Paper,
+        file: YamlFile,
+        source: PaperSource,
+        vocabulary: Vocabulary,
+        extract: Extract,
     ) -> None:
         self.paper = paper
         self.file = file
+        self.source = source
         self.vocabulary = vocabulary
         self.extract = extract
         self.names = Spellings(vocabulary.names)
@@ -72,16 +80,18 @@ class PaperTables:
             given["metric"] = self.vocabulary.metric_for(given["metric"]) or given["metric"]
         elif place.get("column_label"):
             given["metric"] = self.vocabulary.metric_for(place["column_label"])
+        given["split"] = given["split"] or split_in(place.get("column_label", ""))
         if given["second_hand"] is None:
             given["second_hand"] = self.paper.second_hand
         row = {
             "paper_id": self.paper.id,
             "position": len(self.extract.tables["cells"]),
+            "annotated": True,
             "derived": False,
             "described": True,
             **place,
             **given,
-            **_printed(cell),
+            **printed_columns(cell),
         }
         self.extract.tables["cells"].append(row)
         if quotes and not row["derived"]:
@@ -97,18 +107,28 @@ class PaperTables:
         return row
 
     def _read(self, table: Table, path: FieldPath) -> ReadTable:
-        grid = self._grid(table, path)
+        if table.from_source:
+            taken = self.source.take(table, (*path, "from"))
+            grid, file = taken.grid, self.source.name
+            printed = {key: getattr(taken.printed, key) for key in ("caption", "dataset", "split")}
+            table = table.model_copy(
+                update=printed | table.model_dump(include=set(printed), exclude_none=True)
+            )
+        else:
+            grid, file = self._typed_grid(table, path), self.file.name
         labels = [row.label for row in grid.rows]
         row_entries = self._entries(table.rows, labels, "row", (*path, "rows"))
         entries = self._entries(table.columns, grid.columns, "column", (*path, "columns"))
-        columns = {label: entries.get(label) or _unstated(label, grid) for label in grid.columns}
+        columns = {it: entries.get(it) or self._unstated(table, it, grid) for it in grid.columns}
         column_factors = {
             label: self.names.system(table.factors)
             | self._whole_label(label)
             | self.names.system(entry.factors)
             for label, entry in columns.items()
         }
-        read = ReadTable(table.id, grid.columns, [c for c in columns if not columns[c].derived])
+        ticks = {it for row in grid.rows for it, cell in row.cells.items() if cell.status == "tick"}
+        measured = [it for it, entry in columns.items() if not entry.derived and it not in ticks]
+        read = ReadTable(table.id, grid.columns, measured)
 
         for row in grid.rows:
             entry = row_entries.get(row.label) or RowEntry()
@@ -123,15 +143,16 @@ class PaperTables:
                     cell,
                     (entry, columns[column], table),
                     entry.quotes,
-                    cell_id=f"{self.paper.id}/{table.id}/{row.label}/{column}",
+                    cell_id=cell_id(self.paper.id, table.id, row.label, column),
                     table_id=table.id,
                     caption=table.caption,
                     row_label=row.label,
                     column_label=column,
                     factors=column_factors[column] | row_factors,
                     described=described,
+                    omits=described and not reading.relative,
                     derived=columns[column].derived is not None,
-                    location=self.file.name + row.place,
+                    location=file + row.place,
                 )
                 for column, cell in row.cells.items()
             }
@@ -140,11 +161,11 @@ class PaperTables:
                 self._derive(read, label, column.derived, (*path, "columns", label, "derived"))
         return read
 
-    def _grid(self, table: Table, path: FieldPath) -> Grid:
+    def _typed_grid(self, table: Table, path: FieldPath) -> Grid:
         path = (*path, "grid")
         first_line = self.file.text_starts.get(path) or self.file.line(path)
         try:
-            return read_grid(table.grid or "", table.label_columns, first_line)
+            return read_grid(table.grid or "", table.label_columns or 1, first_line)
         except GridError as error:
             raise self.file.error(path, str(error), error.line) from None
 
@@ -152,6 +173,14 @@ class PaperTables:
         self, typed: Mapping[str, Entry], labels: Sequence[str], what: str, path: FieldPath
     ) -> dict[str, Entry]:
         return {self.find(key, labels, what, (*path, key)): entry for key, entry in typed.items()}
+
+    def _unstated(self, table: Table, label: str, grid: Grid) -> ColumnEntry:
+        """A column with no entry. One headed `Avg.` or `Δ` must stay out of means over columns."""
+        if not (_SUMMARY_LABEL.fullmatch(label) and len(grid.columns) > 2):
+            return ColumnEntry()
+        detail = "It is taken to be derived, and is not checked. Say what it is under `derived`."
+        self.extract.notice("cells", f"{self.paper.id}/{table.id}/{label}", detail)
+        return ColumnEntry(derived=Derivation(of=[]))
 
     def _whole_label(self, label: str) -> dict[str, str]:
         reading = read_label(label, self.vocabulary)
@@ -175,16 +204,14 @@ class PaperTables:
         if formula.baseline_column:
             base_column = self.find(formula.baseline_column, table.columns, "column", path)
 
-        def cell_id(row: str, column: str) -> str:
-            return f"{self.paper.id}/{table.id}/{row}/{column}"
-
+        id_at = partial(cell_id, self.paper.id, table.id)
         self.extract.tables["derivations"].extend(
             {
-                "cell_id": cell_id(row, label),
+                "cell_id": id_at(row, label),
                 "measure": formula.measure if base_row or base_column else "average",
-                "operand_cell": cell_id(row, column),
+                "operand_cell": id_at(row, column),
                 "baseline_cell": (base_row or base_column)
-                and cell_id(base_row or row, base_column or column),
+                and id_at(base_row or row, base_column or column),
             }
             for row, cells in table.rows.items()
             if label in cells and cells[label]["status"] == "number"
@@ -200,22 +227,5 @@ class PaperTables:
         used = {factor for cell in cells for factor in cell["factors"]}
         omitted = {name: level for name, level in self.vocabulary.omitted.items() if name in used}
         for cell in cells:
-            factors = omitted | cell["factors"] if cell["described"] else cell["factors"]
+            factors = omitted | cell["factors"] if cell["omits"] else cell["factors"]
             cell["factors"] = {name: level for name, level in sorted(factors.items()) if level}
-
-
-def _unstated(label: str, grid: Grid) -> ColumnEntry:
-    """A column with no entry. One headed `Avg.` or `Δ` must stay out of means over columns."""
-    if _SUMMARY_LABEL.fullmatch(label) and len(grid.columns) > 2:
-        return ColumnEntry(derived=Derivation(of=[]))
-    return ColumnEntry()
-
-
-def _printed(cell: Cell) -> Row:
-    row: Row = {"text": cell.text, "status": cell.status, "unit": cell.unit, "digits": cell.digits}
-    if cell.value is not None:
-        row["value"] = float(cell.value)
-        row["half_digit"] = float(half_digit(cell.value))
-    if cell.uncertainty is not None:
-        row["uncertainty"] = float(cell.uncertainty)
-    return row

@@ -19,7 +19,7 @@ def load_vocabulary(project: Project, writer: Writer) -> tuple[Vocabulary, str]:
         writer.set_state(_LAST_GOOD, text)
         return rows
 
-    synchronize(writer, "vocabulary", [Source(VOCABULARY_FILE, extract)])
+    synchronize(project, writer, "vocabulary", [Source(VOCABULARY_FILE, extract)])
     text = writer.state(_LAST_GOOD) or ""
     return _parse(text), text
 

@@ -11,6 +11,11 @@ _BRACKETED = re.compile(r"(.*)[(\[]([^()\[\]]*)[)\]]")
 # Remarks that say nothing about the system: a row number, whose it is, a citation.
 _ASIDE = re.compile(r"\d+|ours|published|baseline|reproduced|.*\b(19|20)\d\d[a-z]?", re.IGNORECASE)
 
+_SPLITS = dict.fromkeys(("dev", "val", "valid", "validation"), "dev") | {
+    "test": "test",
+    "train": "train",
+}
+
 
 @dataclass
 class LabelReading:
@@ -49,6 +54,12 @@ def read_label(label: str, vocabulary: Vocabulary) -> LabelReading:
     for factor in contradicted:
         del reading.factors[factor]
     return reading
+
+
+def split_in(label: str) -> str | None:
+    """The split that a column's label names, as `BLEU (dev)` does."""
+    splits = {_SPLITS.get(word) for word in re.findall(r"[\w-]+", label.lower())} - {None}
+    return splits.pop() if len(splits) == 1 else None
 
 
 def _subtracts(part: str) -> bool:

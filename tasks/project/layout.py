@@ -65,6 +65,21 @@ class Project:
         """A path from one of the user's files, which is relative to the project."""
         return Path(os.path.normpath(self.root / Path(typed_path).expanduser()))
 
+    def candidates(self, typed_path: str, file: str) -> list[Path]:
+        """A path in a paper or study file may start from that file's folder, or the project's."""
+        beside = Path(file).parent / Path(typed_path).expanduser()
+        return list(dict.fromkeys([self.resolve(str(beside)), self.resolve(typed_path)]))
+
+    def locate(self, typed_path: str, file: str) -> Path:
+        candidates = self.candidates(typed_path, file)
+        present = [path for path in candidates if path.exists()]
+        if len(present) > 1:
+            raise InputError(
+                f"{typed_path} could be {present[0]} or {present[1]}. Rename one, or give the "
+                "whole path."
+            )
+        return present[0] if present else candidates[-1]
+
     def relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
 

@@ -26,8 +26,9 @@ def typed_level(level: str) -> bool | int | float | str:
 
 
 def level_key(level: str) -> str:
-    """Equal for `yes` and `true`, for `1e-3` and `0.001`, and for spellings of one name."""
-    meaning = typed_level(level)
+    """Equal for `yes` and `true`, `none` and `false`, `8k` and `8e3`, and spellings of one name."""
+    level = re.sub(r"(?<=\d)k$", "e3", level) if _NUMBER.fullmatch(level[:-1]) else level
+    meaning = False if level.lower() == "none" else typed_level(level)
     if isinstance(meaning, bool):
         return str(meaning).lower()
     return name_key(level) if isinstance(meaning, str) else str(Decimal(level).normalize())

@@ -11,7 +11,7 @@ from tasks.project.claims import Claim
 from tasks.project.levels import typed_level
 from tasks.project.validation import FORMAT, Format, Identifier, Schema, Text, Texts
 
-_ARXIV_ID = re.compile(
+ARXIV_ID = re.compile(
     r"(?:arxiv[:-] ?|https?://arxiv\.org/(?:abs|pdf)/)?"
     r"(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(v\d+)?(?:\.pdf)?",
     re.IGNORECASE,
@@ -73,15 +73,20 @@ class Table(Annotations):
     caption: Text | None = None
     grid: str | None = None
     from_source: Text | None = Field(None, alias="from")
-    label_columns: int = Field(1, ge=1)
+    header_rows: int | None = Field(None, ge=0)
+    label_columns: int | None = Field(None, ge=0)
     rows: dict[str, RowEntry] = {}
     columns: dict[str, ColumnEntry] = {}
 
     @model_validator(mode="after")
     def _has_a_grid(self) -> Self:
-        if self.grid is None:
-            why = "This version cannot read tables `from` a source. " if self.from_source else ""
-            raise ValueError(f"{why}Paste the table, indented, under `grid: |`.")
+        if (self.grid is None) == (self.from_source is None):
+            raise ValueError(
+                "Give either `from: Table 2`, to read it from the paper's `source`, or the table "
+                "itself, indented, under `grid: |`."
+            )
+        if self.grid and (self.header_rows not in (None, 1) or self.label_columns == 0):
+            raise ValueError("A typed grid has one header line, and a label on every row.")
         return self
 
 
@@ -103,14 +108,14 @@ class Paper(Schema):
     @classmethod
     def expand_shorthand(cls, given: Any) -> Any:
         """Take the version out of an id pasted as `2010.04245v1`."""
-        if isinstance(given, dict) and (found := _ARXIV_ID.fullmatch(str(given.get("arxiv")))):
+        if isinstance(given, dict) and (found := ARXIV_ID.fullmatch(str(given.get("arxiv")))):
             return {"arxiv_version": found[2]} | given
         return given
 
     @field_validator("arxiv")
     @classmethod
     def _bare_arxiv_id(cls, typed: str) -> str:
-        if not (found := _ARXIV_ID.fullmatch(typed)):
+        if not (found := ARXIV_ID.fullmatch(typed)):
             raise ValueError(f'"{typed}" is not an arXiv id such as 2010.04245.')
         return found[1]
 

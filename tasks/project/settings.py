@@ -36,6 +36,7 @@ class ProjectSettings(Schema):
     record: Text | None = None
     corpora: Text | None = None
     """A folder that already holds named corpora, so that they need no download."""
+    arxiv_url: Annotated[Text, Field(pattern=r"^https?://\S+$")] = "https://export.arxiv.org"
     devices: Devices = Devices()
 
 

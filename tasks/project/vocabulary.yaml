@@ -46,12 +46,12 @@ factors:
       rotary: [rotary, RoPE]
       alibi: [ALiBi]
 metrics:
-  bleu: {direction: higher, range: [0, 100], margin: 1.0, spellings: [SacreBLEU]}
+  bleu: {direction: higher, range: [0, 100], margin: 1.0}
   chrf: {direction: higher, range: [0, 100], margin: 1.0, spellings: [chrF2]}
   accuracy: {direction: higher, range: [0, 100], margin: 1.0, spellings: [acc, acc.]}
   error: {direction: lower, range: [0, 100], margin: 1.0, spellings: [error rate, err.]}
   f1: {direction: higher, range: [0, 100], margin: 1.0, spellings: [F1 score]}
-  loss: {direction: lower, range: [0, null]}
+  loss: {direction: lower}
   perplexity: {direction: lower, range: [1, null], spellings: [ppl]}
   steps_per_second: {direction: higher, range: [0, null], spellings: [step/s, steps/s]}
   seconds: {direction: lower, range: [0, null], spellings: [time (s)]}

@@ -24,10 +24,14 @@ _SEEDS = """
         )
         qualify rank() over (partition by study_id, metric order by split = 'test' desc, split) = 1
     ),
-    runs as (select distinct study_id, arm, seed, status from measured),
+    runs as (
+        select distinct study_id, measured.arm, measured.seed, stored.status
+        from measured join internal.runs as stored using (run_id)
+    ),
     columns as (select distinct study_id, metric, split, scale, dataset from values)
     select study_id, arm, metric, columns.split, columns.scale, columns.dataset,
-        list({'seed': seed, 'status': runs.status, 'value': value} order by seed) as seeds
+        list({'status': coalesce(values.status, runs.status), 'value': value} order by seed)
+            as seeds
     from runs
     join columns using (study_id)
     join internal.study_arms using (study_id, arm)

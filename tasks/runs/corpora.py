@@ -30,7 +30,9 @@ HELD_OUT_SHARE = 0.05
 OVERLAP_MIN_WORDS = 4
 
 
-def identify_corpus(choice: CorpusChoice, project: Project, as_text: bool) -> Corpus:
+def identify_corpus(
+    choice: CorpusChoice, project: Project, study_file: str, as_text: bool
+) -> Corpus:
     """`as_text`: the trainer needs lines of text, and cannot make do with any folder."""
     if choice.name:
         if choice.name not in CATALOGUE:
@@ -42,14 +44,15 @@ def identify_corpus(choice: CorpusChoice, project: Project, as_text: bool) -> Co
         languages = {"source": named.source, "target": named.target}
         return choice.model_dump() | languages | {"checksums": named.checksums}
 
-    place, cache = project.resolve(choice.path or ""), project.home / "checksums"
+    place, cache = project.locate(choice.path or "", study_file), project.home / "checksums"
     if as_text or choice.target:
         files = find_files(place, choice.source, choice.target)
         checksums = corpus_files.remembered(corpus_files.text_checksums, files, cache)
     else:
         files = corpus_files.folder_files(place)
         checksums = corpus_files.remembered(corpus_files.folder_checksums, files, cache)
-    return choice.model_dump() | {"name": place.name, "checksums": checksums}
+    located = {"name": place.name, "path": project.relative(place), "checksums": checksums}
+    return choice.model_dump() | located
 
 
 def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:

@@ -21,7 +21,7 @@ _MOST_FILES_LISTED = 12
 def find_files(place: Path, source: str | None, target: str | None) -> dict[str, Path]:
     """The files by `split.side`, or under `whole` where the corpus is one text."""
     if not place.exists():
-        raise InputError(f"There is nothing at {place}. Paths start from the project's folder.")
+        raise InputError(f"There is nothing at {place}.")
     if place.is_file():
         if source:
             raise InputError(f"{place} is a file. Name the folder that holds both languages.")
@@ -87,7 +87,7 @@ def text_checksums(files: dict[str, Path]) -> dict[str, str]:
 def folder_files(place: Path) -> dict[str, Path]:
     """Everything in data whose layout only the user's own trainer knows."""
     if not place.exists():
-        raise InputError(f"There is nothing at {place}. Paths start from the project's folder.")
+        raise InputError(f"There is nothing at {place}.")
     if place.is_file():
         return {place.name: place}
     return {path.relative_to(place).as_posix(): path for path in files_under(place)}

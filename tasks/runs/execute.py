@@ -62,7 +62,9 @@ def execute(
 
     try:
         workdir.mkdir(parents=True, exist_ok=True)
-        corpus = prepare_corpus(run.corpus, project) if run.corpus else {}
+        corpus: Corpus = {"name": run.dataset} if run.dataset else {}
+        if run.corpus:
+            corpus = prepare_corpus(run.corpus, project)
         started = time.monotonic()
         exit_status, stopped = processes.supervise(
             _command(run, _write_job(run, corpus, slot, workdir), workdir / "result.json"),
@@ -170,7 +172,7 @@ def _record(
             "dataset": run.dataset,
             "trainer": run.trainer.model_dump(exclude_none=True),
             "config": run.config,
-            "corpus": {key: corpus[key] for key in ("name", "checksums")} if corpus else None,
+            "corpus": {key: corpus[key] for key in ("name", "checksums")} if run.corpus else None,
             "seconds": round(seconds, 2),
             "finished_at": datetime.now(UTC).replace(microsecond=0),
         }

@@ -12,7 +12,6 @@ from models.protocol import NUMERICS_VERSION, resolve_settings
 from tasks.project.layout import Project
 from tasks.project.levels import typed_level
 from tasks.project.studies import Trainer
-from tasks.runs.corpora import Corpus
 from tasks.runs.corpus_files import file_checksum
 
 # Files that a command reads and does not write. Hashing its log would repeat its runs for ever.
@@ -28,10 +27,12 @@ def experiment(
     trainer: Trainer,
     factors: Mapping[str, str],
     config: Mapping[str, Any],
-    corpus: Corpus | None,
+    data: Mapping[str, str] | str | None,
 ) -> dict[str, Any]:
-    """All that decides an arm's numbers, bar the seed. Raises SettingError."""
-    data = corpus and corpus["checksums"]
+    """All that decides an arm's numbers, bar the seed. Raises SettingError.
+
+    `data` is the corpus's checksums, or the dataset's name where a command brings its own.
+    """
     if trainer.name:
         resolved = asdict(resolve_settings(trainer.name, {**config, **typed_factors(factors)}))
         defaults = asdict(resolve_settings(trainer.name, {}))

@@ -22,6 +22,8 @@ class Measurement(BaseModel):
     signature: str | None = None
     point: dict[str, int | float | str] = {}
     note: str | None = None
+    not_finite: bool = False
+    """The trainer gave NaN or infinity. For this metric, the seed counts as diverged."""
 
 
 class TrainerResult(BaseModel):
@@ -44,10 +46,7 @@ class TrainerResult(BaseModel):
             )
         for metric in self.metrics:
             if metric.value is not None and not math.isfinite(metric.value):
-                metric.value, metric.note = None, f"The trainer gave {metric.value}."
-                # Otherwise this seed would silently drop out of the mean.
-                if self.status == "completed" and not metric.point:
-                    self.status = "diverged"
+                metric.value, metric.not_finite = None, True
         return self
 
 

@@ -5,8 +5,9 @@ import unicodedata
 
 from warehouse.reader import Reader, Row
 
-# What may stand between two characters of a quote: a line's end, emphasis, a blockquote's mark.
-_FILLER = r"[\s*_`>\\]*"
+# What may stand between two words of a quote: a line's end, emphasis, a blockquote's mark.
+_FILLER = r"[\s*_`>\\]"
+_PIECE = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s*`>\\]")
 _TYPOGRAPHY = str.maketrans("−–—‐‑‘’“”", "-----''\"\"")
 
 
@@ -15,19 +16,21 @@ def _plain(text: str) -> str:
 
 
 def find_line(text: str, words: str) -> int | None:
-    """The line on which `words` first stand, however they are wrapped, cased or emphasised."""
-    characters = re.sub(_FILLER, "", _plain(words))
-    if not characters:
+    """The line on which these whole words first stand, however wrapped, cased or emphasised."""
+    pieces = _PIECE.findall(_plain(words))
+    if not pieces:
         return None
-    pattern = f"(?>{_FILLER})".join(map(re.escape, characters))
-    # 0.75 does not stand in 10.75, nor in 0.755.
-    if characters[0].isdigit():
-        pattern = rf"(?<!\d)(?<!\d\.){pattern}"
-    if characters[-1].isdigit():
-        pattern += r"(?!\.?\d)"
+    pattern = f"{_FILLER}*+".join(map(_whole, pieces))
     plain = _plain(text)
     found = re.search(pattern, plain, re.IGNORECASE)
     return plain.count("\n", 0, found.start()) + 1 if found else None
+
+
+def _whole(piece: str) -> str:
+    """0.75 does not stand in 10.75, nor `confounded` in `unconfounded`."""
+    if piece[0].isdigit():
+        return rf"(?<!\d)(?<!\d\.){re.escape(piece)}(?!\.?\d)"
+    return rf"(?<![^\W\d_]){piece}(?![^\W\d_])" if piece.isalpha() else re.escape(piece)
 
 
 class Record:
@@ -45,9 +48,10 @@ class Record:
     def current_id(self, document: str) -> str:
         return self._current.get(document.casefold(), document)
 
-    def get(self, document: str) -> Row | None:
-        found = self._reader.rows("from internal.documents where document = ?", document)
-        return found[0] if found else None
+    def files(self, document: str) -> list[Row]:
+        """Usually one. A draft in another folder may have the same name."""
+        query = "select source_id, text from internal.documents where document = ? order by 1"
+        return self._reader.rows(query, document)
 
     def is_unsure(self, document: str) -> bool:
         """Whether its file was skipped, or it is not to be found and may be one that was."""

@@ -32,6 +32,8 @@ class Finding(BaseModel):
     check_name: str
     subject: str
     document: str | None = None
+    quote: str | None = None
+    """The words with which that document states the claim."""
     title: str
     message: str
     evidence: str

@@ -49,10 +49,18 @@ class _Certainty:
 def update_tickets(project: Project, writer: Writer, record_changes: bool = True) -> None:
     """Bring findings, the journal and the warehouse's tickets in step with the last audit."""
     journal, record = Journal.read(project), Record(writer)
-    by_key = {_current_key(ticket.finding, record): ticket for ticket in journal.tickets.values()}
+    # Where two notes have become one, the ticket of the one that kept its id sorts last and stays.
+    keyed = [(_current_key(ticket.finding, record), ticket) for ticket in journal.tickets.values()]
+    by_key = dict(sorted(keyed, key=lambda it: it[0] == it[1].finding.finding_key))
     rows = route_findings(writer, record, by_key)
     if record_changes:
-        journal.append(_changes(rows, by_key, set(journal.tickets), _Certainty(writer, record)))
+        events = _changes(rows, by_key, set(journal.tickets), _Certainty(writer, record))
+        events += [
+            Event(ticket_id=ticket.ticket_id, event="resolved", reason=f"Now {kept.ticket_id}.")
+            for key, ticket in keyed
+            if (kept := by_key[key]) is not ticket and ticket.status != "resolved"
+        ]
+        journal.append(events)
     with writer.transaction():
         writer.replace("findings", rows)
         _load(journal, writer)
@@ -105,6 +113,12 @@ def _changes(
             ticket_id = _new_id(key, taken_ids)
             taken_ids.add(ticket_id)
             events.append(Event(ticket_id=ticket_id, event="opened", finding=finding))
+            # A claim that was dismissed while no note stated it is still the same claim.
+            own = by_key.get(finding_key(finding.check_name, finding.subject, None))
+            if own and own.dismissal and own.dismissal[0] == finding.evidence:
+                events.append(
+                    Event(ticket_id=ticket_id, event="dismissed", reason=own.dismissal[1])
+                )
         elif event := _change(by_key[key], finding):
             events.append(event)
 

@@ -5,9 +5,10 @@ record, so the finding is addressed to each document that states the claim.
 """
 
 import hashlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 
 from tasks.tickets.documents import Record, find_line
+from tasks.tickets.journal import Ticket
 from warehouse.reader import Reader, Row
 
 
@@ -15,7 +16,7 @@ def finding_key(check_name: str, subject: str, document: str | None) -> str:
     return ":".join(filter(None, (check_name, subject, document)))
 
 
-def route_findings(reader: Reader, record: Record, ticketed: Container[str]) -> list[Row]:
+def route_findings(reader: Reader, record: Record, ticketed: Mapping[str, Ticket]) -> list[Row]:
     """Rows for `internal.findings`. One that is `unsure` rests on a document that was skipped."""
     statements = reader.grouped("subject", "from internal.statements")
     findings = []
@@ -30,28 +31,37 @@ def route_findings(reader: Reader, record: Record, ticketed: Container[str]) -> 
 
 
 def _in_documents(
-    result: Row, stated_in: dict[str, list[Row]], record: Record, ticketed: Container[str]
+    result: Row, stated_in: dict[str, list[Row]], record: Record, ticketed: Mapping[str, Ticket]
 ) -> Iterator[Row]:
     for name, statements in stated_in.items():
-        if not (document := record.get(name)):
-            continue
         key = finding_key(result["check_name"], result["subject"], name)
-        text = document["text"]
-        lines = [find_line(text, statement["quote"]) for statement in statements]
-        caveated = [bool(it["caveat"] and find_line(text, it["caveat"])) for it in statements]
+        files = record.files(name)
+        stated = list(_occurrences(files, statements))
+        if not stated and key in ticketed and (earlier := ticketed[key].finding.quote):
+            # An edit to the paper file's `quote` is no repair of the record.
+            stated = list(_occurrences(files, [it | {"quote": earlier} for it in statements]))
         # A quote that is absent has been taken out if it once had a ticket; if not, it is a slip.
-        if not (any(lines) or any(caveated) or key in ticketed):
+        if not (stated or (files and key in ticketed)):
             continue
-        bare = [at for at, line in enumerate(lines) if line and not caveated[at]]
-        line = lines[bare[0]] if bare else next(filter(None, lines), 1)
+        bare = next((each for each in stated if not each["caveated"]), None)
+        shown = bare or next(iter(stated), {"location": files[0]["source_id"], "quote": None})
         yield result | {
             "finding_key": key,
             "document": name,
             "acknowledged": not bare,
-            "location": f"{document['source_id']}:{line}",
-            "repair": _repair(name, statements[bare[0]], result) if bare else None,
+            "location": shown["location"],
+            "quote": shown["quote"],
+            "repair": bare and _repair(name, bare, result),
             "unsure": record.is_unsure(name),
         }
+
+
+def _occurrences(files: list[Row], statements: list[Row]) -> Iterator[Row]:
+    for file in files:
+        for statement in statements:
+            if line := find_line(file["text"], statement["quote"]):
+                caveated = statement["caveat"] and find_line(file["text"], statement["caveat"])
+                yield statement | {"location": f"{file['source_id']}:{line}", "caveated": caveated}
 
 
 def _repair(document: str, statement: Row, result: Row) -> str:
@@ -70,7 +80,7 @@ def _of_its_own(result: Row, stated_in: dict[str, list[Row]], record: Record) ->
         "accept this ticket as a fact about the paper, or dismiss it with the reason."
     )
     for name, statements in stated_in.items():
-        if record.get(name):
+        if record.files(name):
             repair += f' `stated_in` quotes "{statements[0]["quote"]}", which {name} does not hold.'
         else:
             repair += f" `stated_in` names {name}, which the record does not have."

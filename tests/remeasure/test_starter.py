@@ -37,9 +37,9 @@ def test_the_clean_comparison_was_checked_and_passed(starter):
 
 
 def test_second_hand_figures_are_marked(starter):
-    assert starter.column("select distinct paper_id from reported where second_hand") == [
-        "henry2020"
-    ]
+    assert starter.column(
+        "select distinct paper_id from reported where second_hand and annotated"
+    ) == ["henry2020"]
 
 
 def test_both_studies_are_planned_with_three_seeds_an_arm(starter):

@@ -21,6 +21,9 @@ PROMISED_COLUMNS = {
     "tickets": "ticket_id finding_key check_name subject document status title opened_at "
     "updated_at",
     "ticket_events": "ticket_id event happened_at",
+    "documents": "document title published formerly",
+    "document_links": "document relation target location",
+    "prose_numbers": "document text value location",
     "nights": "night_id started_at",
     "coverage": "check_name subject outcome detail",
 }

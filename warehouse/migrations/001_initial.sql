@@ -9,6 +9,7 @@ create table internal.sources (
     kind varchar not null,
     identity varchar,
     fingerprint varchar,
+    inputs varchar[],
     state varchar not null,
     problem varchar
 );
@@ -55,12 +56,14 @@ create table internal.cells (
     source_id varchar not null,
     cell_id varchar not null,
     paper_id varchar,
+    document varchar,
     table_id varchar,
     caption varchar,
     row_label varchar,
     column_label varchar,
     position integer not null,
     factors map(varchar, varchar) not null,
+    annotated boolean not null,
     -- Whether the row's factors say all that its label says.
     described boolean not null,
     metric varchar,
@@ -73,6 +76,9 @@ create table internal.cells (
     digits varchar,
     value double,
     half_digit double,
+    -- Of ten, as multiplied into the value: 6 for 223M.
+    power integer,
+    parts double[],
     unit varchar,
     uncertainty double,
     uncertainty_kind varchar,
@@ -139,9 +145,44 @@ create table internal.documents (
     source_id varchar not null,
     document varchar not null,
     title varchar,
+    status varchar,
+    version varchar,
+    filed date,
+    published date,
+    arxiv varchar,
+    doi varchar,
+    url varchar,
+    first_author varchar,
+    consensus varchar,
     formerly varchar[] not null,
+    tags varchar[] not null,
+    keywords varchar[] not null,
+    empty_relations varchar[] not null,
     -- What the document says today: its history and comments are blanked, line for line.
     text varchar not null
+);
+
+create table internal.document_links (
+    source_id varchar not null,
+    document varchar not null,
+    relation varchar not null,
+    position integer not null,
+    target varchar not null,
+    line integer not null
+);
+
+create table internal.prose_numbers (
+    source_id varchar not null,
+    document varchar not null,
+    line integer not null,
+    text varchar not null,
+    value double,
+    half_digit double,
+    parts double[],
+    unit varchar,
+    uncertainty double,
+    status varchar not null,
+    context varchar not null
 );
 
 create table internal.studies (
@@ -170,6 +211,7 @@ create table internal.study_claims (
     source_id varchar not null,
     study_id varchar not null,
     subject varchar not null,
+    paper_fingerprint varchar not null,
     treatment_arm varchar not null,
     baseline_arm varchar
 );
@@ -216,6 +258,7 @@ create table internal.run_metrics (
     scoring varchar,
     point map(varchar, varchar),
     value double,
+    not_finite boolean not null,
     signature varchar,
     note varchar
 );

@@ -10,7 +10,7 @@ select
     verdicts.ci_high,  -- The high end of that interval.
     verdicts.seeds,  -- The seeds judged for each arm.
     verdicts.scale,  -- reduced, full or rescored. A reduced study speaks only to the direction.
-    verdicts.verdict,  -- same_direction, reversed, negligible, inconclusive or not_run.
+    verdicts.verdict,  -- same_direction, reversed, negligible, inconclusive or not_run. For a value, as for a cell.
     verdicts.reason,  -- Why, in words.
     claims.kind,  -- difference, range, failure, trend or value.
     verdicts.failed_seeds,  -- The judged runs, over both arms, that did not train.

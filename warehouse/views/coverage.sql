@@ -8,12 +8,18 @@ with everything as (
     select 'load', source_id, 'error', problem from internal.sources where state <> 'loaded'
     union all
     select topic, subject, 'not_checkable', detail from internal.notices
+    union all
+    select 'cells', concat_ws('/', coalesce(paper_id, document), table_id), 'not_checkable',
+        'Cells with digits that are kept as text: ' || count(*) || '.'
+    from internal.cells
+    where status = 'text' and regexp_matches(text, '\d')
+    group by paper_id, document, table_id
 )
 
 select
-    check_name,  -- The check, or load, vocabulary or corpus for trouble before any check.
+    check_name,  -- The check, or load, vocabulary, record or cells for trouble before any check.
     subject,  -- What was looked at.
-    outcome,  -- passed, flagged, not_checkable, blocked (an input is missing) or error.
+    outcome,  -- passed, flagged, not_checkable, blocked (tickets stay as they are) or error.
     detail  -- What was found, or why nothing could be.
 from everything
 order by check_name, subject

@@ -10,7 +10,8 @@ select
     metrics.split,  -- The part of that data, such as dev or test.
     metrics.scoring,  -- How it was scored, such as detokenized.
     metrics.value,  -- The number. Average only those whose status is completed.
-    runs.status,  -- completed, diverged or ignored_source.
+    case when metrics.not_finite and point is null then 'diverged' else runs.status end
+        as status,  -- completed, diverged or ignored_source.
     coalesce(studies.scale, runs.scale) as scale,  -- reduced, full or rescored.
     runs.device,  -- The hardware that ran it.
     runs.seconds,  -- The run's wall-clock time, summed over resumptions.

@@ -1,9 +1,9 @@
 -- One row is a value printed in a source.
 select
-    cell_id,  -- The paper, table, row and column, joined by slashes.
+    cell_id,  -- The paper or the note's file, the table, row and column, joined by slashes.
     source_id,  -- The file that it was loaded from, relative to the project.
-    paper_id,  -- The paper that prints it.
-    table_id,  -- The table's id in the paper file. Null for a number from prose.
+    paper_id,  -- The paper that prints it. Null for a table in the record.
+    table_id,  -- Its id in the paper file, or else its name in the source. Null for prose.
     row_label,  -- The row's label; nested labels are joined by " / ".
     column_label,  -- The column's label.
     factors,  -- The system's known settings, as in factors['norm']. An absent factor is unknown.
@@ -15,9 +15,12 @@ select
     value,  -- The number, with k, M and B multiplied out. Null unless the status is number.
     unit,  -- The printed unit, such as %.
     uncertainty,  -- The number printed after ±.
-    status,  -- number, fail, missing, or text for a cell that is none of these.
-    location,  -- The file and line of its row.
+    status,  -- number, range, multiple, tick, fail, missing, or text if it is none of these.
+    location,  -- The file of its row, with the line or the page.
     caption,  -- Where the table stands in the paper, and what it shows.
+    document,  -- The record's document that prints it. Null for a paper's own table.
+    annotated,  -- Whether a paper file says what it means.
+    parts,  -- The two ends of a range, or the numbers of a cell like 84.2/83.4.
     2 * half_digit as precision,  -- The size of the last printed digit: 0.01 for 28.20.
     uncertainty_kind,  -- What the uncertainty is: sd, se, ci95 or range.
     runs,  -- How many runs the paper averaged.

@@ -1,4 +1,4 @@
--- One row is a reported cell with a metric, beside its measurement at the best scale there is.
+-- One row is an annotated cell with a metric, beside its measurement at the best scale there is.
 select
     cells.cell_id,  -- The cell, as in the reported view.
     cells.paper_id,  -- The paper that prints it.
@@ -21,5 +21,5 @@ select
     verdicts.rule_version  -- The version of the rules that gave the verdict.
 from internal.cells
 left join internal.cell_verdicts as verdicts using (cell_id)
-where cells.metric is not null and not cells.derived
+where cells.annotated and cells.metric is not null and not cells.derived and cells.status <> 'tick'
 order by verdicts.study_id nulls last, cells.paper_id, cells.position

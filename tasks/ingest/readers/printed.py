@@ -35,6 +35,7 @@ class PrintedTable:
     """Given only where the format says so beyond doubt, like `label_columns`."""
     label_columns: int | None = None
     dataset: str | None = None
+    split: str | None = None
 
 
 @dataclass

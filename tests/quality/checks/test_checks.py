@@ -34,15 +34,21 @@ def derived(last, formula):
     return {"tables": [table(grid, columns={"d": {"derived": formula}})]}
 
 
-def quoting(cells, header="one|two", paper="source", row="Base", **more):
-    quotes = {"Q": {"quotes": {"paper": paper, "table": "t", "row": row}}}
+def quoting(cells, header="one|two", paper="source", row="Base", column=None, **more):
+    quotes = {"Q": {"quotes": {"paper": paper, "table": "t", "row": row, "column": column}}}
     return {"tables": [table(f"|_|{header}|;|Q|{cells}|", rows=quotes, **more)]}
 
 
 SOURCE = table(
     "|_|one|two|three|;|Base|20.91‡|27.3|fail|",
+    split="test",
     columns={"one": {"dataset": "d1"}, "two": {"dataset": "d2"}},
 )
+STEP = {
+    "tables": [table("|_|x|;|FixNorm|1|;|+ X|2|", rows={"+ X": {"factors": {"a": 1}}})],
+    "claims": [{"id": "c", "treatment": "+ X", "baseline": "FixNorm", "credits": "a"}],
+}
+ON_D1 = {"a": {"dataset": "d9"}, "b": {"dataset": "d1"}}
 SWAPPED = {"one": {"dataset": "d2"}, "two": {"dataset": "d1"}}
 
 CASES = {
@@ -60,6 +66,13 @@ CASES = {
             ),
             "passed",
         ),
+        "numbers and nothings": (
+            compared({"a": 1, "w": "8k", "n": "none"}, {"a": 2, "w": 8000, "n": False}),
+            "passed",
+        ),
+        "the credit by another name": (compared({"b": 1}, {"b": 2}, "norm"), "not_checkable"),
+        "more than another name": (compared({"b": 1, "c": 1}, {"b": 2, "c": 2}, "norm"), "flagged"),
+        "a step omits nothing": (STEP, "not_checkable"),
         "omitted technique": (compared({"a": 1}, {"a": 2, "fixnorm": True}), "flagged"),
     },
     "arithmetic_mismatch": {
@@ -78,8 +91,11 @@ CASES = {
         "too high a percentage": (stated("3.50", "3.68", relative_percent="5.5"), "flagged"),
         "percent of means": (stated("10.0|90.0", "20.0|90.0", relative_percent="10"), "passed"),
         "mean of percents": (stated("10.0|90.0", "20.0|90.0", relative_percent="50"), "passed"),
-        "of zero": (stated("0.0", "3.0", relative_percent="300"), "not_checkable"),
-        "of a failure": (stated("fail", "3.0", difference="3"), "not_checkable"),
+        "of zero": (stated("0.0", "3.0", relative_percent="300"), "blocked"),
+        "of a failure": (stated("fail", "3.0", difference="3"), "blocked"),
+        "two units": (stated("1.2 s", "600 ms", "seconds", relative_percent="-50"), "blocked"),
+        "the cells' multiplier": (stated("4.1G", "4.5G", "flops", difference="+0.4"), "passed"),
+        "wrong in any multiplier": (stated("4.1G", "4.5G", "flops", difference="+0.7"), "flagged"),
         "range": (ranged("7", "41"), "passed"),
         "signed range": (ranged("-41", "-7"), "passed"),
         "range too wide": (ranged("7", "64"), "flagged"),
@@ -95,10 +111,14 @@ CASES = {
         "last digit": (quoting("20.92|27.3"), "flagged"),
         "matched by dataset": (quoting("27.3|20.91", columns=SWAPPED), "passed"),
         "dataset before label": (quoting("20.91|27.3", columns=SWAPPED), "flagged"),
-        "another metric": (quoting("1|2", metric="chrf"), "not_checkable"),
-        "another dataset": (quoting("1|2", dataset="d9"), "not_checkable"),
-        "no such column": (quoting("1|2", header="four|five"), "not_checkable"),
-        "as fractions": (quoting("0.209|0.273"), "not_checkable"),
+        "another metric": (quoting("1|2", metric="chrf"), "blocked"),
+        "another dataset": (quoting("1|2", dataset="d9"), "blocked"),
+        "no such column": (quoting("1|2", header="four|five"), "blocked"),
+        "as fractions": (quoting("0.209|0.273"), "blocked"),
+        "one source for two cells": (quoting("20.91|92.9", "one|top5", dataset="d1"), "passed"),
+        "another split": (quoting("1|2", split="dev"), "blocked"),
+        "a named column": (quoting("1|20.91", "a|b", column="one", columns=ON_D1), "passed"),
+        "a mistyped cell": (quoting("22.O1|27.3"), "blocked"),
         "left out": (quoting("—|27.3"), "passed"),
         "a number for a failure": (quoting("5.0|27.3", header="three|two"), "flagged"),
         "both fail": (quoting("diverged|27.3", header="three|two"), "passed"),

@@ -13,7 +13,7 @@ from quality.expectations import expect, unexpected_rows
     [
         ("from worded\n", "from absent\n", "absent does not exist"),
         ("left join measurements using (subject)\n", "$& where false", "looked at nothing"),
-        ("coalesce(\n        'Only one", "if(true, null, 'x') || $&", "no answer and no reason"),
+        ("coalesce(\n        'Neither", "if(true, null, 'x') || $&", "no answer and no reason"),
     ],
 )
 def test_a_broken_check_is_an_error_and_closes_nothing(

@@ -52,6 +52,24 @@ CASES = {
     "split spelled otherwise": Case(
         OURS, "reproduced", "same_direction", paper={"test": "Validation"}, metric={"split": "dev"}
     ),
+    "tokenizer in the signature": Case(
+        shifted(OURS, 9),
+        "not_comparable",
+        "same_direction",
+        paper={"split: test": "scoring: detokenized"},
+        metric={"signature": "nrefs:1|tok:intl"},
+    ),
+    "split in the label": Case(
+        OURS, "not_comparable", "same_direction", paper={"split: test": "", "top-1 |": "dev |"}
+    ),
+    "milliseconds": Case(
+        [0.0784] * 3,
+        "not_comparable",
+        "inconclusive",
+        base=[0.0761] * 3,
+        paper={"76.1": "76.1 ms", "78.4": "78.4 ms"},
+    ),
+    "nan in the claimed metric": Case([float("nan")] * 3, "not_reproduced", "reversed"),
     "unmeasured metric": Case(OURS, "not_run", "not_run", metric={"name": "f1"}),
     "fraction for percent": Case(
         shifted(OURS, times=0.01), "not_comparable", "same_direction", shifted(BASE, times=0.01)
@@ -160,3 +178,39 @@ def test_a_factorial_separates_a_confound_and_the_ticket_quotes_it(vision):
     )
     assert "backbone (resnet → convnext): +0.10 accuracy (99.5% interval" in message
     assert "inconclusive" in message
+
+
+def test_a_mean_over_datasets_is_judged_on_the_one_that_was_run(vision):
+    for old, new in {**TWO_COLUMNS, "78.4 | 52": "75.1 | 56"}.items():
+        vision.edit("papers/vision.yaml", old, new)
+    vision.edit("papers/vision.yaml", "    rows:", "    columns: {b: {dataset: other}}\n    rows:")
+    vision.write("studies/s.yaml", vision.vision_study + "scale: full\ndataset: imagenet")
+    vision.measure({"Baseline": BASE, "Ours": shifted(BASE, -1)})
+    vision.check()
+    (claim,) = vision.rows("from claim_verdicts")
+    assert (claim["reported_effect"], claim["verdict"]) == (-1, "same_direction")
+    assert "on imagenet alone" in claim["reason"]
+
+
+def test_seeds_that_tie_give_a_claim_and_its_factor_one_interval(vision):
+    vision.edit("papers/vision.yaml", "augment: mixup", "augment: crop")
+    vision.write("studies/s.yaml", vision.vision_study)
+    vision.measure({"Baseline": [90] * 3, "Ours": [90.1] * 3})
+    vision.check()
+    query = "select ci_low, ci_high from {}"
+    assert vision.rows(query.format("factor_effects")) == vision.rows(
+        query.format("claim_verdicts")
+    )
+    assert vision.column("select verdict from factor_effects") == ["inconclusive"]
+
+
+def test_a_skipped_study_keeps_its_verdict_only_while_the_paper_is_unchanged(vision):
+    vision.write("studies/s.yaml", vision.vision_study)
+    vision.measure({"Baseline": BASE, "Ours": OURS})
+    vision.write("studies/s.yaml", "id: [")
+    vision.check()
+    assert vision.column("select verdict from claim_verdicts") == ["same_direction"]
+    swapped = "treatment: Baseline\n    baseline: Ours"
+    vision.edit("papers/vision.yaml", "treatment: Ours\n    baseline: Baseline", swapped)
+    vision.check()
+    assert vision.column("select verdict from claim_verdicts") == ["not_run"]

@@ -1,8 +1,10 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from tasks.ingest.papers import extract_paper
+from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.project.vocabulary import Vocabulary
 from tasks.project.yaml_files import parse_yaml
@@ -38,7 +40,7 @@ claims:
 
 
 def rows(text=PAPER):
-    return extract_paper(parse_yaml(text, "p.yaml"), VOCABULARY).tables
+    return extract_paper(parse_yaml(text, "p.yaml"), Project(Path("nowhere")), VOCABULARY).tables
 
 
 def cells(text=PAPER):
@@ -81,7 +83,7 @@ def test_entry_then_label_then_column_then_table_then_omission():
 
 def test_an_unresolved_label_is_listed_and_omits_nothing():
     assert "fixnorm" not in cells()["Theirs", "a"]["factors"]
-    assert [notice["subject"] for notice in rows()["notices"]] == ["p/main/Theirs"]
+    assert [notice["subject"] for notice in rows()["notices"]] == ["p/main/Avg.", "p/main/Theirs"]
 
 
 def test_omission_means_nothing_in_a_paper_that_never_uses_the_technique():
@@ -123,7 +125,8 @@ def test_a_number_from_prose_is_a_cell():
         ("2020-10-08", "08/10/2020", "p.yaml:3: published: Give a date"),
         ("2020-10-08", "2020-13-08", "p.yaml:3: published: Give a date"),
         ("metric:", "metrc:", r'p.yaml:6: tables\[0\].metrc: .*Did you mean "metric"'),
-        ("grid: |", "from: |", r"p.yaml:5: tables\[0\]: .*Paste the table"),
+        ("grid: |", "caption: |", r"p.yaml:5: tables\[0\]: Give either `from"),
+        ("grid: |", "from: |", r"p.yaml:9: tables\[0\].from: Give the paper a `source`"),
         ("| fail  |", "|", r"p.yaml:12: tables\[0\].grid: This row has 3 cells"),
         (
             "      PreNorm + FixNorm: {",
@@ -141,6 +144,7 @@ def test_a_number_from_prose_is_a_cell():
         ("[norm]", "[ScaleNorm]", 'p.yaml:24: .*Did you mean "norm"'),
         ("[norm]", "norm, init", r"List several as \[a, b\]"),
         ("+2.00", "about 2", "p.yaml:25: .*not one plain number"),
+        ("+2.00", "2x", "p.yaml:25: .*is a ratio"),
         ("split: dev", "metric: chrf", None),
         ("a: {dataset: one,", "a: {metric: chrf,", None),
     ],
@@ -152,4 +156,11 @@ def test_a_bad_file_gets_its_line_its_field_and_the_likely_fix(old, new, expecte
         text = text.replace("baseline: Theirs", "baseline: PreNorm + FixNorm")
         expected = r"mix metrics \(bleu, chrf\). Name one `column`"
     with pytest.raises(InputError, match=expected):
+        rows(text)
+
+
+@pytest.mark.parametrize("size", ["25M", "250", "12 ms"])
+def test_a_column_of_sizes_is_not_averaged_into_a_claim(size):
+    text = PAPER.replace("30.00", size).replace("27.00 | —  ", f"27.00 | {size}")
+    with pytest.raises(InputError, match="not all one kind of number"):
         rows(text)

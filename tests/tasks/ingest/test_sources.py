@@ -77,7 +77,7 @@ def test_a_plain_folder_of_notes_is_a_record(lab):
         lab.write(f"record/{name}", "---\n\nA rule, not front matter.\n\n---\n# Title")
     assert lab.check() == ""
     documents = lab.column("select document from internal.documents order by 1")
-    assert documents == ["README.md", "a/README.md", "idea"]
+    assert documents == ["README", "README", "idea"]
 
 
 def test_a_real_record_loads(lab, shared):

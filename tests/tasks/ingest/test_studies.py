@@ -78,6 +78,7 @@ def test_a_commands_runs_go_stale_with_its_script_but_not_with_its_log(starter):
     starter.write("go.log", "it ran")
     assert run_ids(starter, study) == ids
     assert not run_ids(starter, study.replace("]}", "], version: 2}")) & ids
+    assert not run_ids(starter, study + "\ndataset: other") & ids
     starter.write("go.py", "print(2)")
     assert not run_ids(starter, study) & ids
 

@@ -24,7 +24,9 @@ def write_corpus(lab, dev="dev", encode=str.encode, suffix=""):
 
 
 def identify(lab, choice=FOLDER, as_text=True):
-    return identify_corpus(CorpusChoice.model_validate(choice), lab.project, as_text)
+    return identify_corpus(
+        CorpusChoice.model_validate(choice), lab.project, "studies/s.yaml", as_text
+    )
 
 
 def prepared(lab, choice=FOLDER):

@@ -62,9 +62,15 @@ def test_a_command_gets_its_job_in_the_projects_folder_and_its_result_is_kept(la
     }
 
 
-def test_a_nan_counts_as_a_diverged_seed(lab):
-    outcome = shift(lab).attempt(runs_of(lab, 'finish(float("nan"))')[0])
-    assert (outcome.record.status, outcome.record.metrics[0].value) == ("diverged", None)
+def test_a_nan_counts_as_diverged_for_its_own_metric_only(lab):
+    script = 'finish(metrics=[{"name": "f1", "value": 9}, {"name": "x", "value": float("nan")}])'
+    shift(lab).attempt(runs_of(lab, script)[0])
+    lab.check()
+    rows = lab.rows("select metric, value, status from measured order by metric")
+    assert [tuple(row.values()) for row in rows] == [
+        ("f1", 9, "completed"),
+        ("x", None, "diverged"),
+    ]
 
 
 @pytest.mark.parametrize(

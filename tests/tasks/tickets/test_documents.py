@@ -16,6 +16,8 @@ from tasks.tickets.documents import find_line
         ("10.75 or 0.755", "0.75", None),
         ("about 2.5%", "5%", None),
         ("one thing at once", "two things at once", None),
+        ("Keep RMSNorm", "pRMSNorm", None),
+        ("an unconfounded test", "confounded", None),
         ("anything", "**", None),
     ],
 )

@@ -157,3 +157,33 @@ def test_a_damaged_journal_is_named_and_left_alone(noted, line, expected):
     finished = noted.command("check")
     assert (finished.status, expected in finished.err) == (2, True)
     assert noted.project.journal.read_text() == damaged
+
+
+def test_mistyping_the_quote_later_fakes_no_repair(noted):
+    noted.edit(PAPER, '"2.3 points"', '"3.2 points"')
+    assert states(noted) == [("LIT-1", "open")]
+    noted.write(NOTE, "It helps. Comments start with `<!--`.")
+    assert states(noted) == [("LIT-1", "resolved")]
+
+
+def test_a_draft_with_the_same_name_changes_nothing(noted):
+    noted.write("record/drafts/LIT-1.md", f"Use `<!--` for comments. {CLAIM}{CAVEAT}")
+    assert states(noted) == [("LIT-1", "open")]
+    assert noted.column("select location from tickets") == [f"{NOTE}:3"]
+
+
+def test_merging_two_notes_leaves_one_ticket(noted):
+    noted.edit(PAPER, "[{doc", '[{doc: LIT-2, quote: "2.3 points"}, {doc')
+    noted.write("record/LIT-2.md", CLAIM)
+    noted.check()
+    (noted.root / NOTE).unlink()
+    noted.write("record/LIT-2.md", f"---\nformerly: [LIT-1]\n---\n{CLAIM}")
+    assert states(noted) == [("LIT-1", "resolved"), ("LIT-2", "open")]
+
+
+def test_a_dismissal_follows_its_claim_into_the_record(vision):
+    vision.check()
+    decide(vision, "dismiss", "--reason", "Known.")
+    vision.write(PAPER, vision.vision_paper + STATED)
+    vision.write(NOTE, CLAIM)
+    assert states(vision) == [(None, "resolved"), ("LIT-1", "dismissed")]

@@ -1,0 +1,1 @@
+"""Drafts a paper file from a document, for a person to finish."""

@@ -1,0 +1,60 @@
+"""Cells as rows of the warehouse, before anybody has said what they mean."""
+
+from quality.statistics.arithmetic import half_digit
+from tasks.ingest.cells import Cell
+from tasks.ingest.documents import NamedGrid
+from tasks.ingest.sources import Extract
+from tasks.project.labels import read_label
+from tasks.project.vocabulary import Vocabulary
+from warehouse.reader import Row
+
+
+def printed_columns(cell: Cell) -> Row:
+    row: Row = {"text": cell.text, "status": cell.status, "unit": cell.unit, "digits": cell.digits}
+    if cell.value is not None:
+        row["value"], row["power"] = float(cell.value), cell.power
+        row["half_digit"] = float(half_digit(cell.value))
+    if cell.uncertainty is not None:
+        row["uncertainty"] = float(cell.uncertainty)
+    if cell.parts:
+        row["parts"] = [float(part) for part in cell.parts]
+    return row
+
+
+def add_unannotated(
+    extract: Extract, table: NamedGrid, file: str, vocabulary: Vocabulary, **owner: str | bool
+) -> None:
+    """A table that no paper file describes has only the meaning that its own labels spell out."""
+    cells = extract.tables["cells"]
+    metrics = {column: vocabulary.metric_for(column) for column in table.grid.columns}
+    shared = {
+        "table_id": table.name,
+        "caption": table.printed.caption,
+        "dataset": table.printed.dataset,
+        "split": table.printed.split,
+        "annotated": False,
+        "described": False,
+        "derived": False,
+        **owner,
+    }
+    prefix = owner.get("paper_id", file)
+    for row in table.grid.rows:
+        factors = read_label(row.label, vocabulary).factors
+        for column, cell in row.cells.items():
+            cells.append(
+                {
+                    "cell_id": cell_id(str(prefix), table.name, row.label, column),
+                    "row_label": row.label,
+                    "column_label": column,
+                    "position": len(cells),
+                    "factors": factors,
+                    "metric": metrics[column],
+                    "location": file + row.place,
+                    **shared,
+                    **printed_columns(cell),
+                }
+            )
+
+
+def cell_id(owner: str, table: str, row: str, column: str) -> str:
+    return f"{owner}/{table}/{row}/{column}"

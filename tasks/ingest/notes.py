@@ -1,0 +1,78 @@
+"""A Markdown note, taken apart line for line so that every part keeps its line numbers."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from tasks.project.validation import as_list
+from tasks.project.yaml_files import YamlFile, parse_yaml
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
+_COMMENT_OR_CODE = re.compile(r"`[^`\n]*`|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL)
+_FENCED_CODE = re.compile(r"^[ >]*(```|~~~).*?(?:^[ >]*\1|\Z)", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Note:
+    front_matter: YamlFile
+    field_lines: dict[str, range]
+    lines: list[str]
+    """With comments blanked."""
+    body: str
+    """With the front matter, comments and fenced code blanked."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.front_matter.content or {}
+
+    @property
+    def title(self) -> str | None:
+        heading = _HEADING.search(self.body)
+        return self.field("title") or (heading[1] if heading else None)
+
+    def field(self, name: str) -> str | None:
+        value = self.fields.get(name)
+        return str(value) if isinstance(value, str) else None
+
+    def listed(self, name: str) -> list[str]:
+        """A list field. Old notes give a list of one as a scalar."""
+        return [str(item) for item in as_list(self.fields.get(name)) if isinstance(item, str)]
+
+    def without_history(self) -> str:
+        """What the note says today. Its history quotes errors that were repaired long ago."""
+        history = self.field_lines.get("history", range(0))
+        return "\n".join("" if at in history else line for at, line in enumerate(self.lines, 1))
+
+    def prose(self, *fields: str) -> str:
+        """The body, with these fields of the front matter left in."""
+        lines = self.body.split("\n")
+        for number in (number for name in fields for number in self.field_lines.get(name, ())):
+            lines[number - 1] = self.lines[number - 1]
+        return "\n".join(lines)
+
+
+def parse_note(text: str, name: str) -> Note:
+    front_matter, head, rest = YamlFile(name), [], text
+    if front := _FRONT_MATTER.match(text):
+        parsed = parse_yaml(text[: front.end(1)], name)
+        # Anything else between two `---` lines is text between two rules.
+        if isinstance(parsed.content, dict):
+            front_matter, rest = parsed, text[front.end() :]
+            head = [
+                "" if it.startswith("#") else it for it in text[: front.end(1)].split("\n")[:-1]
+            ]
+
+    starts = {str(path[0]): line for path, line in front_matter.lines.items() if len(path) == 1}
+    ends = [*list(starts.values())[1:], len(head) + 1]
+    field_lines = {
+        key: range(start, end) for (key, start), end in zip(starts.items(), ends, strict=False)
+    }
+    if "<!--" in rest:
+        rest = _COMMENT_OR_CODE.sub(lambda it: _blank(it) if it["comment"] else it[0], rest)
+    body = "\n" * len(head) + _FENCED_CODE.sub(_blank, rest)
+    return Note(front_matter, field_lines, head + rest.split("\n"), body)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")

@@ -1,0 +1,79 @@
+"""The document that a paper file names as its `source`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from tasks.ingest.documents import NamedGrid, grid_of, named_grids
+from tasks.ingest.readers import read_document
+from tasks.ingest.readers.printed import Document
+from tasks.ingest.sources import Extract, digest, stamp
+from tasks.project.layout import Project, replace_text
+from tasks.project.levels import name_key
+from tasks.project.papers import Paper, Table
+from tasks.project.problems import FieldPath, InputError, suggest
+from tasks.project.yaml_files import YamlFile
+from tasks.rules import rules_digest
+
+_STORED = TypeAdapter(Document)
+
+
+def read_source(project: Project, path: Path) -> Document:
+    """A PDF takes seconds to read, and its paper file is edited far more often than it is."""
+    name = project.relative(path)
+    folder = project.home / "documents" / digest(name)[:16]
+    kept = folder / f"{digest(rules_digest(), stamp(path))[:16]}.json"
+    if kept.exists():
+        return _STORED.validate_json(kept.read_bytes())
+    document = read_document(path, name)
+    for outdated in folder.glob("*.json"):
+        outdated.unlink()
+    replace_text(kept, _STORED.dump_json(document, exclude_defaults=True).decode())
+    return document
+
+
+class PaperSource:
+    def __init__(self, paper: Paper, file: YamlFile, project: Project, extract: Extract) -> None:
+        self.name = ""
+        self.unclaimed: dict[str, NamedGrid] = {}
+        """The tables that no `from` has asked for."""
+        self._file = file
+        if paper.source:
+            try:
+                self._open(paper, paper.source, project, extract)
+            except InputError as error:
+                raise file.error(("source",), str(error)) from None
+        self._tables = dict(self.unclaimed)
+
+    def take(self, table: Table, path: FieldPath) -> NamedGrid:
+        """The table that `from` names, by its number or by its LaTeX label or HTML id."""
+        typed = table.from_source or ""
+        if not self.name:
+            raise self._file.error(path, "Give the paper a `source` to take this table from.")
+        keys = (name_key(typed), name_key(f"Table {typed}"))
+        matches = (
+            each
+            for each in self._tables.values()
+            if name_key(each.name) in keys or each.printed.anchor == typed
+        )
+        if not (found := self._tables.get(typed) or next(matches, None)):
+            fix = f"{suggest(typed, self._tables)} `remeasure tables` shows what it has."
+            raise self._file.error(path, f'{self.name} has no table "{typed}". {fix}')
+        self.unclaimed.pop(found.name, None)
+        if layout := table.model_dump(include={"header_rows", "label_columns"}, exclude_none=True):
+            return replace(found, grid=grid_of(replace(found.printed, **layout)))
+        return found
+
+    def _open(self, paper: Paper, typed: str, project: Project, extract: Extract) -> None:
+        # The same path may come to mean another file, when that one appears.
+        extract.inputs += map(project.relative, project.candidates(typed, self._file.name))
+        path = project.locate(typed, self._file.name)
+        needed = not paper.tables or any(table.from_source for table in paper.tables)
+        if path.exists() or needed:
+            self.name = project.relative(path)
+            tables = named_grids(read_source(project, path).tables)
+            self.unclaimed = {table.name: table for table in tables}
+        else:
+            # Papers are often kept out of git, and this file's grids are all typed.
+            extract.notice("load", paper.id, f"Its source, {typed}, is not there to be read.")

@@ -1,0 +1,50 @@
+"""Finds the numbers, and the ids of other documents, in a note's prose."""
+
+import re
+from collections.abc import Iterator
+
+from tasks.ingest.cells import Cell, read_cell
+
+_CONTEXT_CHARACTERS = 60
+
+DOCUMENT_ID = r"\b(?!ARXIV)[A-Z]{2,10}-(?:\d{3,}|tmp[a-z0-9]+)\b"
+
+_AMOUNT = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+_SUFFIX = r"(?:[eE][-+−]?\d\d?|\ ?[·×x]\ ?10(?:\^[-−]?\d\d?|⁻?[⁰¹²³⁴-⁹]+))?(?:[kKMBT]\b|[%×]|x\b)?"
+# The first alternatives use up digits that are names and not amounts.
+_TOKEN = re.compile(
+    rf"""\]\([^)\s]*\) | https?://\S+
+    | (?:Tables?|Figures?|Fig\.|Sections?|Eq\.|Equation|Appendix|Theorem|Plate|[§#])\s?[\d.]+
+    | ^[ >]*\d+[.)](?=\ )
+    | \d{{4}}-\d\d(?:-\d\d)?\b | \d{{4}}\.\d{{4,5}}(?:v\d+)? | (?:19[5-9]|20[0-3])\d(?![\d%]|[.,]\d)
+    | (?P<number>(?<![\w.^])(?<![^\W\d][-–'’])
+        (?:(?<![\d%])[-+−])?{_AMOUNT}{_SUFFIX}
+        (?:[*\s]*±[*\s]*{_AMOUNT}%?|[–-]{_AMOUNT}{_SUFFIX}|(?:/{_AMOUNT})+)?
+        (?![\w^]|\.\d|/√))
+    | \d[\w.]*""",
+    re.VERBOSE | re.MULTILINE,
+)
+_HAS_DIGIT = re.compile(r"^.*\d.*(?:(?:(?<=±)\n|\n(?=[ >]*±)).*)*", re.MULTILINE)
+
+
+def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
+    """Each amount's line, reading and surrounding words. Years, ids and dates are no amounts."""
+    line, counted_to = 1, 0
+    # Most lines have no digit, and passing over them first is several times quicker.
+    for stretch in _HAS_DIGIT.finditer(prose):
+        for found in _TOKEN.finditer(prose, stretch.start(), stretch.end()):
+            if found["number"]:
+                start, end = found.span()
+                line, counted_to = line + prose.count("\n", counted_to, start), start
+                around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
+                yield line, read_cell(found["number"].replace("*", "")), " ".join(around.split())
+
+
+def ids_in(prose: str) -> dict[str, int]:
+    """The line on which each id first stands."""
+    first_lines: dict[str, int] = {}
+    line, counted_to = 1, 0
+    for found in re.finditer(DOCUMENT_ID, prose):
+        line, counted_to = line + prose.count("\n", counted_to, found.start()), found.start()
+        first_lines.setdefault(found[0], line)
+    return first_lines

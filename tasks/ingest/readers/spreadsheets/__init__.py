@@ -1,0 +1,15 @@
+"""CSV, TSV and xlsx, wide or long, as people save them."""
+
+from pathlib import Path
+
+from tasks.ingest.readers.printed import Document
+from tasks.ingest.readers.spreadsheets.sheets import sheet_table
+
+
+def read(path: Path, name: str) -> Document:
+    if path.suffix.lower() == ".xlsx":
+        from tasks.ingest.readers.spreadsheets.workbooks import read_sheets
+    else:
+        from tasks.ingest.readers.spreadsheets.delimited import read_sheets
+    sheets = read_sheets(path, name)
+    return Document([table for sheet in sheets if (table := sheet_table(sheet, name))])

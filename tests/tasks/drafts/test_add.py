@@ -1,0 +1,112 @@
+import re
+
+import pytest
+
+ABLATIONS = """\
+---
+title: 'Steps: "all" of them'
+first_author: Müller
+arxiv: 2401.00010
+---
+| | Acc (test) | params |
+|---|---|---|
+| Prior (Lee et al., 2021) | 76.1 | 25M |
+| Baseline | 77.1 | 25M |
+| + Mixup | 78.0 | 25M |
+| + FixNorm | 78.5 | 25M |
+| Full # ours: {all} | 79.0 | 25M |
+| w/o EMA | 78.7 | 25M |
+| − Dropout | 78.1 | 25M |
+
+| Model | Aug | EMA | F1 |
+|---|---|---|---|
+| A | | ✗ | 1.0 |
+| B | ✓ | ✗ | 2.0 |
+| null | ✓ | ✓ | 3.0 |
+
+| | BLEU |
+|---|---|
+| PreNorm | 1.0 |
+| PostNorm | 2.0 |
+"""
+DRAFT = "papers/muller2024.yaml"
+
+
+@pytest.fixture(scope="module")
+def added(new_lab):
+    lab = new_lab()
+    lab.write("papers/lee.yaml", "id: lee\nfirst_author: Lee\npublished: 2020-06-01")
+    lab.write("record/LIT-007.md", "---\narxiv: 2401.00010\n---\n")
+    lab.write("my paper.md", ABLATIONS)
+    finished = lab.command("add", "my paper.md")
+    assert (finished.status, "3 tables" in finished.out) == (0, True)
+    assert lab.check() == ""
+    return lab
+
+
+def test_the_draft_loads_unedited_and_accuses_nobody(added):
+    (paper,) = added.rows("from internal.papers where source_id = ?", DRAFT)
+    assert (paper["title"], paper["arxiv"]) == ('Steps: "all" of them', "2401.00010")
+    assert paper["record"] == "LIT-007"
+    assert added.column("select count(*) from claim_verdicts") == [0]
+    (cell,) = added.rows("from reported where text = '76.1'")
+    assert (cell["metric"], cell["split"], cell["location"]) == (
+        "accuracy",
+        "test",
+        "my paper.md:8",
+    )
+
+
+def test_steps_and_ticks_become_factors(added):
+    factors = {row["row_label"]: row["factors"] for row in added.rows("from reported")}
+    for label, expected in {
+        "Baseline": {"mixup": "false", "fixnorm": "false"},
+        "+ Mixup": {"mixup": "true", "fixnorm": "false"},
+        "+ FixNorm": {"mixup": "true", "fixnorm": "true"},
+        "Full # ours: {all}": {"ema": "true", "dropout": "true"},
+        "w/o EMA": {"ema": "false", "dropout": "true"},
+        "− Dropout": {"ema": "true", "dropout": "false"},
+        "A": {"aug": "false", "ema": "false"},
+        "null": {"aug": "true", "ema": "true"},
+    }.items():
+        assert expected.items() <= factors[label].items(), label
+    assert factors["Prior (Lee et al., 2021)"] == {}
+
+
+def test_it_says_what_resolves_what_cites_and_what_is_left(added):
+    text = (added.root / DRAFT).read_text()
+    assert "# PreNorm resolves to {placement: pre}" in text
+    assert "quotes: {paper: lee," in text
+    assert "# TODO: dataset, split" in text
+
+
+def test_the_candidate_claims_are_valid_and_clean_once_uncommented(added, new_lab):
+    head, claims = (added.root / DRAFT).read_text().split("\nclaims:\n")
+    lab = new_lab()
+    lab.write("my paper.md", ABLATIONS)
+    lab.write(DRAFT, f"{head}\nclaims:\n" + re.sub(r"(?m)^  # ", "  ", claims))
+    assert lab.check() == ""
+    credits = lab.column("select credits[1] from internal.claims")
+    assert credits == ["mixup", "fixnorm", "ema", "aug", "ema", "placement"]
+    assert lab.column("select count(*) from tickets") == [0]
+
+
+def test_nothing_is_overwritten(added):
+    before = (added.root / DRAFT).read_text()
+    for arguments, expected in (
+        (["my paper.md"], 'already a paper "muller2024"'),
+        (["my paper.md", "--id", "lee"], 'already a paper "lee"'),
+        (["my paper.md", "--id", "../out"], "Use letters"),
+        (["absent.pdf"], "no such file"),
+    ):
+        finished = added.command("add", *arguments)
+        assert (finished.status, expected in finished.err) == (2, True)
+    assert (added.root / DRAFT).read_text() == before
+
+
+def test_a_real_pdf_lands_in_reported_with_page_numbers(lab, shared):
+    assert lab.command("add", str(shared / "papers/pdf/2102.11972-narang.pdf")).status == 0
+    assert lab.check() == ""
+    cells = lab.rows("from reported where factors['norm'] = 'rmsnorm' and uncertainty is not null")
+    found = {(cell["value"], cell["location"].rpartition(", ")[2]) for cell in cells}
+    assert {(2.167, "page 8"), (2.209, "page 15")} <= found

@@ -1,0 +1,93 @@
+import pytest
+
+SOURCE = """\
+| | BLEU |
+|-|-|
+| PreNorm | 26.83 |
+| PostNorm | 27.58 |
+
+| steps | 4 | 6 |
+|-|-|-|
+| long | 1.5 | 2.5 |
+"""
+PAPER = """\
+id: p
+source: sources/p.md
+tables:
+  - {id: main, from: table 1, dataset: wmt14}
+claims:
+  - {id: c, table: main, treatment: PostNorm, baseline: PreNorm, credits: placement, difference: "+0.75"}
+"""
+
+
+@pytest.fixture
+def sourced(lab):
+    lab.write("sources/p.md", SOURCE)
+    lab.write("papers/p.yaml", PAPER)
+    return lab
+
+
+def test_every_table_of_the_source_lands_annotated_or_not(sourced):
+    assert sourced.check() == ""
+    cells = sourced.rows("select table_id, annotated, dataset, value, location from reported")
+    assert [tuple(cell.values()) for cell in cells] == [
+        ("main", True, "wmt14", 26.83, "sources/p.md:3"),
+        ("main", True, "wmt14", 27.58, "sources/p.md:4"),
+        ("Table 2", False, None, 1.5, "sources/p.md:8"),
+        ("Table 2", False, None, 2.5, "sources/p.md:8"),
+    ]
+    assert sourced.column("select count(*) from reported_vs_measured") == [2]
+
+
+def test_a_source_is_read_again_only_when_it_changes(sourced, monkeypatch):
+    sourced.check()
+    with monkeypatch.context() as patch:
+        patch.delattr("tasks.ingest.paper_source.read_document")
+        sourced.edit("papers/p.yaml", "wmt14", "wmt16")
+        sourced.check()
+    assert sourced.column("select count(*) from tickets") == [0]
+    sourced.edit("sources/p.md", "27.58", "27.98")
+    sourced.check()
+    assert sourced.column("select check_name from tickets") == ["arithmetic_mismatch"]
+
+
+def test_the_paper_file_can_correct_a_tables_layout(sourced):
+    sourced.edit("papers/p.yaml", "claims:", "  - {id: wide, from: 2, label_columns: 2}\nclaims:")
+    assert sourced.check() == ""
+    cells = sourced.column("select cell_id from reported where table_id = 'wide'")
+    assert cells == ["p/wide/long / 1.5/6"]
+
+
+def test_a_path_may_start_from_the_paper_files_folder_unless_that_is_ambiguous(sourced):
+    sourced.edit("papers/p.yaml", "sources/", "../sources/")
+    assert sourced.check() == ""
+    sourced.write("../sources/p.md", SOURCE)
+    assert "papers/p.yaml:2: source: ../sources/p.md could be" in sourced.check()
+
+
+def test_a_corrupt_or_missing_source_fails_alone(sourced):
+    sourced.write("sources/bad.xlsx", "not a workbook")
+    sourced.write("papers/bad.yaml", "id: bad\nsource: sources/bad.xlsx")
+    sourced.write("papers/gone.yaml", "id: gone\nsource: gone.pdf")
+    sourced.write("papers/typo.yaml", PAPER.replace("id: p", "id: q").replace("table 1", "Table 9"))
+    sourced.write("papers/typed.yaml", sourced.vision_paper + "source: gone.pdf")
+    assert sourced.check().splitlines() == [
+        "papers/bad.yaml:2: source: sources/bad.xlsx: It is not a readable xlsx file (File is not "
+        "a zip file). Save it again, with no password.",
+        "papers/gone.yaml:2: source: gone.pdf: There is no such file or folder.",
+        'papers/typo.yaml:4: tables[0].from: sources/p.md has no table "Table 9". Did you mean '
+        '"Table 1"? `remeasure tables` shows what it has.',
+    ]
+    assert sourced.column("select distinct paper_id from reported order by 1") == ["p", "vision"]
+    assert "not there" in sourced.column("select detail from coverage where subject = 'vision'")[0]
+
+
+def test_tables_needs_no_project_and_counts_what_it_cannot_read(sourced):
+    (sourced.root / "remeasure.toml").unlink()
+    sourced.edit("sources/p.md", "2.5", "2.5?")
+    finished = sourced.command("tables", "sources/p.md", "--format", "json")
+    assert "2 tables, 4 cells, 1 kept as text" in finished.err
+    promised = "table caption row_label column_label text value uncertainty status"
+    assert [finished.json[-1][key] for key in promised.split()] == [
+        *("Table 2", None, "long", "6", "2.5?", None, None, "text")
+    ]
