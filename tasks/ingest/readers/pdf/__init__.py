@@ -21,6 +21,7 @@ MAX_PAGE_CHARACTERS = 100_000
 
 # A scan may still carry a stamp or a page number as text.
 _MOST_CHARACTERS_ON_SCAN = 100
+_EXCERPT = "Save the pages with the tables as a PDF of their own."
 _DAMAGED = "It is damaged, or is not a PDF. Download it again."
 _LOCKED = "It is protected by a password. Save a copy without one."
 
@@ -29,8 +30,8 @@ def read(path: Path, name: str) -> Document:
     try:
         if (size := path.stat().st_size) > MAX_BYTES:
             raise _refusal(
-                f"It is {size / 1e6:,.0f} MB, and the limit for a PDF is {MAX_BYTES / 1e6:,.0f} MB. "
-                "Save the pages with the tables as a PDF of their own.",
+                f"It is {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:,.0f} MB. "
+                + _EXCERPT,
                 name,
             )
         with path.open("rb") as file, pdfium.PdfDocument(file) as pdf:
@@ -45,9 +46,7 @@ def read(path: Path, name: str) -> Document:
 def _read_pages(pdf: pdfium.PdfDocument, name: str) -> Document:
     if len(pdf) > MAX_PAGES:
         raise _refusal(
-            f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. "
-            "Save the pages with the tables as a PDF of their own.",
-            name,
+            f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. {_EXCERPT}", name
         )
     document = Document([])
     has_text = False

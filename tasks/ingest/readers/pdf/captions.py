@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tasks.ingest.readers.pdf.geometry import Area, Run, bounds, ruled_between
 from tasks.ingest.readers.pdf.texts import is_prose, is_subcaption, is_value, unwrapped
-from tasks.ingest.readers.pdf.words import split_at_gaps
+from tasks.ingest.readers.pdf.words import same_line, split_at_gaps
 
 # Lengths are in font sizes.
 _WIDEST_LINE_PITCH = 1.42
@@ -14,7 +14,7 @@ _WIDEST_PITCH_UNDER_LABEL = 2.1
 _WIDEST_SPACE = 1.6
 _MOST_OVERHANG = 1.5
 _SAME_SIZE = 0.12
-_SMALLEST_CAPITALS = 0.72
+_LARGEST_SCRIPT = 0.75
 
 _LABEL = re.compile(
     r"""(?:(?:Supplementary|Extended\ Data|Appendix)\ )?
@@ -23,7 +23,7 @@ _LABEL = re.compile(
     (?:\ ?(?P<stop>[:|]|\.(?!\d)|[—–](?!\d)|-\ )\ ?|$|\ (?=[A-Z]|\((?i:cont)))""",
     re.VERBOSE,
 )
-_MENTION = re.compile(r"(?:T\s?able|T\s?ABLE|Tab\.)\s*[A-Z\d]")
+_MENTION = re.compile(r"(?:T\s?able|T\s?ABLE|Tab\.)\s*[A-Z\d](?:\w|\.\d)*+(?![,);]| [a-z])")
 
 
 @dataclass(eq=False)
@@ -79,11 +79,19 @@ def find_subcaptions(page: Area) -> list[Caption]:
 
 def _ends_sentence(line: Run, earlier: list[Run], page: Area) -> bool:
     """As in `… is shown in` / `Table 3. We also …`."""
-    above = next((it for it in reversed(earlier) if it.overlap(line) > 0), None)
+    column = [it for it in earlier if it.overlap(line) > 0 and not same_line(it, line)][-2:]
+    if not column:
+        return False
+    above = column[-1]
+    pitch = _WIDEST_LINE_PITCH * line.size
+    if all(map(is_prose, column)) and len(column) == 2:
+        # Manuscripts are double-spaced.
+        pitch = max(pitch, min(above.baseline - column[0].baseline + 1, 2 * pitch))
     return (
-        above is not None
-        and line.baseline - above.baseline < _WIDEST_LINE_PITCH * line.size
+        line.baseline - above.baseline < pitch
         and abs(above.size - line.size) < _SAME_SIZE * line.size
+        and above.left - line.left < _MOST_OVERHANG * line.size
+        and above.right > line.right - _MOST_OVERHANG * line.size
         and not ruled_between(page.rules, above, line)
         and not _has_cells(above)
         and not above.text.endswith(".")
@@ -91,32 +99,36 @@ def _ends_sentence(line: Run, earlier: list[Run], page: Area) -> bool:
 
 
 def _block(first: Run, later: list[Run], page: Area, label_alone: bool) -> list[Run]:
-    block = [first]
+    block, last = [first], first
     for line in later:
-        last, box = block[-1], bounds(block)
+        box = bounds(block)
         if line.overlap(box) <= 0:
             continue
-        opens_text = label_alone and len(block) == 1
+        opens_text = label_alone and last is first
         pitch = _WIDEST_PITCH_UNDER_LABEL if opens_text else _WIDEST_LINE_PITCH
         if line.baseline - last.baseline > pitch * max(last.size, line.size):
             break
-        if (
-            line.distance(last) < -line.height / 3
-            or line.width < line.size < _SMALLEST_CAPITALS * last.size
-        ):
-            # Part of a formula in the line above.
-            block.insert(-1, line) if len(block) > 1 else block.append(line)
+        is_fragment = line.width < 2 * line.size < 2 * _LARGEST_SCRIPT * last.size
+        if is_fragment or line.distance(last) < -line.height / 3:
+            # Part of a formula.
+            block.append(line)
             continue
         shrunk = line.size < (1 - _SAME_SIZE) * last.size and not (
             opens_text or line.text.isupper()
         )
         overhangs = line.right - box.right > _MOST_OVERHANG * line.size and not label_alone
         wide_rules = [rule for rule in page.rules if rule.width > min(line.width, box.width) / 2]
-        if shrunk or overhangs or _has_cells(line) or ruled_between(wide_rules, last, line):
+        if shrunk or overhangs or ruled_between(wide_rules, last, line):
+            break
+        level = [it for it in later if same_line(it, line) and it.overlap(box) > 0]
+        if _has_cells(
+            Run.of(sorted((word for it in level for word in it.words), key=lambda it: it.left))
+        ):
             break
         if _LABEL.match(line.text) and not is_prose(line):
             break
         block.append(line)
+        last = line
     return block
 
 

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from tasks.ingest.readers.pdf.cutting import cut_to_columns
 from tasks.ingest.readers.pdf.geometry import Box, Run, bounds
-from tasks.ingest.readers.pdf.phrases import Line, phrase_of
+from tasks.ingest.readers.pdf.phrases import Line
 from tasks.ingest.readers.pdf.texts import is_number, is_value
 
 # How much a gap speaks for a boundary, and a phrase across it against.
@@ -18,9 +19,9 @@ _CROSSED_CELL = 1.0
 _CROSSED_HEADING = 0.2
 _TIE_BREAK = 0.01
 
-# In font sizes: a gap that is wider than an ordinary space may lie between two cells.
-_ORDINARY_SPACE = 0.36
-_WIDER_THAN_SPACE = 1.25
+# In font sizes.
+_WIDEST_STAGGERED_PITCH = 2.7
+# In points.
 _DOUBLE_BAR = 4.0
 _MOST_OVERLAP = 0.5
 _STEPS = 2_000
@@ -40,6 +41,21 @@ class Columns:
         first = bisect(self.boundaries, phrase.left + inset)
         return range(first, bisect(self.boundaries, phrase.right - inset) + 1)
 
+    def spans(self, line: Line) -> dict[Run, range]:
+        """A phrase that only reaches into its neighbour's column does not span it."""
+        spans = {phrase: self.under(phrase) for phrase in line}
+        for before, after in pairwise(line):
+            left, right = spans[before], spans[after]
+            if left.stop <= right.start:
+                continue
+            shared = self.extents[right.start]
+            nearer_left = abs(before.centre - shared.centre) < abs(after.centre - shared.centre)
+            if len(right) > 1 and (len(left) == 1 or nearer_left):
+                spans[after] = right[1:]
+            elif len(left) > 1:
+                spans[before] = left[:-1]
+        return spans
+
     def box(self, span: range) -> Box:
         return bounds(self.extents[span.start : span.stop])
 
@@ -48,25 +64,42 @@ def find_columns(
     header: list[Line], body: list[Line], bars: list[Box]
 ) -> tuple[Columns, list[Line], list[Line]]:
     """Also gives the lines again, with the phrases cut that were cells set too close."""
-    boundaries = _boundaries(header, body, bars)
-    header, body = (
-        [[piece for phrase in line for piece in _cut(phrase, boundaries)] for line in lines]
-        for lines in (header, body)
-    )
-    everything = [phrase for line in header + body for phrase in line]
-    whole = bounds(everything)
+    extents = _measured(_boundaries(header, body, bars), [], body).extents
+
+    def cut(line: Line, lower: list[Line]) -> Line:
+        under = [it for other in lower for it in other]
+        return [
+            piece
+            for phrase in line
+            for piece in cut_to_columns(phrase, extents, _spans_several(phrase, under))
+        ]
+
+    body = [cut(line, []) if len(line) > 1 else line for line in body]
+    header = list(header)
+    for at in reversed(range(len(header))):
+        header[at] = cut(header[at], header[at + 1 :])
+    return _measured(_boundaries(header, body, bars), header, body), header, body
+
+
+def _spans_several(phrase: Run, under: list[Run]) -> bool:
+    return sum(it.overlap(phrase) > 0 and it.top > phrase.middle for it in under) > 1
+
+
+def _measured(boundaries: list[float], header: list[Line], body: list[Line]) -> Columns:
+    whole = bounds(phrase for line in header + body for phrase in line)
     edges = [whole.left, *boundaries, whole.right]
     columns = Columns(boundaries, [Box(left, 0, right, 0) for left, right in pairwise(edges)])
-    own: list[list[Run]] = [[] for _ in columns.extents]
-    rows = [line for line in body if len(line) > 1]
-    for phrase in (phrase for line in header[-1:] + rows for phrase in line):
-        if len(span := columns.under(phrase)) == 1:
-            own[span.start].append(phrase)
-    for at, phrases in enumerate(own):
-        phrases = phrases or [it for it in everything if columns.under(it) == range(at, at + 1)]
-        if phrases:
+    # A line with few cells may centre them on several columns, so full ones have the last word.
+    rows = [line for line in body if len(line) > max(1, len(columns) / 2)]
+    for lines in (header + body, header[-1:] + rows):
+        own: dict[int, list[Run]] = {}
+        for line in lines:
+            for phrase, span in columns.spans(line).items():
+                if len(span) == 1:
+                    own.setdefault(span.start, []).append(phrase)
+        for at, phrases in own.items():
             columns.extents[at] = bounds(phrases)
-    return columns, header, body
+    return columns
 
 
 def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[float]:
@@ -85,7 +118,8 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
             values = is_value(before.text) and is_value(after.text)
             weight = _GAP_BETWEEN_VALUES if values else _GAP_IN_HEADER if in_header else _GAP
             gaps.append((before.right, after.left, weight))
-    gaps += _gaps_around_loners(header + body)
+    gaps += _gaps_around_loners(header + body) + _gaps_between_staggered(body)
+    phrases = [phrase for line in header + body for phrase in line]
 
     boundaries: list[float] = []
     for bar in sorted(bars, key=lambda it: it.centre):
@@ -102,7 +136,10 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
         score = np.where(worthwhile, _TIE_BREAK * support - against, -np.inf)
         best = np.flatnonzero(score == score.max())
         channel = np.split(best, np.flatnonzero(np.diff(best) > 1) + 1)[0]
-        boundaries.append(float(xs[channel[len(channel) // 2]]))
+        x = float(xs[channel[len(channel) // 2]])
+        if _parts_cells(x, boundaries, phrases):
+            boundaries.append(x)
+        gaps = [gap for gap in gaps if not gap[0] <= x <= gap[1]]
     return sorted(boundaries)
 
 
@@ -121,18 +158,22 @@ def _within(xs: np.ndarray, left: float, right: float) -> slice:
     return slice(int(xs.searchsorted(left)), int(xs.searchsorted(right, "right")))
 
 
-def _cut(phrase: Run, boundaries: list[float]) -> list[Run]:
-    if not any(phrase.left < x < phrase.right for x in boundaries) or len(phrase.words) < 2:
-        return [phrase]
-    spaces = [after.left - before.right for before, after in pairwise(phrase.words)]
-    ordinary = _ORDINARY_SPACE * phrase.size
-    pieces = [[phrase.words[0]]]
-    for space, word in zip(spaces, phrase.words[1:], strict=True):
-        uneven = len(spaces) == 1 or space > _WIDER_THAN_SPACE * min(spaces)
-        slack = phrase.size / 2
-        at_boundary = any(word.left - space - slack < x < word.left + slack for x in boundaries)
-        is_whole = len(spaces) == sum(phrase.left < x < phrase.right for x in boundaries)
-        if at_boundary and space > ordinary and (uneven or is_whole) and word.text[0] != "±":
-            pieces.append([])
-        pieces[-1].append(word)
-    return [phrase_of(piece) for piece in pieces]
+def _parts_cells(x: float, boundaries: list[float], phrases: list[Run]) -> bool:
+    """Whether the columns on both sides of `x` would hold anything."""
+    left = max((it for it in boundaries if it < x), default=-np.inf)
+    right = min((it for it in boundaries if it > x), default=np.inf)
+    return all(
+        any(start < it.centre < stop and it.width < 2 * (stop - start) for it in phrases)
+        for start, stop in ((left, x), (x, right))
+    )
+
+
+def _gaps_between_staggered(body: list[Line]) -> list[tuple[float, float, float]]:
+    """Cells that are centred between two rows stand beside the cells of those rows."""
+    gaps = []
+    for above, line, below in zip(body, body[1:], body[2:], strict=False):
+        close = below[0].baseline - above[0].baseline < _WIDEST_STAGGERED_PITCH * line[0].size
+        if close and all(it.overlap(other) < 0 for it in line for other in above + below):
+            merged = sorted(line + above, key=lambda it: it.left)
+            gaps += [(one.right, other.left, _GAP) for one, other in pairwise(merged)]
+    return gaps

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -11,13 +11,15 @@ import pypdfium2.raw as raw
 from tasks.ingest.readers.pdf.geometry import Box, bounds
 
 # A scatter plot can hold a million marks, and no table needs them.
-_MOST_OBJECTS_IN_FORM = 20_000
-_MOST_OBJECTS_ON_PAGE = 200_000
+_MOST_OBJECTS_IN_FORM = 10_000
+_MOST_OBJECTS_ON_PAGE = 100_000
+_FEWEST_MARKS_IN_PLOT = 5
 _DEEPEST_FORM = 8
 _MOST_SEGMENTS_IN_GRID = 1_000
 
 _THICKEST_RULE = 2.5
-_SHORTEST_RULE = 3.0
+# TeX draws an underscore as a rule.
+_SHORTEST_RULE = 1.7
 _MOST_SLANT = 0.3
 _SMALLEST_PICTURE = 25.0
 _WIDEST_JOINT = 0.7
@@ -28,28 +30,14 @@ class Drawings:
     strokes: list[Box] = field(default_factory=list)
     """Thin and straight, in either direction."""
     pictures: list[Box] = field(default_factory=list)
+    marks: int = 0
+    """How many curves, markers and images there are."""
 
 
 def read_drawings(page: pdfium.PdfPage) -> Drawings:
-    drawings = Drawings()
-    count = raw.FPDFPage_CountObjects(page.raw)
+    count = min(raw.FPDFPage_CountObjects(page.raw), _MOST_OBJECTS_ON_PAGE)
     objects = (raw.FPDFPage_GetObject(page.raw, at) for at in range(count))
-    for thing, matrix in islice(_flattened(objects, pdfium.PdfMatrix()), _MOST_OBJECTS_ON_PAGE):
-        edges = [ctypes.c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(thing, *edges)
-        left, bottom, right, top = matrix.on_rect(*(edge.value for edge in edges))
-        box = Box(left, -top, right, -bottom)
-        if max(box.width, box.height) < _SHORTEST_RULE:
-            continue
-        is_path = raw.FPDFPageObj_GetType(thing) == raw.FPDF_PAGEOBJ_PATH
-        strokes = _strokes(thing, matrix) if is_path else None
-        if strokes is not None:
-            drawings.strokes += strokes
-        elif _is_thin(box):
-            drawings.strokes.append(box)
-        elif min(box.width, box.height) > _SMALLEST_PICTURE:
-            drawings.pictures.append(box)
-    return drawings
+    return _drawings(objects, pdfium.PdfMatrix(), 0)
 
 
 def horizontal(strokes: list[Box]) -> list[Box]:
@@ -71,20 +59,32 @@ def horizontal(strokes: list[Box]) -> list[Box]:
     return rules
 
 
-def _flattened(
-    objects: Iterator[object], outer: pdfium.PdfMatrix, depth: int = 0
-) -> Iterator[tuple[object, pdfium.PdfMatrix]]:
-    """All but text, each with the matrix of the forms around it."""
+def _drawings(objects: Iterator[object], outer: pdfium.PdfMatrix, depth: int) -> Drawings:
+    """`outer` is the matrix of the forms around the objects."""
+    found = Drawings()
+    edges = [ctypes.c_float() for _ in range(4)]
     for thing in objects:
         kind = raw.FPDFPageObj_GetType(thing)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             continue
+        raw.FPDFPageObj_GetBounds(thing, *edges)
+        left, bottom, right, top = outer.on_rect(*(edge.value for edge in edges))
+        box = Box(left, -top, right, -bottom)
+        is_large = min(box.width, box.height) > _SMALLEST_PICTURE
         count = raw.FPDFFormObj_CountObjects(thing) if kind == raw.FPDF_PAGEOBJ_FORM else 0
-        if 0 < count <= _MOST_OBJECTS_IN_FORM and depth < _DEEPEST_FORM:
+        if is_large and 0 < count <= _MOST_OBJECTS_IN_FORM and depth < _DEEPEST_FORM:
             inner = (raw.FPDFFormObj_GetObject(thing, at) for at in range(count))
-            yield from _flattened(inner, _matrix(thing).multiply(outer), depth + 1)
+            form = _drawings(inner, _matrix(thing).multiply(outer), depth + 1)
+            found.strokes += form.strokes
+            found.pictures += form.pictures + [box] * (form.marks >= _FEWEST_MARKS_IN_PLOT)
+        elif kind == raw.FPDF_PAGEOBJ_PATH and (strokes := _strokes(thing, outer)) is not None:
+            found.strokes += strokes
+        elif _is_thin(box):
+            found.strokes.append(box)
         else:
-            yield thing, outer
+            found.marks += 1
+            found.pictures += [box] * is_large
+    return found
 
 
 def _matrix(thing: object) -> pdfium.PdfMatrix:
@@ -121,4 +121,4 @@ def _strokes(path: object, outer: pdfium.PdfMatrix) -> list[Box] | None:
 
 def _is_thin(box: Box) -> bool:
     thickness, length = sorted((box.width, box.height))
-    return thickness <= _THICKEST_RULE and length >= _SHORTEST_RULE
+    return thickness <= min(_THICKEST_RULE, length / 2) and length >= _SHORTEST_RULE

@@ -50,6 +50,8 @@ class Box:
 
     def rotated(self, degrees: int) -> "Box":
         """Its bounds after an anticlockwise turn about the origin."""
+        if not degrees:
+            return self
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         corners = [(x, y) for x in (self.left, self.right) for y in (self.top, self.bottom)]
         xs = [x * cos + y * sin for x, y in corners]

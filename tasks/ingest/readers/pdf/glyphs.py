@@ -33,8 +33,17 @@ _SYMBOL_FONTS = {
     "dingbats": dict.fromkeys("34", "✓") | dict.fromkeys("5678", "✗"),
     "bbding": dict.fromkeys('!"', "✓") | dict.fromkeys("#$%", "✗"),
     "wingdings": dict.fromkeys("ü\uf0fc", "✓") | dict.fromkeys("û\uf0fb", "✗"),
-    "msam": {"X": "✓"},
+    "msam": {"X": "✓", "F": "★", "H": "▼", "N": "▲"},
+    "cmex": {},
 }
+# In TeX's fonts for formulas only some places are misnamed: ∞ would be read as 1.
+_MATH_SIGNS = dict(zip("0123456789k", "′∞∈∋△▽/↦∀∃‖", strict=True))
+_MATH_LETTERS = {":": ".", ";": ",", "=": "/", "\x0f": "ϵ", "`": "ℓ", "?": "⋆"}
+_ASCII = {chr(code): chr(code) for code in range(ord("!"), ord("~") + 1)}
+_SYMBOL_FONTS |= dict.fromkeys(("cmsy", "cmbsy", "lmmathsymbols"), _ASCII | _MATH_SIGNS)
+_SYMBOL_FONTS |= dict.fromkeys(("cmmi", "lmmathitalic"), _ASCII | _MATH_LETTERS)
+# LaTeX draws the diagonal of a corner cell with pieces of this font.
+_SYMBOL_FONTS["line10"] = dict.fromkeys([*_ASCII, *map(chr, range(0x2700, 0x27C0))], "")
 
 
 @dataclass(slots=True)
@@ -81,8 +90,7 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Iterator[Glyph]:
             left, baseline, box = origin.left, origin.top, box.rotated(-angle)
         if size <= _SMALLEST_STATED_SIZE or box.width > _MOST_WIDTH_PER_SIZE * size:
             size = max(size, box.height * _BITMAP_SIZE_PER_HEIGHT)
-        if size:
-            text = _mended(character, symbols)
+        if size and (text := _mended(character, symbols)):
             yield Glyph(text, left, max(left, box.right), baseline, size, angle, after_space)
         after_space = False
 

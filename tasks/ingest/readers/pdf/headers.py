@@ -12,15 +12,21 @@ from tasks.ingest.readers.pdf.texts import is_number, runs_on
 _MOST_OFF_CENTRE = 0.6
 _MOST_OFF_CENTRE_BETWEEN_BARS = 1.5
 _FARTHEST_RULE = 1.2
+_FARTHEST_BROKEN_RULE = 3.5
 _SAME_EDGE = 0.15
 
 
 def header_blocks(lines: list[Line], columns: Columns, area: Area) -> list[Block]:
     placed: list[Block] = []
     for line in reversed(lines):
-        beside = [it for other in lines for it in other if it.distance(line[0]) < 0]
+        level = max(line, key=lambda it: it.width)
+        beside = [
+            it for other in lines for it in other if it.distance(level) < -_SAME_EDGE * it.size
+        ]
         placed += _LinePlacer(line, beside, placed, columns, area).blocks()
-    return _levelled(_unwrapped(placed, area))
+    blocks = _unwrapped(placed, area)
+    _cover_bare_columns(blocks, columns)
+    return _levelled(blocks)
 
 
 class _LinePlacer:
@@ -31,7 +37,8 @@ class _LinePlacer:
         self.below = [it for it in below if it.phrases[0] not in beside]
         # What each column is headed by, next under this line.
         self.labels = {at: block for block in self.below for at in block.columns}
-        self.spans = {phrase: columns.under(phrase) for phrase in line}
+        self.own = columns.spans(line)
+        self.spans = dict(self.own)
         self.taken = {at for it in below if it.phrases[0] in beside for at in it.columns}
 
     def blocks(self) -> list[Block]:
@@ -59,13 +66,18 @@ class _LinePlacer:
 
     def _over_rule(self, phrase: Run) -> range | None:
         for rule in self.area.rules:
-            near = 0 < rule.middle - phrase.baseline < _FARTHEST_RULE * phrase.size
-            if near and rule.left < phrase.centre < rule.right:
-                span = self._covered_by(rule.left, rule.right)
-                partial = 0 < len(span) < len(self.columns)
-                alone = sum(rule.left < it.centre < rule.right for it in self.line) == 1
-                if partial and alone and any(at in self.labels for at in span):
-                    return span
+            depth = (rule.middle - phrase.baseline) / phrase.size
+            centred = abs(rule.centre - phrase.centre) < _MOST_OFF_CENTRE * phrase.size
+            if not (rule.left < phrase.centre < rule.right and depth > 0):
+                continue
+            span = self._covered_by(rule.left, rule.right)
+            # Some tables group their columns only by breaks in the rule under the header.
+            groups = centred and depth < _FARTHEST_BROKEN_RULE and len(span) > 1
+            partial = 0 < len(span) < len(self.columns)
+            alone = sum(rule.left < it.centre < rule.right for it in self.line) == 1
+            near = depth < _FARTHEST_RULE or (groups and self._is_free(span, phrase))
+            if near and partial and alone and any(at in self.labels for at in span):
+                return span
         return None
 
     def _between_bars(self, phrase: Run) -> range | None:
@@ -128,7 +140,7 @@ class _LinePlacer:
 
     def _centred_spans(self, phrase: Run) -> list[range]:
         """From the narrowest."""
-        own = self.columns.under(phrase)
+        own = self.own[phrase]
         spans = []
         for start in range(own.start + 1):
             for stop in range(own.stop, len(self.columns) + 1):
@@ -151,7 +163,7 @@ class _LinePlacer:
         )
 
     def _may_cover(self, span: range, phrase: Run) -> bool:
-        own, box = self.columns.under(phrase), self.columns.box(span)
+        own, box = self.own[phrase], self.columns.box(span)
         extra = [at for at in span if at not in own]
         barred = any(
             box.left < bar.centre < box.right and bar.top < phrase.middle < bar.bottom
@@ -213,3 +225,21 @@ def _levelled(blocks: list[Block]) -> list[Block]:
         if not any(intersect(it.columns, block.columns) for it in blocks[at + 1 :]):
             block.rows = range(block.rows.start, height)
     return blocks
+
+
+def _cover_bare_columns(blocks: list[Block], columns: Columns) -> None:
+    """One header can be centred over several columns that have no others."""
+    for block in blocks:
+        others = [it.columns for it in blocks if it is not block]
+        if any(intersect(it, block.columns) for it in others) or not block.columns.start:
+            continue
+        first = max((it.stop for it in others if it.stop <= block.columns.start), default=1)
+        last = min(
+            (it.start for it in others if it.start >= block.columns.stop), default=len(columns)
+        )
+        room = range(first, last)
+        if (
+            abs(columns.box(room).centre - block.box.centre)
+            < _MOST_OFF_CENTRE * block.phrases[0].size
+        ):
+            block.columns = room

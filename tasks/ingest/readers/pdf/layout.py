@@ -5,18 +5,18 @@ from itertools import pairwise
 
 from tasks.ingest.readers.pdf.blocks import Block, cell_rows, intersect
 from tasks.ingest.readers.pdf.columns import Columns, find_columns
+from tasks.ingest.readers.pdf.cutting import misalignment
 from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds, usual_size
+from tasks.ingest.readers.pdf.header_depth import full_rules, header_depth
 from tasks.ingest.readers.pdf.headers import header_blocks
 from tasks.ingest.readers.pdf.phrases import Line, phrase_lines
 from tasks.ingest.readers.pdf.rows import body_blocks
 from tasks.ingest.readers.pdf.spans import stretch
-from tasks.ingest.readers.pdf.texts import is_number, is_value
+from tasks.ingest.readers.pdf.texts import is_number
 from tasks.ingest.readers.printed import PrintedRow, PrintedTable
 
-_FULL_RULE = 0.9
-_MOST_HEADER_LINES = 9
-_MOST_LINES_IN_SUBHEADER = 3
 # Lengths are in font sizes.
+_ALIGNED = 0.3
 _UNDERLINE_OVERHANG = 0.15
 _UNDERLINE_DEPTH = 0.45
 _WIDEST_TURNED_LINE_GAP = 0.6
@@ -29,9 +29,9 @@ def lay_out(area: Area, place: str) -> PrintedTable | None:
         return None
     area = Area(area.lines, _without_underlines(area.rules, lines), area.bars)
     whole = bounds(phrase for line in lines for phrase in line)
-    full_rules = _full_rules(area.rules, whole)
+    across = full_rules(area.rules, whole)
     turned = [line for line in area.lines if line.turned]
-    count, sure = _header_lines(lines, full_rules, turned)
+    count, sure = header_depth(lines, across, turned)
     header, body = lines[:count], lines[count:]
     if upright_headers := [it for it in turned if it.bottom < body[0][0].top]:
         header = _with_turned(header, upright_headers)
@@ -41,10 +41,11 @@ def lay_out(area: Area, place: str) -> PrintedTable | None:
 
     heads = header_blocks(header, columns, area)
     blocks, baselines = body_blocks(body, columns, area.rules)
-    _widen_headings(blocks, columns)
+    _widen_centred(blocks, columns)
     side_labels = [it for it in turned if it not in upright_headers]
     width = len(columns) + _add_turned(side_labels, blocks, heads, baselines, columns)
     stretch(blocks, baselines, area.rules, usual_size(area.lines))
+    _join_qualifiers(blocks)
     if width > len(columns):
         _fill_beside_turned(blocks)
 
@@ -53,7 +54,7 @@ def lay_out(area: Area, place: str) -> PrintedTable | None:
     ceiling = max((it.baseline for line in header for it in line), default=whole.top)
     bands = pairwise([ceiling, *baselines])
     for cells, (top, bottom) in zip(cell_rows(blocks, len(baselines), width), bands, strict=True):
-        rows.append(PrintedRow(cells, place, any(top < y < bottom for y in full_rules)))
+        rows.append(PrintedRow(cells, place, any(top < y < bottom for y in across)))
     return PrintedTable(rows, header_rows=height if sure else None)
 
 
@@ -69,70 +70,6 @@ def _without_underlines(rules: list[Box], lines: list[Line]) -> list[Box]:
     return [
         rule for rule in rules if not any(underlines(rule, it) for line in lines for it in line)
     ]
-
-
-def _full_rules(rules: list[Box], whole: Box) -> list[float]:
-    """Their heights. A rule can be broken at double bars."""
-    levels = sorted({rule.middle for rule in rules})
-    return [
-        y
-        for y in levels
-        if sum(max(0, it.overlap(whole)) for it in rules if abs(it.middle - y) < 1)
-        > _FULL_RULE * whole.width
-    ]
-
-
-def _header_lines(
-    lines: list[Line], full_rules: list[float], turned: list[Run]
-) -> tuple[int, bool]:
-    """How many there are, and whether rules and contents agree on that."""
-
-    def has_values(line: Line) -> bool:
-        cells = line[1:] or line
-        return len(line) > 1 and 2 * sum(is_value(it.text) for it in cells) >= len(cells)
-
-    def has_results(line: Line) -> bool:
-        return has_values(line) and any(re.match(r"\W?\d+\.\d", it.text) for it in line[1:])
-
-    ruled = [
-        at
-        for at, (upper, lower) in enumerate(pairwise(lines), 1)
-        if any(upper[0].baseline < y < lower[0].baseline for y in full_rules)
-    ]
-    if any(it.bottom < y < lines[0][0].top for it in turned for y in full_rules):
-        return 0, True
-    first_values = next((at for at, line in enumerate(lines) if has_values(line)), None)
-    if ruled and ruled[0] <= _MOST_HEADER_LINES:
-        count = ruled[0]
-        valued = [line for line in lines[:count] if has_values(line)]
-        labelled = [line for line in valued if has_results(line) and not is_number(line[0].text)]
-        if len(valued) <= 1 + (not labelled) and not (
-            labelled
-            and first_values
-            and _is_like(labelled[0], lines[count])
-            and _is_like(lines[first_values - 1], lines[count])
-        ):
-            for stop in ruled[1:]:
-                band = lines[count:stop]
-                finer = max(map(len, band)) > max(map(len, lines[:count]))
-                if not finer or len(band) > _MOST_LINES_IN_SUBHEADER or any(map(has_results, band)):
-                    break
-                if first_values is None or (
-                    any(map(has_values, band)) and len(band[-1]) >= len(lines[stop])
-                ):
-                    break
-                count = stop
-            return count, not labelled and any(map(has_values, lines[count:]))
-    if first_values is None or first_values > _MOST_HEADER_LINES:
-        return min(1, len(lines) - 1), False
-    # A line with one label, right over the first values, heads a group of rows.
-    if first_values > 1 and len(last := lines[first_values - 1]) == 1:
-        first_values -= last[0].left <= lines[first_values][0].right
-    return first_values, False
-
-
-def _is_like(line: Line, other: Line) -> bool:
-    return len(line) >= len(other) - 1
 
 
 def _with_turned(header: list[Line], turned: list[Run]) -> list[Line]:
@@ -158,14 +95,39 @@ def _joined_turned(lines: list[Run]) -> list[Run]:
     return [Run.of([Run.of(group)]) for group in groups]
 
 
-def _widen_headings(blocks: list[Block], columns: Columns) -> None:
-    """Text that has a row to itself and is set in the middle heads the rows under it."""
+def _widen_centred(blocks: list[Block], columns: Columns) -> None:
+    """A heading, or a value that several columns share, is set in the middle of them."""
     whole = bounds(columns.extents)
+    rows = [
+        [it for it in blocks if at in it.rows] for at in range(max(it.rows.stop for it in blocks))
+    ]
+    fullest = max(map(len, rows))
+    models = {it.columns: it.box for row in rows if len(row) == fullest for it in row}
     for block in blocks:
-        centred = abs(block.box.centre - whole.centre) < block.phrases[0].size
-        if (centred or len(block.columns) > 1) and not is_number(block.text):
-            if not any(intersect(it.rows, block.rows) for it in blocks if it is not block):
-                block.columns = range(len(columns))
+        box, size, own = block.box, block.phrases[0].size, block.columns
+        beside = [it.columns for at in block.rows for it in rows[at] if it is not block]
+        centred = abs(box.centre - whole.centre) < size
+        if not beside and (centred or len(own) > 1) and not is_number(block.text):
+            block.columns = range(len(columns))
+        elif own.start and (
+            len(own) > 1 or misalignment(box, models.get(own, box)) > _ALIGNED * size
+        ):
+            first = max((it.stop for it in beside if it.stop <= own.start), default=1)
+            last = min((it.start for it in beside if it.start >= own.stop), default=len(columns))
+            room = range(first, last)
+            if abs(columns.box(room).centre - box.centre) < _ALIGNED * size:
+                block.columns = room
+
+
+def _join_qualifiers(blocks: list[Block]) -> None:
+    """`Baseline` over `(large)` is one label where the two rows share another cell."""
+    shared = {block.rows for block in blocks if len(block.rows) > 1}
+    labels = sorted((it for it in blocks if it.columns.start == 0), key=lambda it: it.rows.start)
+    for upper, lower in pairwise(labels):
+        rows = range(upper.rows.start, lower.rows.stop)
+        if rows in shared and re.fullmatch(r"\(.{2,}\)", lower.text):
+            upper.phrases, upper.rows = upper.phrases + lower.phrases, rows
+            blocks.remove(lower)
 
 
 def _add_turned(
@@ -176,7 +138,7 @@ def _add_turned(
     columns: Columns,
 ) -> bool:
     """Says whether they need a column of their own, on the left."""
-    outer = []
+    outer: list[Block] = []
     for label in _joined_turned(labels):
         row = min(range(len(baselines)), key=lambda at: abs(baselines[at] - label.middle))
         beside = [it for it in blocks if row in it.rows]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tasks.ingest.readers.pdf.captions import find_captions, split_before_labels
+from tasks.ingest.readers.pdf.captions import find_captions, may_have_captions, split_before_labels
 from tasks.ingest.readers.pdf.drawings import Drawings, horizontal
 from tasks.ingest.readers.pdf.geometry import Area, Word
 from tasks.ingest.readers.pdf.layout import lay_out
@@ -30,14 +30,15 @@ def page_tables(
 
 def _regions(words: dict[int, list[Word]], drawings: Drawings, angle: int) -> list[Region]:
     """With the page turned until the text at `angle` is upright."""
-    if angle not in words:
+    if not may_have_captions(" ".join(word.text for word in words.get(angle, []))):
         return []
-    upright = lines_of(without_line_numbers(words[angle]))
+    strokes = [stroke.rotated(-angle) for stroke in drawings.strokes]
+    rules = horizontal(strokes)
+    upright = lines_of(without_line_numbers(words[angle], rules))
     lines = [piece for line in upright for piece in split_before_labels(line)]
     for other in words.keys() - {angle}:
         lines += turned_lines(words[other], other - angle)
-    strokes = [stroke.rotated(-angle) for stroke in drawings.strokes]
-    page = Area(lines, horizontal(strokes), [it for it in strokes if it.height > it.width])
+    page = Area(lines, rules, [it for it in strokes if it.height > it.width])
     captions = find_captions(page)
     if not any(caption.name for caption in captions):
         return []

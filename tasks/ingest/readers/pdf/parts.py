@@ -1,12 +1,16 @@
 """Cuts what one caption covers into the tables that it holds."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 from tasks.ingest.readers.pdf.captions import Caption
-from tasks.ingest.readers.pdf.geometry import Area, Box, bounds, usual_size
+from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds, usual_size
+from tasks.ingest.readers.pdf.header_depth import full_rules, has_values, later_headers
+from tasks.ingest.readers.pdf.phrases import phrase_lines
 from tasks.ingest.readers.pdf.regions import Region
-from tasks.ingest.readers.pdf.texts import is_row
+from tasks.ingest.readers.pdf.texts import is_decimal, is_row
+from tasks.ingest.readers.pdf.words import same_line
 
 # Lengths are in font sizes.
 _WIDEST_DOUBLE_RULE = 0.75
@@ -30,16 +34,18 @@ def parts_of(region: Region) -> list[tuple[Area, str | None]]:
 
 
 def _is_heading_row(caption: Caption, area: Area) -> bool:
-    """`(a) Small models` between two rules of one table heads a group of its rows."""
-    box, size = bounds(caption.lines), caption.lines[0].size
-    near = [it for it in area.rules if it.overlap(box) > 0 and it.distance(box) < _SAME_EDGE * size]
-    return any(rule.middle < box.middle for rule in near) and (
-        len(near) > 1 or any(0 < line.top - box.bottom < _SAME_EDGE * size for line in area.lines)
-    )
+    """`(a) Small models` right over a row of values heads a group of rows."""
+    box = bounds(caption.lines)
+    under = [it for it in area.lines if it.top > box.bottom - 1 and it.overlap(box) > 0]
+    first = min(under, key=lambda it: it.top, default=None)
+    if first is None or first.distance(box) > first.size:
+        return False
+    return any(map(has_values, phrase_lines(Area([first], [], area.bars))))
 
 
 def _subcaption(part: Area, subcaptions: list[Caption], above: bool) -> str | None:
-    box = bounds(part.lines)
+    # Borrowed labels stand under the caption of the neighbour.
+    box = bounds([line for line in part.lines if is_row(line)] or part.lines)
     options = [
         caption
         for caption in subcaptions
@@ -49,7 +55,7 @@ def _subcaption(part: Area, subcaptions: list[Caption], above: bool) -> str | No
 
 
 def _cut(area: Area, marks: list[Box]) -> list[Area]:
-    halves = _side_by_side(area) or _stacked(area, marks)
+    halves = _side_by_side(area) or _stacked(area, marks) or _at_later_header(area)
     return [part for half in halves for part in _cut(half, marks)] if halves else [area]
 
 
@@ -60,7 +66,7 @@ def _side_by_side(area: Area) -> list[Area] | None:
         if thing.left > reach:
             x = (thing.left + reach) / 2
             if halves := _halves(area, lambda it, x=x: it.centre < x):
-                return halves
+                return [halves[0], _with_labels_of(*halves)]
         reach = max(reach, thing.right)
     return None
 
@@ -93,3 +99,38 @@ def _halves(area: Area, in_first: Callable[..., bool]) -> list[Area] | None:
         for first in (True, False)
     ]
     return halves if all(sum(map(is_row, half.lines)) >= 2 for half in halves) else None
+
+
+def _at_later_header(area: Area) -> list[Area] | None:
+    lines = phrase_lines(area)
+    if not lines:
+        return None
+    across = full_rules(area.rules, bounds(it for line in lines for it in line))
+    for start in later_headers(lines, across):
+        y = min(it.top for it in lines[start])
+        if halves := _halves(area, lambda it, y=y: it.middle < y):
+            return halves
+    return None
+
+
+def _with_labels_of(left: Area, right: Area) -> Area:
+    """Of two tables with the same rows, often only the left one names them."""
+    rows = [line for line in phrase_lines(right) if has_values(line)]
+    if not rows or not all(is_decimal(line[0].text) for line in rows):
+        return right
+    named = [line[0] for line in phrase_lines(left) if has_values(line)]
+    if len(named) != len(rows) or any(is_decimal(label.text) for label in named):
+        return right
+    if not all(same_line(label, line[0]) for label, line in zip(named, rows, strict=True)):
+        return right
+    edge = min(label.left for label in named)
+    rules = [
+        Box(edge, rule.top, rule.right, rule.bottom) if rule.left < rows[0][0].left else rule
+        for rule in right.rules
+    ]
+    # As if each had been drawn with its row.
+    labels = [
+        Run.of([replace(word, order=line[0].order) for word in label.words])
+        for label, line in zip(named, rows, strict=True)
+    ]
+    return Area(labels + right.lines, rules, right.bars)

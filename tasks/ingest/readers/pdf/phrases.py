@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from tasks.ingest.readers.pdf.geometry import Area, Box, Run, Word
+from tasks.ingest.readers.pdf.geometry import Area, Run, Word
 from tasks.ingest.readers.pdf.texts import is_annotation, is_bare_number, is_value
 
 # Lengths are in font sizes.
@@ -22,9 +23,7 @@ Line = list[Run]
 
 def phrase_lines(area: Area) -> list[Line]:
     """From the top. Turned text is left out."""
-    phrases = [
-        phrase for line in area.lines if not line.turned for phrase in _phrases(line, area.bars)
-    ]
+    phrases = [phrase for line in area.lines if not line.turned for phrase in _phrases(line, area)]
     lines: list[Line] = []
     for phrase in sorted(phrases, key=lambda it: it.baseline):
         if not lines or phrase.baseline - lines[-1][0].baseline > _SAME_BASELINE * phrase.size:
@@ -53,14 +52,26 @@ def _joint(before: Word, word: Word) -> str:
     return " "
 
 
-def _phrases(line: Run, bars: list[Box]) -> list[Run]:
-    crossing = [bar.centre for bar in bars if bar.top < line.middle < bar.bottom]
+def _phrases(line: Run, area: Area) -> list[Run]:
+    crossing = [bar.centre for bar in area.bars if bar.top < line.middle < bar.bottom]
+    underscores = [
+        rule.centre
+        for rule in area.rules
+        if rule.width < _WIDEST_SPACE * line.size
+        and abs(rule.middle - line.baseline) < _SCRIPT_SHIFT * line.size
+    ]
     groups = [[line.words[0]]]
     for before, word in pairwise(line.words):
-        barred = any(before.right - 1 < x < word.left + 1 for x in crossing)
-        if barred or not _belongs(before, word):
-            groups.append([])
-        groups[-1].append(word)
+        near = word.left - before.right < _WIDEST_SPACE * word.size
+        if near and any(before.right < x < word.left for x in underscores):
+            last = groups[-1][-1]
+            groups[-1][-1] = replace(last, right=word.right, text=f"{last.text}_{word.text}")
+        elif _belongs(before, word) and not any(
+            before.right - 1 < x < word.left + 1 for x in crossing
+        ):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
     return [phrase_of(group) for group in groups]
 
 

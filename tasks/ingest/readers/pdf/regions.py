@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tasks.ingest.readers.pdf.captions import Caption, find_subcaptions
 from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds
 from tasks.ingest.readers.pdf.texts import is_prose, is_row, is_value
+from tasks.ingest.readers.pdf.words import same_line
 
 # Lengths are in sizes of the caption's font.
 _FARTHEST_FROM_CAPTION = 5.0
@@ -18,6 +19,9 @@ _LARGEST_TEXT = 1.35
 # What a caption's other side must gain to outweigh the side that the paper's captions prefer.
 _HABIT = 1.5
 _MOST_NOTE_LINES = 6
+_MOST_ROWS_IN_PICTURE = 2
+# More than this is a framed prompt or sample, whatever its caption calls it.
+_MOST_PROSE_PER_ROW = 5
 
 
 @dataclass(eq=False)
@@ -68,8 +72,14 @@ class _Finder:
     def __init__(self, page: Area, captions: list[Caption], pictures: list[Box]) -> None:
         self.page = page
         captioned = {line for caption in captions for line in caption.lines}
-        self.barriers: set[Box] = {*captioned, *pictures}
+        self.barriers: set[Box] = {*captioned}
+        for picture in pictures:
+            labels = [line for line in page.lines if picture.holds(line)]
+            # A table can be printed on a coloured box.
+            if sum(map(is_row, labels)) <= _MOST_ROWS_IN_PICTURE:
+                self.barriers |= {picture, *labels}
         self.subcaptions = [it for it in find_subcaptions(page) if it.lines[0] not in captioned]
+        self.running_head = _running_head(page)
         self.subcaptioned = {line for caption in self.subcaptions for line in caption.lines}
 
     def region(self, caption: Caption, below: bool) -> Region | None:
@@ -83,6 +93,8 @@ class _Finder:
         lines += self._margin_labels(box, size)
         rules = [rule for rule in self.page.rules if box.holds(rule, 1)]
         rows = sum(map(is_row, lines))
+        if sum(map(is_prose, lines)) > _MOST_PROSE_PER_ROW * max(rows, 1):
+            return None
         has_values = any(is_value(word.text) for line in lines for word in line.words[1:])
         if not (rows >= 2 and (rules or has_values)) and not (len(rules) >= 2 and len(lines) >= 2):
             return None
@@ -115,9 +127,12 @@ class _Finder:
             if thing in self.barriers:
                 if isinstance(thing, Run) and thing.overlap(bounds(taken or [start])) <= 0:
                     continue
-                if isinstance(thing, Run) or not framed:
+                if isinstance(thing, Run) or (
+                    not framed and thing.overlap(reach) > min(thing.width, reach.width) / 2
+                ):
                     break
-            elif not isinstance(thing, Run):
+                continue
+            if not isinstance(thing, Run):
                 frame = thing if frame is None or thing.width > frame.width - size else frame
             elif thing not in self.subcaptioned:
                 after_rule = bool(taken) and not isinstance(taken[-1], Run)
@@ -158,6 +173,7 @@ class _Finder:
 
     def _trimmed(self, things: list[Box], size: float, below: bool) -> list[Box]:
         """Drops the headings, page numbers and stray rules that the walk ran into."""
+        things = [it for it in things if it not in self.running_head or it in self.subcaptioned]
         while len(things) > 1:
             last, gap = things[-1], things[-1].distance(bounds(things[:-1])) / size
             if not isinstance(last, Run):
@@ -180,3 +196,22 @@ class _Finder:
         return [
             it for it in self.page.lines if it.turned and margin.holds(it) and not box.holds(it)
         ]
+
+
+def _running_head(page: Area) -> set[Box]:
+    """The page's first line and the rule under it, where they stand clear of the rest."""
+    first = min(page.lines, key=lambda it: it.top)
+    head: set[Box] = {line for line in page.lines if same_line(line, first)}
+    rest = sorted({*page.lines, *page.rules} - head, key=lambda it: it.top)
+    if len(rest) < 2 or rest[0].top < first.top:
+        return set()
+    nearest, second = rest[:2]
+    clearance = _WIDEST_GAP_AT_RULE * first.size
+    if nearest.distance(first) > clearance:
+        return head
+    other_rule = (
+        not isinstance(second, Run) and second.width < nearest.width - _SAME_EDGE * first.size
+    )
+    if not isinstance(nearest, Run) and (other_rule or second.distance(nearest) > clearance):
+        return head | {nearest}
+    return set()

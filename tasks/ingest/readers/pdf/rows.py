@@ -6,7 +6,7 @@ from tasks.ingest.readers.pdf.blocks import Block, intersect
 from tasks.ingest.readers.pdf.columns import Columns
 from tasks.ingest.readers.pdf.geometry import Box, Run, ruled_between
 from tasks.ingest.readers.pdf.phrases import Line
-from tasks.ingest.readers.pdf.texts import is_annotation, is_number, is_value, runs_on
+from tasks.ingest.readers.pdf.texts import is_annotation, is_number, is_prose, is_value, runs_on
 
 # Lengths are in font sizes.
 _CLOSEST_ROWS = 0.82
@@ -20,7 +20,9 @@ def body_blocks(
     lines: list[Line], columns: Columns, rules: list[Box]
 ) -> tuple[list[Block], list[float]]:
     """The cells, each in the rows that it touches, and the baseline of each row."""
-    blocks = _stacked([phrase for line in lines for phrase in line], columns, rules)
+    blocks = _stacked(
+        {it: span for line in lines for it, span in columns.spans(line).items()}, rules
+    )
     blocks = _with_run_ons(blocks, lines, rules)
     baselines = _row_baselines(lines, blocks, rules)
     for block in blocks:
@@ -37,11 +39,12 @@ def _is_next_line(upper: Run, lower: Run, rules: list[Box]) -> bool:
     return _SAME_BASELINE < pitch < _WIDEST_WRAP_PITCH and not ruled_between(rules, upper, lower)
 
 
-def _stacked(phrases: list[Run], columns: Columns, rules: list[Box]) -> list[Block]:
+def _stacked(spans: dict[Run, range], rules: list[Box]) -> list[Block]:
     """The lines of one cell are drawn one after another, before the next cell of their row."""
     blocks: list[Block] = []
-    for phrase in sorted(phrases, key=lambda it: (it.order, it.left)):
-        span = columns.under(phrase)
+    phrases = sorted(spans, key=lambda it: (it.order, it.left))
+    for phrase in phrases:
+        span = spans[phrase]
         if blocks and blocks[-1].columns == span:
             last = blocks[-1].phrases[-1]
             two_values = is_value(last.text) and is_value(phrase.text)
@@ -52,7 +55,17 @@ def _stacked(phrases: list[Run], columns: Columns, rules: list[Box]) -> list[Blo
     cut = []
     for block, following in pairwise(blocks):
         cut += _without_heading(block, following, phrases)
-    return cut + blocks[-1:]
+    return [piece for block in cut + blocks[-1:] for piece in _bare_rows(block, phrases)]
+
+
+def _bare_rows(block: Block, phrases: list[Run]) -> list[Block]:
+    """Short lines with nothing beside them are rows of their own."""
+    lines, box = block.phrases, block.box
+    if len(lines) == 1 or any(map(is_prose, lines)):
+        return [block]
+    if any(it.distance(box) < 0 and it not in lines for it in phrases):
+        return [block]
+    return [Block([line], block.columns) for line in lines]
 
 
 def _without_heading(block: Block, following: Block, phrases: list[Run]) -> list[Block]:

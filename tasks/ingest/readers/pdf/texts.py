@@ -13,6 +13,7 @@ _FEWEST_PROSE_WORDS = 6
 
 _NUMBER = re.compile(r"[-+−–<>≈∼~$*†]{0,2} ?\.?\d[\d.,]*+(?!-?[^\W\d_]{3}|-[^\W\d_])")
 _BARE_NUMBER = re.compile(r"[-+−–]?\.?\d[\d.,]*(?<![.,])[%kKMBG×*†‡]*(±[\d.]+|\([^()]*\))?")
+_DECIMAL = re.compile(r"\W?\d+\.\d+(?!\d|\s?[kKMB%])")
 _MARK = re.compile(r"[-–—−]{1,3}\W?|[✓✗×]|[nN]/?[aA]|OOM")
 _PLAIN_WORD = re.compile(r"\W?[^\W\d_]{2,}\W*")
 _SUBCAPTION = re.compile(r"\([a-z]\) \S|Panel [A-Z]\b")
@@ -25,6 +26,11 @@ def is_number(text: str) -> bool:
 
 def is_bare_number(text: str) -> bool:
     return bool(_BARE_NUMBER.fullmatch(text))
+
+
+def is_decimal(text: str) -> bool:
+    """As results are, and as sizes such as 1.3B and shares of the data are not."""
+    return bool(_DECIMAL.match(text))
 
 
 def is_value(text: str) -> bool:

@@ -22,6 +22,9 @@ _SAME_LINE = 0.25
 _SCRIPT_ON_LINE = 0.5
 _WIDEST_TURNED_SPACE = 0.8
 
+# In glyphs: an accent can be drawn after the rest of its line.
+_FARTHEST_ACCENT = 150
+
 _FEWEST_LINE_NUMBERS = 5
 _LINE_NUMBER_DRIFT = 6.0
 # A wide table or a footer may reach into the margin.
@@ -36,7 +39,7 @@ _MARKS = re.compile(r"[*†‡§¶⋆★′,]+")
 def words_by_angle(glyphs: Iterable[Glyph]) -> dict[int, list[Word]]:
     groups: list[list[Glyph]] = []
     main: Glyph | None = None
-    for glyph in glyphs:
+    for glyph in _accented(list(glyphs)):
         if main and _continues(groups[-1], main, glyph):
             groups[-1].append(glyph)
             main = glyph if glyph.size * _LARGEST_SCRIPT > main.size else main
@@ -94,7 +97,7 @@ def turned_lines(words: list[Word], degrees: int) -> Iterator[Run]:
             yield Run.of([Word(*box.edges, run.text, box.bottom, run.size, run.order, True)])
 
 
-def without_line_numbers(words: list[Word]) -> list[Word]:
+def without_line_numbers(words: list[Word], rules: list[Box]) -> list[Word]:
     """Copies for review count their lines in a strip where nothing else is printed."""
     strips: list[list[Word]] = []
     numbers = (word for word in words if re.fullmatch(r"[0-9]{1,5}", word.text))
@@ -111,11 +114,12 @@ def without_line_numbers(words: list[Word]) -> list[Word]:
         box, own = bounds(strip), set(strip)
         others = [word for word in words if word not in own]
         among = sum(word.overlap(box) > 0 for word in others)
-        # A column that numbers a table's rows has a header right above it.
+        # A column that numbers a table's rows has a header right above it, or a rule below.
         headed = any(
             word.overlap(box) > 0 and 0 < box.top - word.bottom < 2 * word.size for word in others
         )
-        if among <= _MOST_WORDS_AMONG_LINE_NUMBERS * len(strip) and not headed:
+        framed = any(rule.overlap(box) > 0 and rule.top > box.bottom - 1 for rule in rules)
+        if among <= _MOST_WORDS_AMONG_LINE_NUMBERS * len(strip) and not (headed or framed):
             dropped |= own
     return [word for word in words if word not in dropped]
 
@@ -131,8 +135,7 @@ def _continues(group: list[Glyph], main: Glyph, glyph: Glyph) -> bool:
     shift = abs(glyph.baseline - main.baseline) / size
     if min(main.size, glyph.size) < _LARGEST_SCRIPT * size:
         return shift < _HIGHEST_SCRIPT and glyph.left >= group[0].left
-    near = _SAME_LINE if {glyph.text, last.text}.isdisjoint(_ACCENTS) else _HIGHEST_SCRIPT
-    return shift < near and glyph.left > last.left - _MOST_BACKSPACE * size
+    return shift < _SAME_LINE and glyph.left > last.left - _MOST_BACKSPACE * size
 
 
 def _word(glyphs: list[Glyph], order: int) -> Word:
@@ -150,9 +153,7 @@ def _word(glyphs: list[Glyph], order: int) -> Word:
         text += _marker(kind, text, piece) + piece
     top, bottom = main.baseline - _ASCENT * main.size, main.baseline + _DESCENT * main.size
     right = max(glyph.right for glyph in glyphs)
-    return Word(
-        glyphs[0].left, top, right, bottom, _accented(text), main.baseline, main.size, order
-    )
+    return Word(glyphs[0].left, top, right, bottom, text, main.baseline, main.size, order)
 
 
 def _marker(script: str, before: str, piece: str) -> str:
@@ -167,10 +168,21 @@ def _marker(script: str, before: str, piece: str) -> str:
     return "" if not joins_digits else "_" if script else " "
 
 
-def _accented(text: str) -> str:
-    """TeX draws an accent and then its letter."""
-    if text.isascii():
-        return text
-    pattern = rf"([{''.join(_ACCENTS)}])([^\W\d_])"
-    joined = re.sub(pattern, lambda it: it[2].replace("ı", "i") + _ACCENTS[it[1]], text)
-    return unicodedata.normalize("NFC", joined)
+def _accented(glyphs: list[Glyph]) -> list[Glyph]:
+    """TeX draws an accent as a glyph of its own, over the letter."""
+    for at, accent in enumerate(glyphs):
+        if accent.text not in _ACCENTS:
+            continue
+        x = (accent.left + accent.right) / 2
+        for letter in glyphs[max(0, at - _FARTHEST_ACCENT) : at + _FARTHEST_ACCENT]:
+            level = abs(letter.baseline - accent.baseline) < _HIGHEST_SCRIPT * letter.size
+            if (
+                level
+                and letter.left < x < letter.right
+                and letter.text.isalpha()
+                and letter.text not in _ACCENTS
+            ):
+                joined = letter.text.replace("ı", "i") + _ACCENTS[accent.text]
+                letter.text, accent.text = unicodedata.normalize("NFC", joined), ""
+                break
+    return [glyph for glyph in glyphs if glyph.text]
