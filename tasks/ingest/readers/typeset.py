@@ -20,7 +20,7 @@ _INVISIBLE = dict.fromkeys(
 )
 _SIGNS = str.maketrans("⋅✔☑✘✖✕∗", "·✓✓✗✗✗*")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ffℎ]")
-_NOT_AUTHORS = re.compile(r"anonymous.*|first author|author.*", re.IGNORECASE)
+_NOT_AUTHORS = re.compile(r".*\b(anonymous|authors?)\b.*", re.IGNORECASE)
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "la", "le", "ten"}
 
 

@@ -16,7 +16,7 @@ from tasks.ingest.shaping.headers import (
 )
 from tasks.ingest.shaping.labels import column_kind, count_label_columns, row_names
 from tasks.ingest.shaping.lattice import Box, Line, lay_out, without_blank_lines
-from tasks.ingest.shaping.sections import Section, cut_sections
+from tasks.ingest.shaping.sections import Section, cut_sections, with_first_group_lowered
 
 _LONGEST_TITLE = 60
 
@@ -40,6 +40,7 @@ def shape(table: PrintedTable) -> Grid:
         header, body = lines[: table.header_rows], without_blank_lines(lines[table.header_rows :])
     if not (body and kept):
         return Grid([], [])
+    header, body = with_first_group_lowered(header, body)
 
     columns: dict[str, None] = {}
     rows: list[GridRow] = []
@@ -105,7 +106,8 @@ def _rows(
     places = [*echoed, *range(labels, len(paths))]
     titles = _distinct([LABEL_JOINER.join(paths[at]) for at in places])
     title_at = dict(zip(places, titles, strict=True))
-    columns.update(dict.fromkeys(titles))
+    taken = dict.fromkeys(titles)
+    columns.update(taken)
     for line, name in zip(section.lines, row_names(section.lines, labels), strict=True):
         cells: dict[str, Cell] = {}
         for box, group in groupby(places, key=line.boxes.__getitem__):
@@ -115,7 +117,7 @@ def _rows(
             title = title_at[spanned[0]]
             if len(spanned) > 1:
                 shared = shared_label([paths[at] or [title_at[at]] for at in spanned])
-                title = title if shared in cells or shared in titles else shared
+                title = title if shared in cells or shared in taken else shared
                 columns[title] = None
             cells[title] = box.cell
         parts = _texts(name) or _ticked(line, paths)
@@ -139,7 +141,7 @@ def _paths(section: Section, labels: int, wraps: bool) -> list[list[str]]:
 
 
 def _texts(boxes: list[Box]) -> list[str]:
-    return [box.text for box in dict.fromkeys(boxes) if box.text]
+    return [box.text.lstrip("•∙●▪ ") or box.text for box in dict.fromkeys(boxes) if box.text]
 
 
 def _ticked(line: Line, paths: list[list[str]]) -> list[str]:

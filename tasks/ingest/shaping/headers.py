@@ -46,7 +46,8 @@ def opening_header_length(lines: list[Line]) -> int:
         return int(ruled_off and not any(line.ruled for line in lines[2:]))
     if ruled_off or (len(numbers) == 1 and not _has_decimals(numbers) and len(first.own()) > 2):
         return header_length(lines)
-    return header_length(lines) if _is_series(numbers, second) else 0
+    is_symbol = len(first.boxes[0].text) == 1 and len(numbers) > 2
+    return header_length(lines) if _is_series(numbers, second, is_symbol) else 0
 
 
 def header_length(lines: list[Line]) -> int:
@@ -117,7 +118,7 @@ def _has_decimals(boxes: list[Box]) -> bool:
     return any(box.kind == "number" and _DECIMAL.search(box.text) for box in boxes)
 
 
-def _is_series(numbers: list[Box], below: Line) -> bool:
+def _is_series(numbers: list[Box], below: Line, follows_symbol: bool) -> bool:
     """Whether numbers rise or fall as the steps of a setting do, unlike the results under them."""
     values = [box.cell.value for box in numbers if box.cell.value is not None]
     if len(values) < 2 or values not in (sorted(set(values)), sorted(set(values), reverse=True)):
@@ -126,7 +127,8 @@ def _is_series(numbers: list[Box], below: Line) -> bool:
         {box.cell.value.as_tuple().exponent for box in boxes if box.cell.value is not None}
         for boxes in (numbers, below.own(1))
     ]
-    return precisions[0] != precisions[1] or (len(values) > 2 and not _has_decimals(numbers))
+    counts = len(values) > 2 and not _has_decimals(numbers)
+    return follows_symbol or counts or precisions[0] != precisions[1]
 
 
 def later_header_length(
@@ -180,7 +182,8 @@ def column_paths(header: list[Line], labels: int, width: int, wraps: bool) -> li
         for level in levels:
             box = level[column]
             in_corner = 0 < labels <= column and box is level[0] and box is not level[-1]
-            if not box.text or in_corner or (above and above[0].text == box.text):
+            is_filler = path and not box.text.strip("-–—")
+            if not box.text or is_filler or in_corner or (above and above[0].text == box.text):
                 continue
             left, right = (
                 0 <= beside < width and level[beside].text == box.text

@@ -11,7 +11,7 @@ from tasks.ingest.shaping.headers import (
     is_banner,
     later_header_length,
 )
-from tasks.ingest.shaping.lattice import Line
+from tasks.ingest.shaping.lattice import BLANK, Line
 
 _LONGEST_GROUP = 80
 _DEVIATION = re.compile(r"± ?[\d.]+%?|\([-−+±]? ?[\d.]+%?\)")
@@ -56,11 +56,13 @@ def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool)
         ):
             section.lines[-1] = _continued(section.lines[-1], line, labels)
         else:
+            if section.lines and bare[at - 1] and _finishes(section.lines[-1], line, labels):
+                line = _renamed(line, section.lines.pop())
             section.lines.append(line)
             has_words |= bool(line.own(labels)) and not holds_values(line)
         at += length or 1
     sections = [section for section in sections if section.lines]
-    return sections if caged else _close_last_group(sections)
+    return sections if caged else _close_groups(sections)
 
 
 def _is_bare_name(line: Line, labels: int) -> bool:
@@ -123,6 +125,22 @@ def _continued(above: Line, line: Line, labels: int) -> Line:
     return replace(above, boxes=boxes)
 
 
+def _finishes(above: Line, line: Line, labels: int) -> bool:
+    """Whether the line's name is the rest of the one above, which has no values."""
+    name = line.boxes[0].text
+    goes_on = _UNFINISHED.search(above.boxes[0].text) or (name[:1] == "(" and len(name) > 5)
+    has_values = labels == 1 and line.own(1) and line.boxes[1] is not line.boxes[0]
+    return bool(goes_on and has_values and not (line.ruled or above.own(1)))
+
+
+def _renamed(line: Line, above: Line) -> Line:
+    start, rest = above.boxes[0], line.boxes[0]
+    name = replace(
+        rest, cell=read_cell(f"{start.text} {rest.text}"), cites=start.cites + rest.cites
+    )
+    return replace(line, boxes=[name, *line.boxes[1:]], ruled=above.ruled)
+
+
 def _holds_deviations(above: Line, line: Line, labels: int) -> bool:
     """Whether the line only has a `±0.3` or a `(0.3)` under each of some numbers."""
     if line.ruled or line.own(0, labels) or not line.own():
@@ -143,13 +161,34 @@ def _with_deviations(above: Line, line: Line) -> Line:
     return replace(above, boxes=[joined.get(box, box) for box in above.boxes])
 
 
-def _close_last_group(sections: list[Section]) -> list[Section]:
-    """Rows under a rule at the foot, such as "Ours", are outside, unless groups hold rules."""
-    if not sections or not sections[-1].groups:
+def _close_groups(sections: list[Section]) -> list[Section]:
+    """A rule inside a group ends it, as above "Ours", unless others hold rules too."""
+    groups = [section for section in sections if section.groups]
+    divided = [group for group in groups if any(line.ruled for line in group.lines[1:])]
+    if len(divided) != 1 or (divided[0] is not sections[-1] and len(groups) < 3):
         return sections
-    *earlier, last = sections
-    if any(line.ruled for section in earlier if section.groups for line in section.lines[1:]):
-        return sections
-    end = next((at for at, line in enumerate(last.lines) if at and line.ruled), len(last.lines))
-    inside, outside = last.lines[:end], last.lines[end:]
-    return [*earlier, replace(last, lines=inside), Section(last.headers, [], outside)]
+    (group,) = divided
+    at = next(at for at, section in enumerate(sections) if section is group)
+    end = next(at for at, line in enumerate(group.lines) if at and line.ruled)
+    halves = replace(group, lines=group.lines[:end]), Section(group.headers, [], group.lines[end:])
+    return [*sections[:at], *halves, *sections[at + 1 :]]
+
+
+def with_first_group_lowered(header: list[Line], body: list[Line]) -> tuple[list[Line], list[Line]]:
+    """A heading over all values is the first group's alone, if its like comes further down."""
+    starts = [_lone_heading_start(line) if len(line.own()) == 1 else None for line in body[:-1]]
+    for at, line in enumerate(header if len(header) > 1 else []):
+        start = _lone_heading_start(line)
+        if start and start in starts and starts[0] is None:
+            blanks = [BLANK] * len(line.boxes)
+            rest = replace(line, boxes=line.boxes[:start] + blanks[start:])
+            heading = replace(line, boxes=blanks[:start] + line.boxes[start:])
+            return [*header[:at], rest, *header[at + 1 :]], [heading, *body]
+    return header, body
+
+
+def _lone_heading_start(line: Line) -> int | None:
+    """The first column of words that span to the right edge."""
+    last = line.boxes[-1]
+    start = line.boxes.index(last)
+    return start if last.kind == "text" and start < len(line.boxes) - 1 else None

@@ -50,6 +50,10 @@ KINDS = {
         "k|2|3|4\nA|0.5|0.4|0.7",
         {"A": {"2": "0.5", "3": "0.4", "4": "0.7"}},
     ),
+    "a series after a symbol": (
+        "λ|0.1|0.5|0.9\nAcc|8.1|8.3|8.2",
+        {"Acc": {"0.1": "8.1", "0.5": "8.3", "0.9": "8.2"}},
+    ),
     "unmerged headings": (
         "|X||Y|\nModel|P|R|P|R\nA|1.0|2.0|3.0|4.0",
         {"A": {"X / P": "1.0", "X / R": "2.0", "Y / P": "3.0", "Y / R": "4.0"}},
@@ -115,6 +119,14 @@ KINDS = {
     "a heading over the values opens a group": (
         "|1K|2K\n---\nA|1/2|3/4\n---\n|Tuned>2\n---\nA|5/6|7/8",
         {"A": {"1K": "1/2", "2K": "3/4"}, "Tuned / A": {"1K": "5/6", "2K": "7/8"}},
+    ),
+    "the first group heads the header": (
+        "|Before>2\n|P|R\n---\nA|1.0|2.0\n---\n|After>2\nA|3.0|4.0",
+        {"Before / A": {"P": "1.0", "R": "2.0"}, "After / A": {"P": "3.0", "R": "4.0"}},
+    ),
+    "a name that starts a line above its values": (
+        "Model|F1\n---\nA|1.0\nB|\n(distilled)|2.0",
+        {"A": {"F1": "1.0"}, "B (distilled)": {"F1": "2.0"}},
     ),
     "folded in two": (
         "Model|F1|Model|F1\n---\nA|1.0|C|3.0\nB|2.0||",
