@@ -1,0 +1,218 @@
+"""Times the engine beside a plain PyTorch loop and, given a checkout, the paper's own code.
+
+Each contender's runs stay alive in their processes and take turns on the cores, round after round,
+so that a noisy machine slows them alike. A ratio is the median of the rounds' ratios.
+"""
+
+import argparse
+import json
+import multiprocessing
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+import torch
+
+from benchmarks import worker
+from benchmarks.quiet import undisturbed
+from benchmarks.worker import Setup
+from models.protocol import Settings
+from models.training.device import describe
+from tasks.project.layout import SETTINGS_FILE, Project
+from tasks.project.problems import InputError
+from tasks.project.studies import CorpusChoice
+from tasks.runs.corpora import identify_corpus, prepare_corpus
+
+CORPUS = "multi30k-de-en"
+CORES = 2
+RUNS_SHARING_A_CARD = 3
+TURN_SECONDS = 3.0
+DECODING_ROUNDS = 3
+
+CPU_SHAPE = Settings(
+    layers=4,
+    width=128,
+    subwords=2000,
+    batch_tokens=2048,
+    init="small",
+    dropout=0.1,
+    label_smoothing=0.1,
+    learning_rate=3e-3,
+    warmup_steps=50,
+)
+# Nguyen and Salazar's model for Galician to English.
+CUDA_SHAPE = replace(
+    CPU_SHAPE, width=512, subwords=3000, batch_tokens=4096, dropout=0.4, learning_rate=5e-4
+)
+
+
+class Team:
+    """Runs of one contender that work at the same time, each with a seed of its own."""
+
+    def __init__(self, stack: ExitStack, setup: Setup, name: str, runs: int, threads: int) -> None:
+        self.name, self.runs, self.threads = name, runs, threads
+        self.label = f"{name}, {runs} × {threads}"
+        spawn = multiprocessing.get_context("spawn")
+        self._pools = [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(runs)]
+        starting = [
+            pool.submit(worker.start, setup, name, threads, seed)
+            for seed, pool in enumerate(self._pools, 1)
+        ]
+        for each in starting:
+            each.result()
+
+    def call(self, method: str, *arguments: object) -> list[Any]:
+        calls = [pool.submit(worker.call, method, *arguments) for pool in self._pools]
+        return [each.result() for each in calls]
+
+    def timed(self, method: str, *arguments: object) -> list[Any]:
+        return undisturbed(lambda: self.call(method, *arguments), CORES)
+
+
+Rounds = dict[Team, list[float]]
+
+
+def ratio(ours: list[float], theirs: list[float]) -> float:
+    return median(a / b for a, b in zip(ours, theirs, strict=True))
+
+
+def show(title: str, rounds: Rounds) -> None:
+    print(f"\n{title}: median (lowest to highest), runs × threads")
+    for team, rates in rounds.items():
+        print(f"  {team.label:18}{median(rates):9,.0f}  ({min(rates):,.0f} to {max(rates):,.0f})")
+
+
+def time_training(teams: list[Team], rounds: int, device: str) -> Rounds:
+    for team in teams:
+        # On a card, long enough to capture the graph of each common shape.
+        team.call("train_for", TURN_SECONDS * (0.5 if device == "cpu" else 5))
+    rates: Rounds = {team: [] for team in teams}
+    limits = []
+    for turn in range(rounds):
+        for team in teams[:: -1 if turn % 2 else 1]:
+            rates[team].append(sum(team.timed("train_for", TURN_SECONDS)))
+        if device == "cpu":
+            limits.append(sum(teams[0].timed("matmul_limit", TURN_SECONDS / 4)))
+    show("Training, target tokens/s", rates)
+    if limits:
+        share = ratio(rates[teams[0]], limits)
+        print(f"  {'matmul limit':18}{median(limits):9,.0f}  remeasure reaches {share:.0%} of it")
+    return rates
+
+
+def compare_learning(teams: list[Team], steps: int) -> None:
+    steps = max(steps, *(taken for team in teams for taken in team.call("steps_taken")))
+    print(f"\nDev loss after {steps} steps, by seed")
+    for team in teams:
+        losses = "  ".join(f"{loss:.3f}" for loss in team.call("loss_after", steps))
+        print(f"  {team.name:18}{losses}", flush=True)
+
+
+def time_decoding(teams: list[Team]) -> Rounds:
+    weights = teams[0].call("weights")[0]
+    for team in teams:
+        team.call("take_weights", weights)
+    rates: Rounds = {team: [] for team in teams}
+    outputs = {}
+    for _ in range(DECODING_ROUNDS):
+        for team in teams:
+            results = team.timed("translate")
+            rates[team].append(sum(rate for rate, _ in results))
+            outputs[team.name] = results[0][1]
+    show("Beam-4 decoding with the same weights, sentences/s", rates)
+    ours = outputs["remeasure"]
+    print(f"  {len(ours)} hypotheses of {mean(map(len, ours)):.1f} subwords on average")
+    if "peer" in outputs:
+        same = sum(a == b for a, b in zip(ours, outputs["peer"], strict=True))
+        print(f"  {same} of them equal the peer's")
+    return rates
+
+
+def compare(setup: Setup, rounds: int, steps: int) -> None:
+    layouts = [(CORES, 1), (1, CORES)]
+    if setup.device == "cuda":
+        layouts = [(RUNS_SHARING_A_CARD, 1), (1, 1)]
+    others = ["plain", "peer"] if setup.peer else ["plain"]
+    with ExitStack() as stack:
+        teams = [
+            Team(stack, setup, name, runs, threads)
+            for name in ("remeasure", *others)
+            for runs, threads in layouts
+            if name != "remeasure" or threads == 1  # The engine never uses more.
+        ]
+        training = time_training(teams, rounds, setup.device)
+        compare_learning([team for team in teams if team.runs > 1], steps)
+        decoding = time_decoding([team for team in teams if team.name != "plain"])
+        print(f"\nPeak memory of a remeasure run: {max(teams[0].call('peak_gigabytes')):.2f} GB\n")
+
+    def best(rates: Rounds, name: str) -> list[float]:
+        return max((each for team, each in rates.items() if team.name == name), key=median)
+
+    ours = best(training, "remeasure")
+    against_peer = dict.fromkeys(("train_vs_peer", "decode_vs_peer"), "not measured")
+    if setup.peer:
+        # As it ships, the peer is one process with every core.
+        shipped = teams[-1]
+        print(f"train_vs_peer_at_its_best={ratio(ours, best(training, 'peer')):.2f}")
+        decoding_ratio = ratio(best(decoding, "remeasure"), best(decoding, "peer"))
+        against_peer["train_vs_peer"] = f"{ratio(ours, training[shipped]):.2f}"
+        against_peer["decode_vs_peer"] = f"{decoding_ratio:.2f}"
+    print(f"train_vs_plain={ratio(ours, best(training, 'plain')):.2f}")
+    for name, value in against_peer.items():
+        print(f"{name}={value}")
+
+
+def fetch_corpus(folder: Path, scratch: Path) -> dict[str, Any]:
+    """Multi30k, checked against its checksums."""
+    (scratch / SETTINGS_FILE).write_text(f"corpora = {json.dumps(str(folder.resolve()))}")
+    project = Project(scratch)
+    corpus = identify_corpus(CorpusChoice(name=CORPUS), project, SETTINGS_FILE, as_text=True)
+    return prepare_corpus(corpus, project)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--peer", type=Path, help="a checkout of tnq177/transformers_without_tears")
+    add(
+        "--corpora",
+        type=Path,
+        default=Path("../shared/corpora"),
+        help=f"a folder that holds {CORPUS}/, which is downloaded otherwise (%(default)s)",
+    )
+    add("--device", choices=["cpu", "cuda"], default="cpu")
+    add("--scalenorm", action="store_true", help="ScaleNorm and FixNorm in the engine and the peer")
+    add("--rounds", type=int, default=7, help="timed turns at training for each contender")
+    add("--steps", type=int, default=200, help="updates before dev losses are compared")
+    options = parser.parse_args()
+    if options.peer and not (options.peer / "controller.py").exists():
+        parser.error(f"{options.peer} is not a checkout of tnq177/transformers_without_tears")
+    if options.device == "cuda" and not torch.cuda.is_available():
+        parser.error("torch finds no CUDA card")
+    settings = CPU_SHAPE if options.device == "cpu" else CUDA_SHAPE
+    if options.scalenorm:
+        settings = replace(settings, norm="scalenorm", fixnorm=True)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        try:
+            corpus = fetch_corpus(options.corpora, scratch)
+        except InputError as error:
+            parser.error(f"{error}\nHere, --corpora names the folder that holds {CORPUS}/.")
+        print(f"{corpus['name']} on {describe(torch.device(options.device))}", end=", ")
+        print(f"torch {torch.__version__}", flush=True)
+        setup = Setup(
+            settings=settings,
+            corpus=corpus,
+            device=options.device,
+            peer=options.peer,
+            scratch=scratch,
+        )
+        compare(setup, options.rounds, options.steps)
+
+
+if __name__ == "__main__":
+    main()

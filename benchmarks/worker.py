@@ -1,0 +1,117 @@
+"""One run of one contender, in a process of its own that the benchmark calls into."""
+
+import resource
+import sys
+import time
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from benchmarks.contenders import Contender, Engine, Plain
+from benchmarks.peer import Peer
+from models.data.batching import lengths_of
+from models.network.transformer import Transformer
+from models.protocol import Settings
+from models.translation.task import Translation
+
+_MATMUL_SIDE = 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    settings: Settings
+    corpus: dict[str, Any]
+    device: str
+    peer: Path | None
+    scratch: Path
+
+
+class Worker:
+    def __init__(self, setup: Setup, name: str, threads: int, seed: int) -> None:
+        warnings.filterwarnings("ignore", "enable_nested_tensor is True")
+        torch.set_num_threads(threads)
+        self.setup, self.steps = setup, 0
+        self.task = task = Translation(setup.settings, setup.corpus)
+        self.contender: Contender
+        if name == "peer":
+            assert setup.peer is not None
+            self.contender = Peer(task, seed, setup.peer, setup.scratch / f"{threads}-{seed}")
+        else:
+            self.contender = (Plain if name == "plain" else Engine)(task, seed, setup.device)
+
+    def train_for(self, seconds: float) -> float:
+        """Target tokens a second."""
+        tokens, started = 0, time.perf_counter()
+        while time.perf_counter() - started < seconds:
+            tokens += self.contender.step(self.steps)
+            self.steps += 1
+        if self.setup.device == "cuda":
+            torch.cuda.synchronize()
+        return tokens / (time.perf_counter() - started)
+
+    def steps_taken(self) -> int:
+        return self.steps
+
+    def loss_after(self, steps: int) -> float:
+        while self.steps < steps:
+            self.contender.step(self.steps)
+            self.steps += 1
+        return self.contender.dev_loss()
+
+    def weights(self) -> dict[str, Any]:
+        assert isinstance(self.contender, Engine)
+        state = self.contender.learner.model.state_dict()
+        return {name: tensor.cpu().numpy() for name, tensor in state.items()}
+
+    def take_weights(self, weights: dict[str, Any]) -> None:
+        state = {name: torch.from_numpy(array) for name, array in weights.items()}
+        if isinstance(self.contender, Engine):
+            self.contender.learner.model.load_state_dict(state)
+            return
+        assert isinstance(self.contender, Peer)
+        model = Transformer(self.setup.settings, self.task.sizes).requires_grad_(False)
+        model.load_state_dict(state)
+        self.contender.take_weights(model)
+
+    def translate(self) -> tuple[float, list[list[int]]]:
+        """Sentences a second over the test set, and the hypotheses."""
+        assert isinstance(self.contender, Engine | Peer)
+        started = time.perf_counter()
+        hypotheses = self.contender.translate()
+        return len(hypotheses) / (time.perf_counter() - started), hypotheses
+
+    def matmul_limit(self, seconds: float) -> float:
+        """Target tokens a second, if a step were only its linear layers, at peak and unpadded."""
+        square = torch.randn(_MATMUL_SIDE, _MATMUL_SIDE)
+        product, count, started = torch.empty_like(square), 0, time.perf_counter()
+        while time.perf_counter() - started < seconds:
+            torch.mm(square, square, out=product)
+            count += 1
+        multiplications = count * _MATMUL_SIDE**3 / (time.perf_counter() - started)
+
+        settings, train = self.setup.settings, self.task.train
+        attention = 4 * settings.width**2
+        feed_forward = 2 * settings.width * (settings.feed_forward or 4 * settings.width)
+        # The keys and values of attention to the source are computed for each source token.
+        per_token = settings.layers * (1.5 * attention + feed_forward)
+        source_share = float(lengths_of(train.sources).sum() / lengths_of(train.targets).sum())
+        forward = per_token * (1 + source_share) + settings.width * self.task.sizes.outputs
+        return multiplications / (3 * forward)
+
+    def peak_gigabytes(self) -> float:
+        unit = 1 if sys.platform == "darwin" else 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+_workers: list[Worker] = []
+
+
+def start(setup: Setup, name: str, threads: int, seed: int) -> None:
+    _workers.append(Worker(setup, name, threads, seed))
+
+
+def call(method: str, *arguments: object) -> Any:
+    return getattr(_workers[0], method)(*arguments)
