@@ -111,9 +111,8 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
         in_header = at < len(header)
         for phrase in line:
             may_span = in_header or (len(line) == 1 and not is_number(phrase.text))
-            against[_within(xs, phrase.left, phrase.right)] += (
-                _CROSSED_HEADING if may_span else _CROSSED_CELL
-            )
+            crossed = slice(xs.searchsorted(phrase.left), xs.searchsorted(phrase.right, "right"))
+            against[crossed] += _CROSSED_HEADING if may_span else _CROSSED_CELL
         for before, after in pairwise(line):
             values = is_value(before.text) and is_value(after.text)
             weight = _GAP_BETWEEN_VALUES if values else _GAP_IN_HEADER if in_header else _GAP
@@ -126,10 +125,13 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
         doubled = boundaries and bar.centre - boundaries[-1] < _DOUBLE_BAR
         if not doubled and any(left <= bar.centre <= right for left, right, _ in gaps):
             boundaries.append(bar.centre)
-    while gaps := [gap for gap in gaps if not any(gap[0] <= x <= gap[1] for x in boundaries)]:
-        support = np.zeros(_STEPS)
-        for left, right, weight in gaps:
-            support[_within(xs, left, right)] += weight
+    lefts, rights, weights = np.array(gaps).reshape(-1, 3).T
+    for x in boundaries:
+        weights[(lefts <= x) & (x <= rights)] = 0
+    starts, stops = xs.searchsorted(lefts), xs.searchsorted(rights, "right")
+    while True:
+        steps = np.bincount(starts, weights, _STEPS + 1) - np.bincount(stops, weights, _STEPS + 1)
+        support = steps.cumsum()[:_STEPS]
         if not (worthwhile := support > against).any():
             break
         # The clearest channel first, so that a ragged edge is never taken for one.
@@ -139,7 +141,7 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
         x = float(xs[channel[len(channel) // 2]])
         if _parts_cells(x, boundaries, phrases):
             boundaries.append(x)
-        gaps = [gap for gap in gaps if not gap[0] <= x <= gap[1]]
+        weights[(lefts <= x) & (x <= rights)] = 0
     return sorted(boundaries)
 
 
@@ -152,10 +154,6 @@ def _gaps_around_loners(lines: list[Line]) -> list[tuple[float, float, float]]:
     loners = [line[0] for line in lines if len(line) == 1]
     gaps = [(it.right, box.left, _GAP) for it in loners if it.right < box.left]
     return gaps + [(box.right, it.left, _GAP) for it in loners if it.left > box.right]
-
-
-def _within(xs: np.ndarray, left: float, right: float) -> slice:
-    return slice(int(xs.searchsorted(left)), int(xs.searchsorted(right, "right")))
 
 
 def _parts_cells(x: float, boundaries: list[float], phrases: list[Run]) -> bool:

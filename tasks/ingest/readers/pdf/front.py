@@ -52,12 +52,17 @@ def _title(lines: list[Run]) -> list[Run]:
     worded = [it for it in lines if sum(map(str.isalpha, it.text)) >= _FEWEST_TITLE_LETTERS]
     if not worded:
         return []
-    upper_half = [it for it in worded if it.top <= (lines[0].top + lines[-1].top) / 2] or worded
-    largest = max(line.size for line in upper_half)
+    # A figure beside the abstract can have larger letters than the title.
+    floor = min(
+        (it.top for it in worded if it.text.lower().startswith("abstract")),
+        default=(lines[0].top + lines[-1].top) / 2,
+    )
+    heading = [it for it in worded if it.bottom < floor] or worded
+    largest = max(line.size for line in heading)
     if largest < _SMALLEST_TITLE * usual_size(word for line in lines for word in line.words):
         return []
     title: list[Run] = []
-    for line in (it for it in upper_half if it.size > (1 - _SAME_SIZE) * largest):
+    for line in (it for it in heading if it.size > (1 - _SAME_SIZE) * largest):
         if title and line.baseline - title[-1].baseline > _WIDEST_TITLE_PITCH * largest:
             break
         title.append(line)
@@ -69,4 +74,5 @@ def _family_name(line: Run) -> str | None:
     name = re.split(r",|;| and | & | · ", _MARKS.sub(",", first).lstrip(", "))[0].split()
     if len(name) not in _WORDS_IN_NAME or _NO_NAME.search(first) or not name[-1][0].isupper():
         return None
-    return name[-1].title() if name[-1].isupper() else name[-1]
+    particles = [word for word in name[1:-1] if word.islower()]
+    return " ".join([*particles, name[-1].title() if name[-1].isupper() else name[-1]])

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -64,8 +65,7 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Iterator[Glyph]:
     x, y, rect, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF(), raw.FS_MATRIX()
     styles: dict[bytes, tuple[float, int, dict[str, str] | None]] = {}
     after_space = False
-    for index in range(text_page.count_chars()):
-        character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
+    for index, character in _characters(text_page):
         if character in " \xa0" or (
             character in "\r\n" and raw.FPDFText_IsGenerated(handle, index)
         ):
@@ -95,6 +95,20 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Iterator[Glyph]:
         after_space = False
 
 
+def _characters(text_page: pdfium.PdfTextPage) -> Iterator[tuple[int, str]]:
+    """PDFium can give a character in two halves, as UTF-16 does."""
+    high = ""
+    for index in range(text_page.count_chars()):
+        character = chr(min(raw.FPDFText_GetUnicode(text_page.raw, index), sys.maxunicode))
+        if "\ud800" <= character <= "\udbff":
+            high = character
+            continue
+        if high:
+            whole = (high + character).encode("utf-16", "surrogatepass")
+            character, high = whole.decode("utf-16", "replace")[-1], ""
+        yield index, character
+
+
 def _symbols(text_page: pdfium.PdfTextPage, index: int) -> dict[str, str] | None:
     name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
     raw.FPDFText_GetFontInfo(text_page.raw, index, name, len(name), None)
@@ -107,4 +121,7 @@ def _mended(character: str, symbols: dict[str, str] | None) -> str:
         return symbols.get(character, UNREADABLE)
     if character in _SAME_MEANING:
         return _SAME_MEANING[character]
+    if unicodedata.decomposition(character).startswith("<font>") and character != "ℓ":
+        # The bold and italic letters and digits of formulas.
+        return unicodedata.normalize("NFKC", character)
     return UNREADABLE if unicodedata.category(character).startswith("C") else character

@@ -40,7 +40,7 @@ def header_depth(lines: list[Line], rules: list[float], turned: list[Run]) -> tu
         doubtful = any(map(_is_result_row, lines[:depth])) or not any(
             map(has_values, lines[depth:])
         )
-        return depth, not doubtful and not _opens_with_header(lines[depth:])
+        return depth, not doubtful and not _divides(lines[depth], lines[:depth])
     depth = next((at for at, line in enumerate(lines) if has_values(line)), len(lines))
     if depth == len(lines) or depth > _MOST_HEADER_LINES:
         return min(1, len(lines) - 1), False
@@ -118,6 +118,7 @@ def _is_subheader(above: list[Line], band: list[Line], below: list[Line], caged:
     return lower > upper or (lower == upper > 0 and len(band) == 1 and not caged)
 
 
-def _opens_with_header(body: list[Line]) -> bool:
+def _divides(line: Line, header: list[Line]) -> bool:
     """More headings may follow the rule, as where only the top level is ruled off."""
-    return len(body[0]) > 2 and not any(is_bare_number(it.text) for it in body[0])
+    finer = len(line) > 1 + max(map(len, header))
+    return finer and not any(is_decimal(it.text) for it in line)

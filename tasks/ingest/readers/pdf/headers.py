@@ -1,10 +1,12 @@
 """Works out which columns each header stands over, and joins the lines of wrapped headers."""
 
+from bisect import bisect
 from collections import Counter
+from collections.abc import Iterator
 
 from tasks.ingest.readers.pdf.blocks import Block, intersect
 from tasks.ingest.readers.pdf.columns import Columns
-from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds, ruled_between
+from tasks.ingest.readers.pdf.geometry import Area, Run, bounds, ruled_between
 from tasks.ingest.readers.pdf.phrases import Line
 from tasks.ingest.readers.pdf.texts import is_number, runs_on
 
@@ -68,11 +70,14 @@ class _LinePlacer:
         for rule in self.area.rules:
             depth = (rule.middle - phrase.baseline) / phrase.size
             centred = abs(rule.centre - phrase.centre) < _MOST_OFF_CENTRE * phrase.size
-            if not (rule.left < phrase.centre < rule.right and depth > 0):
+            if not (rule.left < phrase.centre < rule.right and 0 < depth < _FARTHEST_BROKEN_RULE):
                 continue
             span = self._covered_by(rule.left, rule.right)
+            is_title = centred and depth < _FARTHEST_RULE and self.beside == [phrase]
+            if is_title and len(span) == len(self.columns) and self.labels:
+                return span[1:]
             # Some tables group their columns only by breaks in the rule under the header.
-            groups = centred and depth < _FARTHEST_BROKEN_RULE and len(span) > 1
+            groups = centred and len(span) > 1
             partial = 0 < len(span) < len(self.columns)
             alone = sum(rule.left < it.centre < rule.right for it in self.line) == 1
             near = depth < _FARTHEST_RULE or (groups and self._is_free(span, phrase))
@@ -94,32 +99,19 @@ class _LinePlacer:
 
     def _over_repeats(self, phrases: list[Run]) -> bool:
         """Over `dev test dev test`, two headers take two columns each however they are set."""
+        places = {it: bisect(self.columns.boundaries, it.centre) for it in self.line}
         texts = [
-            self.labels[at].text if at in self.labels else None for at in range(len(self.columns))
+            it.text if (it := self.labels.get(at)) else None for at in range(len(self.columns))
         ]
-        for period in range(len(texts) // 2, 1, -1):
-            for start in range(len(texts) - 2 * period + 1):
-                unit = texts[start : start + period]
-                groups = []
-                for at in range(start, len(texts), period):
-                    if texts[at : at + period] != unit:
-                        break
-                    groups.append(range(at, at + period))
-                owners = [
-                    [
-                        it
-                        for it in self.line
-                        if self.columns.under(Box(it.centre, 0, it.centre, 0)).start in group
-                    ]
-                    for group in groups
-                ]
-                if len(groups) < 2 or None in unit or any(len(it) != 1 for it in owners):
-                    continue
-                found = {it[0]: group for it, group in zip(owners, groups, strict=True)}
-                if all(it in phrases and self._is_free(found[it], it) for it in found):
-                    self.spans |= found
-                    self._centre([it for it in phrases if it not in found])
-                    return True
+        for groups in _repeats(texts):
+            owners = [[it for it, at in places.items() if at in group] for group in groups]
+            if any(len(it) != 1 for it in owners):
+                continue
+            found = {it[0]: group for it, group in zip(owners, groups, strict=True)}
+            if all(it in phrases and self._is_free(found[it], it) for it in found):
+                self.spans |= found
+                self._centre([it for it in phrases if it not in found])
+                return True
         return False
 
     def _centre(self, phrases: list[Run]) -> None:
@@ -197,6 +189,17 @@ class _LinePlacer:
         """Whether the line's headers could cover all these columns between them."""
         reach = {at for it in self.line for span in self._centred_spans(it) for at in span}
         return reach | self.taken >= set(columns)
+
+
+def _repeats(texts: list[str | None]) -> Iterator[list[range]]:
+    """Each stretch of columns whose headers come again and again, the longest period first."""
+    for period in range(len(texts) // 2, 1, -1):
+        for start in range(len(texts) - 2 * period + 1):
+            unit, stop = texts[start : start + period], start + period
+            while texts[stop : stop + period] == unit:
+                stop += period
+            if stop > start + period and None not in unit:
+                yield [range(at, at + period) for at in range(start, stop, period)]
 
 
 def _unwrapped(blocks: list[Block], area: Area) -> list[Block]:

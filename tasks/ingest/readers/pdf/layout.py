@@ -67,9 +67,10 @@ def _without_underlines(rules: list[Box], lines: list[Line]) -> list[Box]:
             and phrase.top < rule.middle < phrase.baseline + _UNDERLINE_DEPTH * phrase.size
         )
 
-    return [
-        rule for rule in rules if not any(underlines(rule, it) for line in lines for it in line)
-    ]
+    def near(rule: Box) -> list[Run]:
+        return [it for line in lines if line[0].distance(rule) < line[0].size for it in line]
+
+    return [rule for rule in rules if not any(underlines(rule, it) for it in near(rule))]
 
 
 def _with_turned(header: list[Line], turned: list[Run]) -> list[Line]:

@@ -18,6 +18,7 @@ _SHORTEST_FRAME_RULE = 4.0
 _LARGEST_TEXT = 1.35
 # What a caption's other side must gain to outweigh the side that the paper's captions prefer.
 _HABIT = 1.5
+_LEAST_SHARE_OF_RULE = 0.6
 _MOST_NOTE_LINES = 6
 _MOST_ROWS_IN_PICTURE = 2
 # More than this is a framed prompt or sample, whatever its caption calls it.
@@ -76,16 +77,21 @@ class _Finder:
         for picture in pictures:
             labels = [line for line in page.lines if picture.holds(line)]
             # A table can be printed on a coloured box.
-            if sum(map(is_row, labels)) <= _MOST_ROWS_IN_PICTURE:
+            if sum(map(is_row, labels)) <= max(_MOST_ROWS_IN_PICTURE, len(labels) / 2):
                 self.barriers |= {picture, *labels}
         self.subcaptions = [it for it in find_subcaptions(page) if it.lines[0] not in captioned]
-        self.running_head = _running_head(page)
         self.subcaptioned = {line for caption in self.subcaptions for line in caption.lines}
+        self.running_head = _running_head(page) - self.subcaptioned - captioned
 
     def region(self, caption: Caption, below: bool) -> Region | None:
         size = caption.lines[0].size
         start = bounds(caption.lines)
         things = self._trimmed(self._walk(start, size, below), size, below)
+        # A short caption does not reach over to a heading at the side of its table.
+        wide = bounds([start, *things])
+        again = self._walk(Box(wide.left, start.top, wide.right, start.bottom), size, below)
+        again = self._trimmed(again, size, below)
+        things = again if set(again) > set(things) else things
         if not things:
             return None
         box = bounds(things)
@@ -105,14 +111,14 @@ class _Finder:
     def _walk(self, start: Box, size: float, below: bool) -> list[Box]:
         """The lines and rules that follow one another away from the caption."""
         rules = [rule for rule in self.page.rules if rule.width > _SHORTEST_FRAME_RULE * size]
-        everything = {*self.page.lines, *rules, *self.barriers}
+        everything = {*self.page.lines, *rules, *self.barriers} - self.running_head
         ahead = sorted(
             (
                 it
                 for it in everything
                 if (it.top > start.bottom - 1 if below else it.bottom < start.top + 1)
             ),
-            key=lambda it: (it.top if below else -it.bottom, it.left),
+            key=lambda it: (it.top if below else -it.bottom, *it.edges),
         )
         taken: list[Box] = []
         reach, frame, notes = start, None, 0
@@ -133,10 +139,15 @@ class _Finder:
                     break
                 continue
             if not isinstance(thing, Run):
+                # The rule under a page's head spans the other column too.
+                overhangs = thing.overlap(reach) < _LEAST_SHARE_OF_RULE * thing.width
+                if overhangs and gap > _WIDEST_GAP_AT_HEADING and _is_whole(taken):
+                    break
                 frame = thing if frame is None or thing.width > frame.width - size else frame
             elif thing not in self.subcaptioned:
                 after_rule = bool(taken) and not isinstance(taken[-1], Run)
-                inside = framed and not (after_rule and gap > _WIDEST_GAP_AT_RULE)
+                set_off = after_rule and gap > _WIDEST_GAP_AT_RULE
+                inside = framed and (not set_off or self._titles_table(thing))
                 if not inside and (is_prose(thing) or thing.size > _LARGEST_TEXT * size):
                     # Notes can stand between a table and the caption under it.
                     notes += 1
@@ -144,19 +155,18 @@ class _Finder:
                         break
                     reach = bounds([reach, thing])
                     continue
-                if (
-                    after_rule
-                    and not inside
-                    and gap > _WIDEST_GAP_AT_RULE
-                    and self._is_whole(taken)
-                ):
+                if set_off and not inside and _is_whole(taken):
                     break
             taken.append(thing)
             reach = bounds([reach, thing])
         return taken
 
-    def _is_whole(self, taken: list[Box]) -> bool:
-        return sum(isinstance(it, Run) and is_row(it) for it in taken) >= 2
+    def _titles_table(self, line: Run) -> bool:
+        """Whether it is a short line that stands on the top rule of a further table."""
+        return not is_prose(line) and any(
+            rule.overlap(line) > 0 and 0 < rule.top - line.baseline < line.size
+            for rule in self.page.rules
+        )
 
     def _closes(self, frame: Box, ahead: list[Box], size: float) -> bool:
         """Whether another rule like `frame` comes before any caption or wider text."""
@@ -173,7 +183,6 @@ class _Finder:
 
     def _trimmed(self, things: list[Box], size: float, below: bool) -> list[Box]:
         """Drops the headings, page numbers and stray rules that the walk ran into."""
-        things = [it for it in things if it not in self.running_head or it in self.subcaptioned]
         while len(things) > 1:
             last, gap = things[-1], things[-1].distance(bounds(things[:-1])) / size
             if not isinstance(last, Run):
@@ -183,7 +192,7 @@ class _Finder:
             elif is_row(last):
                 belongs = gap < _WIDEST_GAP_AT_RULE
             else:
-                closed = not isinstance(things[-2], Run) and self._is_whole(things)
+                closed = not isinstance(things[-2], Run) and _is_whole(things)
                 belongs = gap < _WIDEST_GAP_AT_HEADING and not (below and closed)
             if belongs:
                 break
@@ -215,3 +224,7 @@ def _running_head(page: Area) -> set[Box]:
     if not isinstance(nearest, Run) and (other_rule or second.distance(nearest) > clearance):
         return head | {nearest}
     return set()
+
+
+def _is_whole(things: list[Box]) -> bool:
+    return sum(isinstance(it, Run) and is_row(it) for it in things) >= 2

@@ -43,6 +43,8 @@ def _stacked(spans: dict[Run, range], rules: list[Box]) -> list[Block]:
     """The lines of one cell are drawn one after another, before the next cell of their row."""
     blocks: list[Block] = []
     phrases = sorted(spans, key=lambda it: (it.order, it.left))
+    if _is_drawn_by_column(phrases):
+        return [Block([phrase], spans[phrase]) for phrase in phrases]
     for phrase in phrases:
         span = spans[phrase]
         if blocks and blocks[-1].columns == span:
@@ -56,6 +58,11 @@ def _stacked(spans: dict[Run, range], rules: list[Box]) -> list[Block]:
     for block, following in pairwise(blocks):
         cut += _without_heading(block, following, phrases)
     return [piece for block in cut + blocks[-1:] for piece in _bare_rows(block, phrases)]
+
+
+def _is_drawn_by_column(phrases: list[Run]) -> bool:
+    steps = [(a, b) for a, b in pairwise(phrases) if is_value(a.text) and is_value(b.text)]
+    return 2 * sum(a.overlap(b) > 0 for a, b in steps) > len(steps)
 
 
 def _bare_rows(block: Block, phrases: list[Run]) -> list[Block]:
@@ -84,6 +91,8 @@ def _with_run_ons(blocks: list[Block], lines: list[Line], rules: list[Box]) -> l
     owners = {phrase: block for block in blocks for phrase in block.phrases}
     for at, line in enumerate(lines):
         starts = [phrase for phrase in line if owners[phrase].phrases[0] is phrase]
+        if any(is_value(it.text) and not is_annotation(it.text) for it in starts):
+            continue
         earlier = [phrase for other in lines[max(0, at - 2) : at] for phrase in other]
         uppers = {
             phrase: upper
@@ -92,10 +101,9 @@ def _with_run_ons(blocks: list[Block], lines: list[Line], rules: list[Box]) -> l
             if intersect(owners[upper].columns, owners[phrase].columns)
             and _is_next_line(upper, phrase, rules)
         }
-        annotations = [phrase for phrase in starts if is_annotation(phrase.text)]
+
         if len(uppers) == len(starts) and all(
-            phrase in annotations
-            or (not is_value(phrase.text) and runs_on(upper.text, phrase.text))
+            is_annotation(phrase.text) or runs_on(upper.text, phrase.text)
             for phrase, upper in uppers.items()
         ):
             for phrase, upper in uppers.items():
@@ -124,7 +132,10 @@ def _row_baselines(lines: list[Line], blocks: list[Block], rules: list[Box]) -> 
     for at in sorted(rows, key=weights.__getitem__):
         own = [firsts[phrase] for phrase in lines[at] if phrase in firsts]
         others = [lines[other] for other in rows if other != at]
-        if all(_belongs_elsewhere(block, others, blocks, rules) for block in own):
+        has_numbers = any(is_number(block.text) and block.columns.start for block in own)
+        if not has_numbers and all(
+            _belongs_elsewhere(block, others, blocks, rules) for block in own
+        ):
             rows.remove(at)
     return [lines[at][0].baseline for at in rows]
 
@@ -133,8 +144,6 @@ def _belongs_elsewhere(
     block: Block, rows: list[Line], blocks: list[Block], rules: list[Box]
 ) -> bool:
     """Whether it starts above its row, or is centred between two rows with room in its column."""
-    if is_number(block.text) and block.columns.start:
-        return False
     box, first = block.box, block.phrases[0]
     rivals = [it.box for it in blocks if it is not block and intersect(it.columns, block.columns)]
 

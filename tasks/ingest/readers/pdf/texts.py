@@ -57,7 +57,7 @@ def unwrapped(lines: Iterable[str]) -> str:
         if re.search(r"[a-z]-$", text) and line[0].islower():
             text = text[:-1] + line
         else:
-            text += line if not text or re.search(r"[^\W\d]-$", text) else f" {line}"
+            text += line if not text or re.search(r"\w-$", text) else f" {line}"
     return text
 
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.lib.pagesizes import letter
-from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Table
 
@@ -330,6 +331,51 @@ def test_ticks_are_not_the_digits_that_their_font_keeps_them_at(page):
     assert [row[-1] for row in texts(page.read().tables[0])] == ["Warm", "✓", "✗"]
 
 
+def test_ligatures_and_drawn_underscores_are_spelled_out(page):
+    registerFont(TTFont("Vera", "Vera.ttf"))
+    page.text(80, 90, "Table 1: Results.")
+    page.table(80, 100, [SCORES[0], ["", "", ""], ["", "", ""]])
+    page.text(80, 129, "ﬁne", font="Vera")
+    page.row(80, 129, ["", "27.3", "1.84"])
+    end = page.text(80, 141, "conv")
+    page.rule(end + 0.6, end + 3.6, 141)
+    page.text(end + 3.6, 141, "x")
+    page.row(80, 141, ["", "28.4", "1.79"])
+    assert [row[0] for row in texts(page.read().tables[0])] == ["Model", "fine", "conv_x"]
+
+
+def test_subtables_with_plain_titles_are_both_read(page):
+    page.text(80, 80, "Table 1: Results.")
+    for title, rows, y in (("German", SCORES, 105), ("French", [SCORES[0], *OTHERS[1:]], 185)):
+        page.text(165, y - 5, title, centred=True)
+        page.table(80, y, rows)
+    assert {
+        (row, column): cell.text for (row, column), cell in page.cells().items() if "Loss" in column
+    } == {
+        ("Base", "German / Loss"): "1.84",
+        ("Large", "German / Loss"): "1.79",
+        ("Layer", "French / Loss"): "12.5",
+        ("RMS", "French / Loss"): "11.9",
+    }
+
+
+def test_a_table_drawn_column_by_column_keeps_its_rows(page):
+    page.text(80, 90, "Table 1: Results.")
+    for column in range(3):
+        page.table(80, 100, [[it * (at == column) for at, it in enumerate(row)] for row in SCORES])
+    assert page.tables() == [("Table 1", SCORES)]
+
+
+def test_the_running_head_does_not_draw_in_the_other_column(page):
+    page.text(306, 52, "Norms Are Not All Alike", centred=True)
+    page.rule(55, 541, 57)
+    page.text(55, 80, "2.1   Norms")
+    page.prose(55, 98, 6)
+    page.table(330, 74, SCORES)
+    page.text(325, 138, "Table 1. Results.")
+    assert page.tables() == [("Table 1", SCORES)]
+
+
 def test_line_numbers_in_the_margin_are_left_out(page):
     for number, y in enumerate(range(57, 300, PITCH), 101):
         page.text(40, y, str(number), size=7)
@@ -404,7 +450,7 @@ def test_the_first_page_gives_title_author_and_stamp(page):
     page.prose(72, 200, 20)
     page.turned(32, 560, "arXiv:2102.00001v2  [cs.LG]  3 Feb 2021", size=20)
     document = page.read()
-    assert (document.title, document.first_author) == ("Norms Are Not All Alike", "Example")
+    assert (document.title, document.first_author) == ("Norms Are Not All Alike", "van Example")
     assert (document.arxiv, document.arxiv_version) == ("2102.00001", "v2")
     assert document.version_date == "2021-02-03"
 
