@@ -1,5 +1,6 @@
 """The `remeasure` command."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -14,7 +15,10 @@ def main() -> None:
 
     # Cron's locale may have no → or ±.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    # By default, the collector spends seconds on rescanning imported modules and loaded rows.
+    gc.set_threshold(100_000)
 
     from remeasure.cli.app import run
 

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 from tasks.project.layout import Project
 from warehouse.reader import Reader
-from warehouse.snapshots import reading
 
 
 @contextmanager
 def current_snapshot(project: Project) -> Iterator[Reader]:
     """Rebuilt from the project's files first, if it is gone or the journal has moved on."""
+    from warehouse.snapshots import reading
+
     files = project.warehouse
     if files.own_snapshot.exists() and files.analysts_snapshot.exists():
         with reading(files) as reader:

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from duckdb import DuckDBPyConnection
-
 if TYPE_CHECKING:
     import polars as pl
+    from duckdb import DuckDBPyConnection
 
 Row = dict[str, Any]
 
@@ -17,7 +16,7 @@ OFFLINE: dict[str, Any] = {
 
 
 class Reader:
-    def __init__(self, connection: DuckDBPyConnection) -> None:
+    def __init__(self, connection: "DuckDBPyConnection") -> None:
         self.connection = connection
 
     def rows(self, query: str, *parameters: object) -> list[Row]:

@@ -15,7 +15,6 @@ from tasks.drafts.errors import FetchError
 from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot
 from warehouse.errors import QueryError, WarehouseError
-from warehouse.snapshots import run_query
 
 FAILED = 1
 BAD_INPUT = 2
@@ -131,6 +130,8 @@ def sql(
     style: FormatOption = Format.table,
 ) -> None:
     """Query the warehouse, read-only. `show tables` lists the views."""
+    from warehouse.snapshots import run_query
+
     with current_snapshot(chosen_project(context)) as reader:
         print_rows(*run_query(reader, query), style)
 

@@ -16,7 +16,8 @@ _COLUMNS = (
 
 
 def print_tables(path: Path, name: str, style: Format) -> None:
-    tables = named_grids(read_document(path, name).tables)
+    document = read_document(path, name)
+    tables = named_grids(document.tables)
     rows = [
         (
             *(table.name, table.printed.caption, row.label, column, cell.text),
@@ -31,6 +32,8 @@ def print_tables(path: Path, name: str, style: Format) -> None:
     statuses = Counter(row[7] for row in rows)
     found = f"{counted(len(tables), 'table')}, {counted(len(rows), 'cell')}"
     say(f"{found}, {statuses['text']:,} kept as text.", style="dim", to=errors)
+    for gap in document.gaps:
+        say(f"{name}: {gap}", style="yellow", to=errors)
 
 
 def draft_paper(project: Project, typed: str, file: Path, paper_id: str | None) -> None:

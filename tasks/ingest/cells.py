@@ -18,6 +18,7 @@ _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|bf|underline|emph)\b|</?[biu]>|[*_`$
 # The gain that tables set beside a score, as in 92.56↑1.29.
 _GAIN = re.compile(r"(?<=[\d%])(?:\ ?[_^]?[↑↓▲▼]\ ?[-+]?|\ ?[_^][-+]|\ \+)\d*\.\d+%?$")
 _DIGIT_RUN = re.compile(r"[0-9]+")
+_PLAIN_FORMS = str.maketrans("−０１２３４５６７８９．％", "-0123456789.%")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "G": 9, "T": 12}
 _LONGEST_NUMBER = 80
@@ -68,7 +69,7 @@ def read_cell(printed: str) -> Cell:
     # In ↓1.2 the arrow stands for a sign, and papers do not agree on which.
     if len(text) > _LONGEST_NUMBER or text.startswith(("↑", "↓")):
         return Cell(text, "text")
-    unmarked = _GAIN.sub("", _FOOTNOTE_MARK.sub("", text.replace("−", "-")))
+    unmarked = _GAIN.sub("", _FOOTNOTE_MARK.sub("", text.translate(_PLAIN_FORMS)))
     bare = _EMPHASIS.sub("", unmarked).strip()
     if _FAILURES.fullmatch(bare):
         return Cell(text, "fail")

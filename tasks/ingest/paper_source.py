@@ -72,8 +72,10 @@ class PaperSource:
         needed = not paper.tables or any(table.from_source for table in paper.tables)
         if path.exists() or needed:
             self.name = project.relative(path)
-            tables = named_grids(read_source(project, path).tables)
-            self.unclaimed = {table.name: table for table in tables}
+            document = read_source(project, path)
+            self.unclaimed = {table.name: table for table in named_grids(document.tables)}
+            for gap in document.gaps:
+                extract.notice("load", paper.id, f"{self.name}: {gap}")
         else:
             # Papers are often kept out of git, and this file's grids are all typed.
             extract.notice("load", paper.id, f"Its source, {typed}, is not there to be read.")

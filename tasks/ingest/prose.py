@@ -7,7 +7,7 @@ from tasks.ingest.cells import Cell, read_cell
 
 _CONTEXT_CHARACTERS = 60
 
-DOCUMENT_ID = r"\b(?!ARXIV)[A-Z]{2,10}-(?:\d{3,}|tmp[a-z0-9]+)\b"
+_DOCUMENT_ID = re.compile(r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b")
 
 _AMOUNT = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _SUFFIX = r"(?:[eE][-+−]?\d\d?|\ ?[·×x]\ ?10(?:\^[-−]?\d\d?|⁻?[⁰¹²³⁴-⁹]+))?(?:[kKMBT]\b|[%×]|x\b)?"
@@ -24,27 +24,30 @@ _TOKEN = re.compile(
     | \d[\w.]*""",
     re.VERBOSE | re.MULTILINE,
 )
-_HAS_DIGIT = re.compile(r"^.*\d.*(?:(?:(?<=±)\n|\n(?=[ >]*±)).*)*", re.MULTILINE)
+_DIGIT = re.compile(r"\d")
+_LONGEST_LEAD = len("Appendix ") + 3
 
 
 def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
     """Each amount's line, reading and surrounding words. Years, ids and dates are no amounts."""
-    line, counted_to = 1, 0
-    # Most lines have no digit, and passing over them first is several times quicker.
-    for stretch in _HAS_DIGIT.finditer(prose):
-        for found in _TOKEN.finditer(prose, stretch.start(), stretch.end()):
-            if found["number"]:
-                start, end = found.span()
-                line, counted_to = line + prose.count("\n", counted_to, start), start
-                around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
-                yield line, read_cell(found["number"].replace("*", "")), " ".join(around.split())
+    line, counted_to, end = 1, 0, 0
+    # Trying the whole pattern only near digits is several times quicker than trying it everywhere.
+    while digit := _DIGIT.search(prose, end):
+        word = max(prose.rfind(" ", end, digit.start()), end)
+        if not (found := _TOKEN.search(prose, max(end, word - _LONGEST_LEAD))):
+            return
+        start, end = found.span()
+        if found["number"]:
+            line, counted_to = line + prose.count("\n", counted_to, start), start
+            around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
+            yield line, read_cell(found["number"].replace("*", "")), " ".join(around.split())
 
 
 def ids_in(prose: str) -> dict[str, int]:
     """The line on which each id first stands."""
     first_lines: dict[str, int] = {}
     line, counted_to = 1, 0
-    for found in re.finditer(DOCUMENT_ID, prose):
+    for found in _DOCUMENT_ID.finditer(prose):
         line, counted_to = line + prose.count("\n", counted_to, found.start()), found.start()
         first_lines.setdefault(found[0], line)
     return first_lines

@@ -16,7 +16,7 @@ from tasks.project.layout import read_text
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
 
-_DELIMITER_ROW = re.compile(r"\| *:?-+:? *(?:\||$)|-:? *\|", re.MULTILINE)
+_MARGIN = re.compile(r"^[\s>]*(?:[-*+] +(?=\|))?")
 _MARKUP = re.compile(r"[*_`\[<\\&]")
 _CAPTION = re.compile(r"[*_]*Table \w{1,4}[*_]*[:.]")
 _BULLET = re.compile(r"[-*+•◦·]|\d+[.)]")
@@ -37,8 +37,7 @@ def note_tables(note: Note) -> list[PrintedTable]:
     """A model card's `model-index` first, then the body's tables in order."""
     tables = model_index_tables(note.front_matter) if "model-index" in note.fields else []
     lines = note.body.split("\n")
-    # Most notes have no table, and parsing is most of the cost of reading them.
-    piped = _pipe_tables(note.body) if _DELIMITER_ROW.search(note.body) else ()
+    piped = _pipe_tables(lines) if "|" in note.body else ()
     tabbed = _tab_tables(lines) if "\t" in note.body else ()
     found = sorted([*piped, *tabbed], key=lambda rows: _line(rows[0]))
     captions = _Captions(lines)
@@ -52,16 +51,21 @@ def _line(row: PrintedRow) -> int:
     return int(row.place.removeprefix(":"))
 
 
-def _pipe_tables(body: str) -> Iterator[list[PrintedRow]]:
-    rows: list[PrintedRow] = []
-    for token in _BLOCKS.parse(body):
-        if token.type == "tr_open" and token.map:
-            rows.append(PrintedRow([], f":{token.map[0] + 1}"))
-        elif token.type == "inline" and rows:
-            rows[-1].cells.append(_cell(token.content))
-        elif token.type == "table_close":
-            yield rows
-            rows = []
+def _pipe_tables(lines: list[str]) -> Iterator[list[PrintedRow]]:
+    """Only runs of lines with bars are parsed, since parsing the prose takes far longer."""
+    for barred, group in groupby(enumerate(lines, 1), key=lambda numbered: "|" in numbered[1]):
+        if not barred:
+            continue
+        numbers, block = zip(*group, strict=True)
+        rows: list[PrintedRow] = []
+        for token in _BLOCKS.parse("\n".join(_MARGIN.sub("", line) for line in block)):
+            if token.type == "tr_open" and token.map:
+                rows.append(PrintedRow([], f":{numbers[token.map[0]]}"))
+            elif token.type == "inline" and rows:
+                rows[-1].cells.append(_cell(token.content))
+            elif token.type == "table_close":
+                yield rows
+                rows = []
 
 
 def _cell(source: str) -> PrintedCell:

@@ -48,3 +48,5 @@ class Document:
     arxiv_version: str | None = None
     version_date: str | None = None
     """As 2021-02-23, from arXiv's stamp."""
+    gaps: list[str] = field(default_factory=list)
+    """What could not be read, in sentences."""

@@ -16,7 +16,8 @@ source: sources/p.md
 tables:
   - {id: main, from: table 1, dataset: wmt14}
 claims:
-  - {id: c, table: main, treatment: PostNorm, baseline: PreNorm, credits: placement, difference: "+0.75"}
+  - {id: c, table: main, treatment: PostNorm, baseline: PreNorm, credits: placement,
+     difference: "+0.75"}
 """
 
 
@@ -91,3 +92,15 @@ def test_tables_needs_no_project_and_counts_what_it_cannot_read(sourced):
     assert [finished.json[-1][key] for key in promised.split()] == [
         *("Table 2", None, "long", "6", "2.5?", None, None, "text")
     ]
+
+
+def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):
+    lab.write("sources/main.tex", r"\begin{document}\input{results}\end{document}")
+    lab.write("papers/p.yaml", "id: p\nsource: sources/main.tex")
+    lab.check()
+    assert "It inputs results, which is not in" in lab.column("select detail from coverage")[0]
+    assert "It inputs results" in lab.command("tables", "sources/main.tex").err
+    table = r"\begin{table}\begin{tabular}{lr} & F1 \\ A & 1.5 \end{tabular}\end{table}"
+    lab.write("sources/results.tex", table)
+    lab.check()
+    assert lab.column("select location from reported") == ["sources/main.tex, in results.tex:1"]

@@ -19,6 +19,10 @@ def read(path: Path, name: str) -> Document:
         bibliography = source.text(source.main.removesuffix(".tex") + ".bbl")
         names = cited_names(bibliography or source.text(source.main) or "")
         tables = find_tables(tokens, Definitions(expander.column_types, names), name)
-        return Document(tables, title(tokens, expander), first_author(tokens))
+        gaps = [
+            f"It inputs {typed}, which is not in its folder. Any table there is left out."
+            for typed in expander.missing_inputs
+        ]
+        return Document(tables, title(tokens, expander), first_author(tokens), gaps=gaps)
     except RecursionError:
         raise InputError(Problem("Its braces are nested too deeply to read.", name)) from None

@@ -39,6 +39,7 @@ _FIXED = re.compile(
     r"|(end)?(table|figure|tabular|document)\*?)"
 )
 _UNREAD = {"tikzpicture", "pgfpicture", "picture", "thebibliography"}
+_SHIPPED_WITH_TEX = ("glyphtounicode", "epsf", "epsf.tex", "xy")
 _FILE_NAME = re.compile(r"\S+")
 
 
@@ -55,6 +56,7 @@ class Expander:
         self._files: dict[str, list[Token]] = {}
         self._output: list[Token] = []
         self._expanded = self._characters = 0
+        self.missing_inputs: dict[str, None] = {}
 
     def expand(self) -> list[Token]:
         self._open(self._source.main, Token(""))
@@ -265,6 +267,8 @@ class Expander:
         typed = typed.strip('"')
         if file := self._find(f"{typed}.tex") or self._find(typed):
             self._open(file, token)
+        elif not self._in_package() and typed not in _SHIPPED_WITH_TEX:
+            self.missing_inputs[typed] = None
         return True
 
     def _find(self, typed: str) -> str | None:

@@ -45,7 +45,9 @@ class Source:
         return data.decode("utf-8-sig", errors="replace")
 
     def place(self, relative: str) -> str:
-        return "" if self.is_one_file and relative == self.main else f"/{relative}"
+        if not self.is_one_file:
+            return f"/{relative}"
+        return "" if relative == self.main else f", in {relative}"
 
 
 def open_source(path: Path, name: str) -> Source:

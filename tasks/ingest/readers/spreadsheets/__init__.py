@@ -12,4 +12,7 @@ def read(path: Path, name: str) -> Document:
     else:
         from tasks.ingest.readers.spreadsheets.delimited import read_sheets
     sheets = read_sheets(path, name)
-    return Document([table for sheet in sheets if (table := sheet_table(sheet, name))])
+    tables = [table for sheet in sheets if (table := sheet_table(sheet, name))]
+    if len(tables) == 1:
+        tables[0].name = None  # So that it is `Table 1`, as in the CSV file saved from it.
+    return Document(tables)

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from tasks.ingest.readers.spreadsheets.sheets import Line, Sheet
+from tasks.ingest.readers.spreadsheets.lines import Line, Sheet
 from tasks.project.layout import read_text
 from tasks.project.problems import InputError, Problem
 
@@ -33,6 +33,9 @@ def read_sheets(path: Path, name: str) -> list[Sheet]:
     except csv.Error as error:
         message = f"A quotation mark is out of place or not closed ({error})."
         raise InputError(Problem(message, name, start)) from None
+    if max((len(line.fields) for line in lines), default=0) == 1:
+        message = "It has no columns. Separate them with commas, semicolons or tabs."
+        raise InputError(Problem(message, name))
     return [Sheet(lines, commas_separate=delimiter == ",")]
 
 

@@ -1,52 +1,28 @@
-"""Finds the table in a sheet, among titles and empty lines, and makes a long one wide."""
+"""Finds the table in a sheet, among titles and empty lines."""
 
 import re
-from dataclasses import dataclass
 
 from tasks.ingest.cells import read_cell
-from tasks.ingest.grids import LABEL_JOINER
 from tasks.ingest.readers.printed import PrintedCell, PrintedRow, PrintedTable
+from tasks.ingest.readers.spreadsheets.lines import Line, Sheet, refuse_too_many
+from tasks.ingest.readers.spreadsheets.long import from_long
 from tasks.project.levels import name_key
 from tasks.project.problems import InputError, Problem
 
-MAX_CELLS = 2_000_000
-
-_VALUE_HEADINGS = ("value", "score", "result", "mean")
-_UNCERTAINTY_HEADINGS = ("uncertainty", "std", "stdev", "stddev", "sd", "se", "stderr", "±")
-_COLUMN_HEADINGS = ("task", "benchmark", "dataset", "split", "metric", "measure", "column")
+_NAME_HEADINGS = ("system", "model", "method", "name", "variant", "approach")
 
 _DECIMAL_POINT = re.compile(r"(?<![\d.])(?![1-9]\d{0,2}\.\d{3}(?!\d))\d*\.\d+(?![.,]?\d)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(?![1-9]\d{0,2},\d{3}(?!\d))\d+,\d+(?![.,]?\d)")
 _THOUSANDS_OR_DECIMAL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
 
 
-@dataclass
-class Line:
-    fields: list[str]
-    place: str
-
-
-@dataclass
-class Sheet:
-    lines: list[Line]
-    name: str | None = None
-    commas_separate: bool = False
-    """Then a comma inside a number is not its locale's decimal mark."""
-
-
-def too_many_cells(name: str) -> InputError:
-    return InputError(Problem(f"It has over {MAX_CELLS:,} cells. Split it.", name))
-
-
 def sheet_table(sheet: Sheet, name: str) -> PrintedTable | None:
     titles, lines = _trimmed(sheet.lines, name)
     if len(lines) < 2:
-        if len(titles) > 1:
-            message = "It has no columns. Separate them with commas, semicolons or tabs."
-            raise InputError(Problem(message, name))
         return None
     _settle_decimal_marks(lines[1:], sheet, name)
-    table = _from_long(lines, name) or _from_wide(lines)
+    two_lines = _has_subheadings(lines)
+    table = from_long(lines[two_lines:], name) or _from_wide(lines, two_lines)
     table.name, table.caption = sheet.name, " ".join(titles) or None
     return table
 
@@ -62,8 +38,7 @@ def _trimmed(typed: list[Line], name: str) -> tuple[list[str], list[Line]]:
     titles = [" ".join(" ".join(line.fields).split()) for line in typed[:start]]
 
     columns = sorted(set().union(*filled[start:]))
-    if len(columns) * sum(map(bool, filled)) > MAX_CELLS:
-        raise too_many_cells(name)
+    refuse_too_many(len(columns) * sum(map(bool, filled)), name)
     lines: dict[tuple[str, ...], Line] = {}
     for line, places in zip(typed[start:], filled[start:], strict=True):
         fields = [" ".join(line.fields[at].split()) if at in places else "" for at in columns]
@@ -119,12 +94,22 @@ def _settle_decimal_marks(lines: list[Line], sheet: Sheet, name: str) -> None:
             line.fields[at] = re.sub(r"\.(?=\d{3})", "", text).replace(",", ".")
 
 
-def _from_wide(lines: list[Line]) -> PrintedTable:
+def _has_subheadings(lines: list[Line]) -> bool:
+    """A merged heading is saved in its first column, over a second line of headings."""
     top, second = lines[0].fields, lines[1].fields
+    in_words = all(text and read_cell(text).status == "text" for text in second[1:])
+    return len(lines) > 2 and in_words and not (all(top) and second[0])
+
+
+def _from_wide(lines: list[Line], two_lines: bool) -> PrintedTable:
+    headings = [name_key(text) for text in lines[two_lines].fields]
+    names = next((at for at, it in enumerate(headings) if it in _NAME_HEADINGS), 0)
+    # Labels are read from the left, so the names go there if a number stands before them.
+    if not two_lines and any(read_cell(text).digits for text in lines[1].fields[:names]):
+        for line in lines:
+            line.fields.insert(0, line.fields.pop(names))
+    top = lines[0].fields
     rows = [PrintedRow([*map(PrintedCell, line.fields)], line.place) for line in lines]
-    # A merged heading is saved in its first column, over a second line of headings.
-    subheadings = all(second[1:]) and all(read_cell(text).status == "text" for text in second[1:])
-    two_lines = len(lines) > 2 and subheadings and not (all(top[1:]) and top[0] and second[0])
     if two_lines:
         rows[0].cells = [PrintedCell(top[0])]
         for text in top[1:]:
@@ -133,48 +118,3 @@ def _from_wide(lines: list[Line]) -> PrintedTable:
             else:
                 rows[0].cells[-1].columns += 1
     return PrintedTable(rows, header_rows=1 + two_lines)
-
-
-def _from_long(lines: list[Line], name: str) -> PrintedTable | None:
-    """A long table has one column of values, and others that say whose they are and of what."""
-    header, *body = lines
-    headings = [name_key(text) for text in header.fields]
-
-    def places(names: tuple[str, ...]) -> list[int]:
-        return [headings.index(each) for each in names if each in headings]
-
-    values, across = places(_VALUE_HEADINGS), places(_COLUMN_HEADINGS)
-    uncertainty = places(_UNCERTAINTY_HEADINGS)[:1]
-    down = [at for at in range(len(headings)) if at not in (*values, *across, *uncertainty)]
-    # With other scores beside it, `mean` is one column of a wide table.
-    scored = any(re.fullmatch(r"\d*\.\d+%?", line.fields[at]) for line in body for at in down[1:])
-    if len(values) != 1 or not across or not down or (scored and "metric" not in headings):
-        return None
-
-    columns: dict[str, None] = {}
-    systems: dict[str, list[tuple[str, dict[str, str]]]] = {}
-    for line in body:
-        system, column = (
-            LABEL_JOINER.join(filter(None, (line.fields[at] for at in part)))
-            for part in (down, across)
-        )
-        if value := line.fields[values[0]]:
-            columns[column] = None
-            rows = systems.setdefault(system, [])
-            # A second value for the same place starts another row of that name.
-            if not rows or column in rows[-1][1]:
-                rows.append((line.place, {}))
-            spread = [line.fields[at] for at in uncertainty if line.fields[at]]
-            rows[-1][1][column] = " ± ".join([value, *spread])
-    if len(columns) * sum(map(len, systems.values())) > MAX_CELLS:
-        raise too_many_cells(name)
-
-    printed = [PrintedRow([PrintedCell(text) for text in ("", *columns)], header.place)]
-    printed += [
-        PrintedRow(
-            [PrintedCell(system), *(PrintedCell(cells.get(it, "")) for it in columns)], place
-        )
-        for system, rows in systems.items()
-        for place, cells in rows
-    ]
-    return PrintedTable(printed, header_rows=1, label_columns=1)

@@ -11,7 +11,7 @@ from typing import Any
 
 import openpyxl
 
-from tasks.ingest.readers.spreadsheets.sheets import MAX_CELLS, Line, Sheet, too_many_cells
+from tasks.ingest.readers.spreadsheets.lines import Line, Sheet, refuse_too_many
 from tasks.project.problems import InputError, Problem
 
 MAX_EXPANDED_BYTES = 256 * 2**20
@@ -36,10 +36,7 @@ def read_sheets(path: Path, name: str) -> list[Sheet]:
     except Exception as error:  # openpyxl lets the errors of zip, XML and its own code through.
         message = f"It is not a readable xlsx file ({error}). Save it again, with no password."
         raise InputError(Problem(message, name)) from None
-    filled = [sheet for sheet in sheets if sheet.lines]
-    if len(filled) == 1:
-        filled[0].name = None
-    return filled
+    return sheets
 
 
 def _sheet(values: Any, formulas: Any, name: str) -> Sheet:
@@ -55,8 +52,7 @@ def _sheet(values: Any, formulas: Any, name: str) -> Sheet:
         ]
         if any(fields):
             lines.append(Line(fields, f", sheet {values.title}, row {number}"))
-            if (cells := cells + len(fields)) > MAX_CELLS:
-                raise too_many_cells(name)
+            refuse_too_many(cells := cells + len(fields), name)
     return Sheet(lines, name=values.title)
 
 

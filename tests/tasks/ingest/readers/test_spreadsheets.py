@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from tasks.ingest.readers import read_document
-from tasks.ingest.readers.spreadsheets import sheets, workbooks
+from tasks.ingest.readers.spreadsheets import lines, workbooks
 from tasks.project.problems import InputError
 
 CLEAN = {("Base", "bleu"): "28.20", ("Base", "loss"): "2.167", ("Ours", "bleu"): "29.05"}
@@ -36,6 +36,8 @@ def texts(tmp_path, cells_of):
         "Results, second try\n\nsystem,bleu,loss\nBase,28.20,2.167\nOurs,29.05,\n",
         ",Results,,\n,,,\n,system,bleu,loss\n,Base,28.20,2.167\n,,,\n,Ours,29.05,\n\n",
         "system,bleu,loss\nBase,28.20,2.167\nOurs,29.05,\nBase,28.20,2.167\nsystem,bleu,loss\n",
+        "bleu,System,loss\n28.20,Base,2.167\n29.05,Ours,\n",
+        "model,metric,value,notes\nBase,bleu,28.20,ok\nOurs,BLEU,29.05,\nbase,loss,2.167,redo\n",
         "system,metric,value\nBase,bleu,28.20\nOurs,bleu,29.05\nBase,loss,2.167\nOurs,loss,\n",
         "SCORE;Metric;Model\n28,20;bleu;Base\n2,167;loss;Base\n29,05;bleu;Ours\n29,05;bleu;Ours",
     ],
@@ -104,6 +106,8 @@ def test_each_sheet_is_a_table(tmp_path):
     book = workbook(["", "a"], ["x", 1])
     book.copy_worksheet(book.active).title = "Ablation"
     book.create_sheet("Empty")
+    for remark in ("Notes", "Run in May"):
+        book.create_sheet("Notes").append([remark])
     book.save(tmp_path / "f.xlsx")
     tables = read_document(tmp_path / "f.xlsx", "f.xlsx").tables
     assert [table.name for table in tables] == ["Sheet", "Ablation"]
@@ -118,6 +122,6 @@ def test_corrupt_and_oversized_files_are_refused(tmp_path, texts, monkeypatch):
         archive.writestr("xl/sheet.xml", bytes(2**21))
     with pytest.raises(InputError, match="expands to over the limit of 1 MB"):
         read_document(tmp_path / "f.xlsx", "f.xlsx")
-    monkeypatch.setattr(sheets, "MAX_CELLS", 100)
+    monkeypatch.setattr(lines, "MAX_CELLS", 100)
     with pytest.raises(InputError, match="over 100 cells"):
         texts("model,metric,value\n" + "".join(f"m{n},x{n},1\n" for n in range(20)))

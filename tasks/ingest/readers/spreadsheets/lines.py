@@ -1,0 +1,26 @@
+"""A sheet as either kind of file gives it."""
+
+from dataclasses import dataclass
+
+from tasks.project.problems import InputError, Problem
+
+MAX_CELLS = 2_000_000
+
+
+@dataclass
+class Line:
+    fields: list[str]
+    place: str
+
+
+@dataclass
+class Sheet:
+    lines: list[Line]
+    name: str | None = None
+    commas_separate: bool = False
+    """Then a comma inside a number is not its locale's decimal mark."""
+
+
+def refuse_too_many(cells: int, name: str) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(Problem(f"It has over {MAX_CELLS:,} cells. Split it.", name))
