@@ -3,13 +3,13 @@
 import gc
 import signal
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from models.protocol import TRAINERS, Job, JobError, SettingError, resolve_settings
 
-stop_requested = threading.Event()
+# Not an Event: its lock would deadlock a handler that interrupts another.
+stop_signals: set[int] = set()
 
 
 class Stopped(Exception):
@@ -17,7 +17,7 @@ class Stopped(Exception):
 
 
 def stop_if_asked() -> None:
-    if stop_requested.is_set():
+    if stop_signals:
         raise Stopped
 
 
@@ -26,7 +26,7 @@ def main(trainer: str, arguments: Sequence[str]) -> int:
         print(f"usage: python -m {TRAINERS[trainer]} JOB RESULT", file=sys.stderr)
         return 2
     for each in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(each, lambda *_: stop_requested.set())
+        signal.signal(each, lambda number, _: stop_signals.add(number))
     try:
         job = Job.read(Path(arguments[0]))
         settings = resolve_settings(trainer, job.config | job.factors)

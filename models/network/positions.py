@@ -14,7 +14,7 @@ RELATIVE_REACH = 128  # Distances beyond this share the last bucket.
 
 def _angles(positions: Tensor, width: int) -> Tensor:
     exponents = torch.arange(0, width, 2, device=positions.device, dtype=torch.float64) / width
-    return positions[:, None] * WAVELENGTH_BASE**-exponents
+    return positions[:, None] * torch.exp(-math.log(WAVELENGTH_BASE) * exponents)
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from models.network import kernels, transformer
-from models.process import stop_requested
+from models.process import stop_signals
 from tests.models.support import toy_text, write_corpus
 
 
@@ -17,7 +17,7 @@ def process_state():
     torch.set_num_threads(1)
     yield
     torch.set_flush_denormal(False)
-    stop_requested.clear()
+    stop_signals.clear()
 
 
 @pytest.fixture(scope="session")

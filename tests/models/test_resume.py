@@ -30,6 +30,10 @@ NOISY = {
 }
 
 
+def ask_to_stop():
+    process.stop_signals.add(signal.SIGTERM)
+
+
 def checkpoint(job):
     return torch.load(Path(job.workdir) / loop.CHECKPOINT_FILE)
 
@@ -63,10 +67,10 @@ def test_stops_in_training_validation_and_scoring_change_nothing(
     assert checkpoint(whole)["plateau"]["decays"] > 0
     taken.clear()
     for step in (4, 17, 18, 39):  # An epoch has 12 steps or fewer, and even ones are validated.
-        at[step] = process.stop_requested.set
+        at[step] = ask_to_stop
         result = run(job, trainer)
         assert (result.status, result.metrics) == ("interrupted", [])
-        process.stop_requested.clear()
+        process.stop_signals.clear()
     assert outcome(job, trainer) == expected
     assert taken == list(range(40))
 
@@ -76,11 +80,9 @@ def test_a_stop_while_decoding_is_prompt_and_trains_nothing_again(
 ):
     job, real = make_job(toy_corpus, tmp_path), Translation.hypotheses
     with monkeypatch.context() as patch:
-        patch.setattr(
-            Translation, "hypotheses", lambda *a: process.stop_requested.set() or real(*a)
-        )
+        patch.setattr(Translation, "hypotheses", lambda *a: ask_to_stop() or real(*a))
         assert run(job).status == "interrupted"
-    process.stop_requested.clear()
+    process.stop_signals.clear()
     assert run(job).metrics
     assert steps_taken[0] == list(range(20))
 
