@@ -22,6 +22,8 @@ from models.translation.task import Translation
 
 # A model uses its context, or its source, if that changes its dev loss by at least this share.
 LEAST_USE = 0.01
+# Any model has learned little after fewer, so that is no failure to train.
+FEWEST_STEPS_TO_JUDGE = 100
 
 
 def run_job(trainer: str, job: Job, settings: Settings) -> Result:
@@ -62,6 +64,8 @@ def _train_and_measure(task: Task, learner: Learner, workdir: Path) -> tuple[Sta
         *probes.scalenorm_g(learner.model),
         *probes.position_similarity(learner.model, task.longest_trained),
     ]
+    if task.settings.steps < FEWEST_STEPS_TO_JUDGE:
+        return "completed", metrics
     return status_of(metrics, task.unigram_loss), metrics
 
 

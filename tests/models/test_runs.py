@@ -172,7 +172,8 @@ def test_a_run_that_blows_up_is_diverged_and_invents_no_score(toy_corpus, tmp_pa
     assert "stopped being finite" in final["bleu", "test"].note
 
 
-def test_a_run_whose_source_says_nothing_ignores_it_and_still_has_scores(tmp_path):
+@pytest.mark.parametrize(("steps", "status"), [(100, "ignored_source"), (60, "completed")])
+def test_a_run_ignores_a_source_that_says_nothing_unless_too_short_to_tell(tmp_path, steps, status):
     text = toy_text()
     for split in text.values():
         split["target"] = ["one two three four", "five six seven eight"] * (
@@ -180,8 +181,8 @@ def test_a_run_whose_source_says_nothing_ignores_it_and_still_has_scores(tmp_pat
         )
     text["train"]["source"] = [line for line in text["train"]["source"][:200] for _ in range(2)]
     text["dev"]["source"] = [line for line in text["dev"]["source"][:10] for _ in range(2)]
-    result = run(make_job(write_corpus(tmp_path, text), tmp_path, steps=60))
-    assert result.status == "ignored_source"
+    result = run(make_job(write_corpus(tmp_path, text), tmp_path, steps=steps))
+    assert result.status == status
     assert finals(result)["bleu", "test"].value > 0
 
 

@@ -10,8 +10,9 @@ config:
   width: 48
   feed_forward: 48
   heads: 1
-  steps: 480
+  steps: 420
   batch_tokens: 550
   learning_rate: 0.004
+  validate_every: 210
   beam: 1
 seeds: 3

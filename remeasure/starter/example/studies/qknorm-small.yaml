@@ -9,5 +9,12 @@ arms:
 scale: reduced
 trainer: translation
 corpus: verses
-config: {init: small, layers: 2, width: 64, steps: 600, learning_rate: 0.005}
+config:
+  init: small
+  layers: 2
+  width: 64
+  steps: 520
+  learning_rate: 0.005
+  validate_every: 260
+  beam: 1
 seeds: 3
