@@ -49,6 +49,9 @@ class Stack(nn.Module):
             self.sublayers.append(FeedForward(settings, dropout))
         self.norms = nn.ModuleList(make_norm(settings) for _ in self.sublayers)
         self.final_norm = make_norm(settings) if settings.placement == "pre" else None
+        if causal and settings.fixnorm:
+            # This g is also FixNorm's, which scales the logits and is learned in any case.
+            (self.norms[-1] if self.final_norm is None else self.final_norm).requires_grad_()
         self.distance_bias: nn.Module | None = None
         if settings.positions == "relative":
             self.distance_bias = RelativeBias(settings, causal=causal)

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tasks.drafts.systems import Comparison, System, comparisons, read_systems, slug
 from tasks.ingest.documents import NamedGrid
-from tasks.project.labels import split_in
+from tasks.project.labels import read_heading
 from tasks.project.vocabulary import Vocabulary
 from warehouse.reader import Row
 
 CLAIMS_PER_TABLE = 3
 _LONGEST_COMMENT = 160
 _LONGEST_KEY = 300
+_NOT_SCORES = (None, "seconds", "steps_per_second")
 
 _PLAIN = re.compile(r"(?!null$)[a-z0-9][\w./+-]*( [\w./+-]+)*", re.IGNORECASE | re.ASCII)
 _METADATA = (
@@ -43,7 +44,7 @@ def draft(
 ) -> str:
     lines = [_HEADER, f"id: {_scalar(paper_id)}"]
     for key in _METADATA:
-        value = metadata.get(key)
+        value = (metadata.get(key) or "").strip()
         lines.append(f"{key}: {_scalar(value)}" if value else f"# {key}:  TODO")
     lines += [f"source: {_scalar(source)}", "", "tables:"]
     claims: list[str] = []
@@ -84,11 +85,8 @@ def _numeric_columns(table: NamedGrid) -> list[str]:
 
 
 def _column_entry(label: str, vocabulary: Vocabulary) -> dict[str, str]:
-    """A metric or a split that the label names, if it names just one."""
-    words = re.findall(r"[^\s(),/↑↓]+(?:/s\b)?", label)
-    metrics = {vocabulary.metric_for(part) for part in (*label.split(" / "), *words)} - {None}
-    named = {"metric": metrics.pop() if len(metrics) == 1 else None, "split": split_in(label)}
-    return {key: name for key, name in named.items() if name}
+    named = zip(("metric", "split"), read_heading(label, vocabulary), strict=True)
+    return {key: name for key, name in named if name}
 
 
 def _table_lines(
@@ -117,8 +115,8 @@ def _row_lines(systems: Sequence[System], other_papers: Sequence[Row]) -> Iterat
     for system in (each for each in systems if len(each.row.label) <= _LONGEST_KEY):
         key = _scalar(system.row.label)
         if system.suggested:
-            how = "  # TODO: confirm" if system.step_from else ""
-            yield f"      {key}: {{factors: {_mapping(system.suggested)}}}{how}"
+            todo = "  # TODO: does it also have the steps above it?" * system.may_accumulate
+            yield f"      {key}: {{factors: {_mapping(system.suggested)}}}{todo}"
         elif system.complete:
             yield f"      # {key} resolves to {_mapping(system.resolved)}"
         else:
@@ -145,7 +143,7 @@ def _cited_paper(citation: str, papers: Sequence[Row]) -> str | None:
 def _claim_lines(
     table_id: str, candidates: Sequence[Comparison], columns: Mapping[str, Mapping[str, str]]
 ) -> Iterator[str]:
-    best_first = sorted(columns, key=lambda label: "metric" not in columns[label])
+    best_first = sorted(columns, key=lambda label: columns[label].get("metric") in _NOT_SCORES)
     for number, pair in enumerate(candidates[:CLAIMS_PER_TABLE], 1):
         rows = (pair.baseline.row, pair.treatment.row)
         shared = (

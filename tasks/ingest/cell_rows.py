@@ -3,8 +3,9 @@
 from quality.statistics.arithmetic import half_digit
 from tasks.ingest.cells import Cell
 from tasks.ingest.documents import NamedGrid
+from tasks.ingest.grids import LABEL_JOINER
 from tasks.ingest.sources import Extract
-from tasks.project.labels import read_label
+from tasks.project.labels import read_heading, read_label
 from tasks.project.vocabulary import Vocabulary
 from warehouse.reader import Row
 
@@ -26,12 +27,11 @@ def add_unannotated(
 ) -> None:
     """A table that no paper file describes has only the meaning that its own labels spell out."""
     cells = extract.tables["cells"]
-    metrics = {column: vocabulary.metric_for(column) for column in table.grid.columns}
+    headings = {column: read_heading(column, vocabulary) for column in table.grid.columns}
     shared = {
         "table_id": table.name,
         "caption": table.printed.caption,
         "dataset": table.printed.dataset,
-        "split": table.printed.split,
         "annotated": False,
         "described": False,
         "derived": False,
@@ -48,7 +48,8 @@ def add_unannotated(
                     "column_label": column,
                     "position": len(cells),
                     "factors": factors,
-                    "metric": metrics[column],
+                    "metric": headings[column][0],
+                    "split": table.printed.split or headings[column][1],
                     "location": file + row.place,
                     **shared,
                     **printed_columns(cell),
@@ -57,4 +58,6 @@ def add_unannotated(
 
 
 def cell_id(owner: str, table: str, row: str, column: str) -> str:
+    # A bare slash in a row's label would let two cells have one id.
+    row = LABEL_JOINER.join(part.replace("/", "∕") for part in row.split(LABEL_JOINER))
     return f"{owner}/{table}/{row}/{column}"

@@ -13,7 +13,8 @@ _MISSING = re.compile(r"[-–—]{1,3}|n/?a|n\.a\.", re.IGNORECASE)
 _TICKS = dict.fromkeys("✓✔☑✅√", True) | dict.fromkeys("✗✘✕✖☒❌×", False)
 
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufe0f\ufeff]")
-_FOOTNOTE_MARK = re.compile(r"\^[a-z*†‡∗⋆§¶♠♣♦♥◇♢♡⋄♯♮♭#+,]+(?!\w)")
+# A letter on a whole number is left alone, since 2^k is no 2.
+_FOOTNOTE_MARK = re.compile(r"\^[*†‡∗⋆§¶♠♣♦♥◇♢♡⋄♯♮♭#+,]+(?!\w)|(\.\d+%?)\^[a-z][a-z,]*$")
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|bf|underline|emph)\b|</?[biu]>|[*_`$\\{}†‡∗⋆§¶↑↓]")
 # The gain that tables set beside a score, as in 92.56↑1.29.
 _GAIN = re.compile(r"(?<=[\d%])(?:\ ?[_^]?[↑↓▲▼]\ ?[-+]?|\ ?[_^][-+]|\ \+)\d*\.\d+%?$")
@@ -21,19 +22,23 @@ _DIGIT_RUN = re.compile(r"[0-9]+")
 _PLAIN_FORMS = str.maketrans("−０１２３４５６７８９．％", "-0123456789.%")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "G": 9, "T": 12}
+_POWERS |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _LONGEST_NUMBER = 80
 
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:[ ]\d{3})+)(?:\.\d+)?"
+# 128 256 may be two numbers, and what follows 1.5 in 1.5 (×10^3) or 1.5 (M) is no mere remark.
+_DOUBTFUL = re.compile(r"^[1-9]\d\d [1-9]\d\d$|\((?:[×x·*] ?1|10\^|1?e[-+]?\d|[kKMBGT]\))")
 _DIGITS = rf"(?:{_GROUPED}|\d+(?:[.,]\d+)?|\.\d+)"
-_UNIT = r"(?:%|×|x|ms|s|min|h|hours?|days?|dB|fps|pp|[KMGT]i?B)"
+MULTIPLIER = "|".join(_POWERS)
+UNIT = r"(?:%|×|x|ms|s|min|h|hours?|days?|dB|fps|pp|[KMGT]i?B)"
 _POWER = r"10(?P<power>\^-?\d\d?|⁻?[⁰¹²³⁴-⁹]{1,2})"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+–])?\ ?(?P<digits>{_DIGITS})
     (?:[eE](?P<exponent>[-+]?\d\d?)|\ ?[·⋅×x]\ ?{_POWER})?
-    (?:\ ?(?P<multiplier>[kKMBGT]))?
-    \ ?(?P<unit>{_UNIT})?
+    (?:\ ?(?P<multiplier>{MULTIPLIER}))?
+    \ ?(?P<unit>{UNIT})?
     (?:\ ?\^?\(?(?:±|\+/?-|pm)\ ?(?P<uncertainty>{_DIGITS})(?P<its_multiplier>[kKMBGT])?
-        \ ?(?P<shared_unit>{_UNIT})?\)?)?
+        \ ?(?P<shared_unit>{UNIT})?\)?)?
     (?:\ ?\^?\([^()]*\))?""",
     re.VERBOSE | re.ASCII,
 )
@@ -69,7 +74,7 @@ def read_cell(printed: str) -> Cell:
     # In ↓1.2 the arrow stands for a sign, and papers do not agree on which.
     if len(text) > _LONGEST_NUMBER or text.startswith(("↑", "↓")):
         return Cell(text, "text")
-    unmarked = _GAIN.sub("", _FOOTNOTE_MARK.sub("", text.translate(_PLAIN_FORMS)))
+    unmarked = _GAIN.sub("", _FOOTNOTE_MARK.sub(r"\1", text.translate(_PLAIN_FORMS)))
     bare = _EMPHASIS.sub("", unmarked).strip()
     if _FAILURES.fullmatch(bare):
         return Cell(text, "fail")
@@ -79,6 +84,8 @@ def read_cell(printed: str) -> Cell:
         return Cell(text, "tick", ticked=_TICKS[bare])
     # Taking the mark out of 2*3 must not make it 23.
     if bare != unmarked and _DIGIT_RUN.findall(bare) != _DIGIT_RUN.findall(unmarked):
+        return Cell(text, "text")
+    if _DOUBTFUL.search(bare):
         return Cell(text, "text")
     return _number(text, bare) or _several(text, bare) or Cell(text, "text")
 

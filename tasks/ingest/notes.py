@@ -9,8 +9,11 @@ from tasks.project.yaml_files import YamlFile, parse_yaml
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
-_COMMENT_OR_CODE = re.compile(r"`[^`\n]*`|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL)
-_FENCED_CODE = re.compile(r"^[ >]*(```|~~~).*?(?:^[ >]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_FENCE_COMMENT_OR_CODE = re.compile(
+    r"(?P<fenced>^[ >]*(?P<fence>```|~~~)[^`\n]*$.*?(?:^[ >]*(?P=fence)|\Z))"
+    r"|`[^`\n]*`|(?P<comment><!--.*?(?:-->|\Z))",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,13 @@ def parse_note(text: str, name: str) -> Note:
     field_lines = {
         key: range(start, end) for (key, start), end in zip(starts.items(), ends, strict=False)
     }
-    if "<!--" in rest:
-        rest = _COMMENT_OR_CODE.sub(lambda it: _blank(it) if it["comment"] else it[0], rest)
-    body = "\n" * len(head) + _FENCED_CODE.sub(_blank, rest)
-    return Note(front_matter, field_lines, head + rest.split("\n"), body)
+    body = "\n" * len(head) + _blanked(rest, "comment", "fenced")
+    return Note(front_matter, field_lines, head + _blanked(rest, "comment").split("\n"), body)
 
 
-def _blank(found: re.Match[str]) -> str:
-    return "\n" * found[0].count("\n")
+def _blanked(text: str, *parts: str) -> str:
+    if not any(opening in text for opening in ("<!--", "```", "~~~")):
+        return text
+    return _FENCE_COMMENT_OR_CODE.sub(
+        lambda it: "\n" * it[0].count("\n") if any(it[part] for part in parts) else it[0], text
+    )

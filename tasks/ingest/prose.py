@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from tasks.ingest.cells import Cell, read_cell
+from tasks.ingest.cells import MULTIPLIER, UNIT, Cell, read_cell
 
 _CONTEXT_CHARACTERS = 60
 
 _DOCUMENT_ID = re.compile(r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b")
 
-_AMOUNT = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-_SUFFIX = r"(?:[eE][-+−]?\d\d?|\ ?[·×x]\ ?10(?:\^[-−]?\d\d?|⁻?[⁰¹²³⁴-⁹]+))?(?:[kKMBT]\b|[%×]|x\b)?"
+_AMOUNT = (
+    r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,3}(?:\ 000)+|\d+,\d\d?(?![\d,])|\d+|(?=\.\d))(?:\.\d+)?"
+)
+_SUFFIX = (
+    r"(?:[eE][-+−]?\d\d?|(?:\ ?[·×x]\ ?10)?(?:\^[-−]?\d\d?|⁻?[⁰¹²³⁴-⁹]+))?"
+    rf"(?:\ ?(?:{MULTIPLIER})\b|[%×]|(?:\ (?!x))?{UNIT}\b)?"
+)
 # The first alternatives use up digits that are names and not amounts.
 _TOKEN = re.compile(
     rf"""\]\([^)\s]*\) | https?://\S+
@@ -18,8 +23,8 @@ _TOKEN = re.compile(
     | ^[ >]*\d+[.)](?=\ )
     | \d{{4}}-\d\d(?:-\d\d)?\b | \d{{4}}\.\d{{4,5}}(?:v\d+)? | (?:19[5-9]|20[0-3])\d(?![\d%]|[.,]\d)
     | (?P<number>(?<![\w.^])(?<![^\W\d][-–'’])
-        (?:(?<![\d%])[-+−])?{_AMOUNT}{_SUFFIX}
-        (?:[*\s]*±[*\s]*{_AMOUNT}%?|[–-]{_AMOUNT}{_SUFFIX}|(?:/{_AMOUNT})+)?
+        (?:(?<![\d%])[-+−–])?{_AMOUNT}{_SUFFIX}
+        (?:[*\s]*(?:±|\+/-)[*\s]*{_AMOUNT}%?|[–-]{_AMOUNT}{_SUFFIX}|(?:/{_AMOUNT})+)?
         (?![\w^]|\.\d|/√))
     | \d[\w.]*""",
     re.VERBOSE | re.MULTILINE,

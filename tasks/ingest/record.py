@@ -7,7 +7,7 @@ from tasks.ingest.cell_rows import add_unannotated, printed_columns
 from tasks.ingest.documents import named_grids
 from tasks.ingest.notes import Note, parse_note
 from tasks.ingest.prose import ids_in, numbers_in
-from tasks.ingest.readers.markdown import note_tables
+from tasks.ingest.readers.markdown import note_document
 from tasks.ingest.sources import Extract
 from tasks.project.vocabulary import Vocabulary
 
@@ -47,7 +47,10 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         for relation, at, target, line in links
     ]
 
-    tables = note_tables(note)
+    printed = note_document(note, name)
+    tables = printed.tables
+    for gap in printed.gaps:
+        extract.notice("record", document, gap)
     for table in named_grids(tables):
         add_unannotated(extract, table, name, vocabulary, document=document, second_hand=True)
     in_tables = {row.place for table in tables for row in table.rows}

@@ -12,7 +12,7 @@ from tasks.ingest.grids import Grid, GridError, GridRow, read_grid
 from tasks.ingest.paper_source import PaperSource
 from tasks.ingest.sources import Extract
 from tasks.project.annotations import Annotations, Quotation
-from tasks.project.labels import LabelReading, read_label, split_in
+from tasks.project.labels import LabelReading, read_heading, read_label
 from tasks.project.levels import name_key
 from tasks.project.papers import ColumnEntry, Derivation, Paper, RowEntry, Table
 from tasks.project.problems import FieldPath, suggest
@@ -52,6 +52,7 @@ class PaperTables:
         self.vocabulary = vocabulary
         self.extract = extract
         self.names = Spellings(vocabulary.names)
+        self._headings: dict[str, tuple[str | None, str | None]] = {}
         self.tables: dict[str, ReadTable] = {}
         for at, table in enumerate(paper.tables):
             if table.id in self.tables:
@@ -78,9 +79,11 @@ class PaperTables:
         }
         if given["metric"]:
             given["metric"] = self.vocabulary.metric_for(given["metric"]) or given["metric"]
-        elif place.get("column_label"):
-            given["metric"] = self.vocabulary.metric_for(place["column_label"])
-        given["split"] = given["split"] or split_in(place.get("column_label", ""))
+        heading = place.get("column_label", "")
+        if heading not in self._headings:
+            self._headings[heading] = read_heading(heading, self.vocabulary)
+        for name, named in zip(("metric", "split"), self._headings[heading], strict=True):
+            given[name] = given[name] or named
         if given["second_hand"] is None:
             given["second_hand"] = self.paper.second_hand
         row = {

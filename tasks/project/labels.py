@@ -56,10 +56,21 @@ def read_label(label: str, vocabulary: Vocabulary) -> LabelReading:
     return reading
 
 
-def split_in(label: str) -> str | None:
-    """The split that a column's label names, as `BLEU (dev)` does."""
-    splits = {_SPLITS.get(word) for word in re.findall(r"[\w-]+", label.lower())} - {None}
-    return splits.pop() if len(splits) == 1 else None
+def read_heading(label: str, vocabulary: Vocabulary) -> tuple[str | None, str | None]:
+    """The metric and the split that a column's label names, as `WMT / BLEU (dev)` does.
+
+    A part of the label counts only if it says nothing else: `Std dev` names no split.
+    """
+    metrics, splits = set(), set()
+    for part in label.split(" / "):
+        words = re.findall(r"[^\s(),%↑↓]+", part)
+        named = {_SPLITS[word] for it in words if (word := it.lower().rstrip(".")) in _SPLITS}
+        rest = " ".join(it for it in words if it.lower().rstrip(".") not in _SPLITS)
+        metric = vocabulary.metric_for(part) or vocabulary.metric_for(rest)
+        if metric or not rest:
+            metrics |= {metric} - {None}
+            splits |= named
+    return metrics.pop() if len(metrics) == 1 else None, splits.pop() if len(splits) == 1 else None
 
 
 def _subtracts(part: str) -> bool:

@@ -129,11 +129,13 @@ class _Builder:
 
     def _mapping(self, path: FieldPath, braced: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
+        merges = False
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 message = "A key must be text. Quote one that starts with [ { or *."
                 raise self._file.error(path, message, _line(event))
             inner = (*path, event.value)
+            merges |= event.value == "<<" and not event.style
             if event.value in own:
                 message = f"It is already given on line {self._file.line(inner)}. Merge the two."
                 raise self._file.error(inner, message, _line(event))
@@ -147,7 +149,7 @@ class _Builder:
                 raise self._file.error(inner, "It is indented with no-break spaces. Retype them.")
             own[event.value] = self.build(value, inner)
 
-        merged = own.pop("<<", [])
+        merged = own.pop("<<") if merges else []
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, dict):
                 raise self._file.error((*path, "<<"), "Only a mapping can be merged.")

@@ -128,3 +128,11 @@ def loss_and_gradients(model, batch):
 def gradients_of(loss, model):
     trained = {name: each for name, each in model.named_parameters() if each.requires_grad}
     return dict(zip(trained, torch.autograd.grad(loss, list(trained.values())), strict=True))
+
+
+def assert_near_in_bf16(optimizer, gradient, expected):
+    """Each parameter apart, since a wrong scalar would vanish in the whole."""
+    noise = 0.01 * expected.norm()
+    for found, wanted in zip(optimizer._views(gradient), optimizer._views(expected), strict=True):
+        assert (found - wanted).norm() <= 0.4 * wanted.norm() + noise
+        assert found.any() or wanted.norm() < 1e-3 * noise

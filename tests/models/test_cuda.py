@@ -11,6 +11,7 @@ from tests.models.support import (
     SIZES,
     SMALL,
     TECHNIQUES,
+    assert_near_in_bf16,
     finals,
     label,
     make_job,
@@ -30,8 +31,7 @@ def test_replayed_graphs_give_the_cpus_gradients(technique):
     for step, batch in enumerate([random_batch(0), short, random_batch(5), short]):
         for learner in (cpu, card):
             learner.step(batch, step, 0.0)
-        gradients = cpu.optimizer.gradient, card.optimizer.gradient.cpu()
-        assert torch.cosine_similarity(*gradients, dim=0) > 0.95
+        assert_near_in_bf16(cpu.optimizer, card.optimizer.gradient.cpu(), cpu.optimizer.gradient)
     assert card.loss_sum.item() == pytest.approx(cpu.loss_sum.item(), rel=0.02)
 
 

@@ -215,3 +215,12 @@ def test_a_language_model_learns_and_is_probed_beyond_its_length(positions, pros
     else:
         assert 0 < by_length[32,].value < 1
         assert by_length[64,].value is None and "only 42 tokens" in by_length[64,].note
+
+
+def test_qknorms_length_is_the_97_5th_percentile_of_the_training_lengths(tmp_path):
+    text = toy_text()
+    lines = ["one"] * 190 + ["one " * 5] * 8 + ["one " * 9] * 2
+    text["train"] = {"source": lines, "target": lines}
+    task = toy_task(write_corpus(tmp_path, text))
+    lengths = sorted({len(segment) for segment in task.train.targets})
+    assert (len(lengths), task.sizes.typical_length) == (3, lengths[1])

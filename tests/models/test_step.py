@@ -19,6 +19,7 @@ from tests.models.support import (
     SIZES,
     SMALL,
     TECHNIQUES,
+    assert_near_in_bf16,
     label,
     loss_and_gradients,
     random_batch,
@@ -55,12 +56,20 @@ def test_updates_equal_torchs_adam_and_clipping(clip_norm):
     assert_close(learner.model.state_dict(), model.float().state_dict(), rtol=0, atol=1e-4)
 
 
-@pytest.mark.parametrize(("norm", "moves"), [("scalenorm", True), ("fixed_scalenorm", False)])
-def test_only_a_learned_g_moves(norm, moves):
-    learner = Learner(replace(SMALL, norm=norm), SIZES, 1, CPU)
-    before = learner.model.decoder.final_norm.g.item()
+@pytest.mark.parametrize(
+    ("norm", "fixnorm", "moves"),
+    [
+        ("scalenorm", False, [True, True]),
+        ("fixed_scalenorm", False, [False, False]),
+        ("fixed_scalenorm", True, [False, True]),
+    ],
+)
+def test_only_a_learned_g_moves(norm, fixnorm, moves):
+    learner = Learner(replace(SMALL, norm=norm, fixnorm=fixnorm), SIZES, 1, CPU)
+    lengths = [stack.final_norm.g for stack in (learner.model.encoder, learner.model.decoder)]
+    before = [g.item() for g in lengths]
     learner.step(random_batch(), 0, 0.01)
-    assert (learner.model.decoder.final_norm.g.item() != before) == moves
+    assert [g.item() != was for g, was in zip(lengths, before, strict=True)] == moves
 
 
 @pytest.mark.parametrize("noise", ["dropout", "word_dropout"])
@@ -161,6 +170,6 @@ def test_bf16_autocast_stays_near_fp32(technique, library_kernels, monkeypatch):
         monkeypatch.setattr(module, "autocast", lambda _: torch.autocast("cpu", torch.bfloat16))
     gradient, loss = gradient_after_a_step(half, random_batch())
     assert 0 < abs(loss / expected_loss - 1) < 0.02
-    assert torch.cosine_similarity(gradient, expected, dim=0) > 0.95
+    assert_near_in_bf16(full.optimizer, gradient, expected)
     monkeypatch.setattr(search, "EXTRA_LENGTH", 2)
     assert all(search.translate(half.model, segments([3, 5])))

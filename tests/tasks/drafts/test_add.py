@@ -62,14 +62,15 @@ def test_steps_and_ticks_become_factors(added):
     for label, expected in {
         "Baseline": {"mixup": "false", "fixnorm": "false"},
         "+ Mixup": {"mixup": "true", "fixnorm": "false"},
-        "+ FixNorm": {"mixup": "true", "fixnorm": "true"},
+        "+ FixNorm": {"fixnorm": "true"},
         "Full # ours: {all}": {"ema": "true", "dropout": "true"},
         "w/o EMA": {"ema": "false", "dropout": "true"},
-        "− Dropout": {"ema": "true", "dropout": "false"},
+        "− Dropout": {"dropout": "false"},
         "A": {"aug": "false", "ema": "false"},
         "null": {"aug": "true", "ema": "true"},
     }.items():
         assert expected.items() <= factors[label].items(), label
+    assert "mixup" not in factors["+ FixNorm"]
     assert factors["Prior (Lee et al., 2021)"] == {}
 
 
@@ -110,3 +111,27 @@ def test_a_real_pdf_lands_in_reported_with_page_numbers(lab, shared):
     cells = lab.rows("from reported where factors['norm'] = 'rmsnorm' and uncertainty is not null")
     found = {(cell["value"], cell["location"].rpartition(", ")[2]) for cell in cells}
     assert {(2.167, "page 8"), (2.209, "page 15")} <= found
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Model,F1\nMine,1\nWith K=1,2\nWith K=4,3\nRival,4\nNo EMA,5",
+            {"With K=4": {"k": "4"}, "Rival": {}, "No EMA": {"ema": "false"}},
+        ),
+        (
+            "Model,Encoder,,Decoder,\n,Drop,Norm,Drop,F1\nRMSNorm,✓,✓,✗,1\n<<,✗,✓,✗,2",
+            {
+                "RMSNorm": {"norm": "rmsnorm", "has_norm": "true"}
+                | {"encoder_drop": "true", "decoder_drop": "false"}
+            },
+        ),
+        ("Model,x,5/x\nViT/5,1.0,2.0\nViT,3.0,4.0", {"ViT": {}}),
+    ],
+)
+def test_only_what_a_table_really_says_becomes_a_factor(lab, text, expected):
+    lab.write("t.csv", text)
+    assert (lab.command("add", "t.csv").status, lab.check()) == (0, "")
+    factors = {row["row_label"]: row["factors"] for row in lab.rows("from reported")}
+    assert {label: factors[label] for label in expected} == expected

@@ -80,6 +80,11 @@ def test_a_notes_table_is_reported_second_hand_and_is_not_judged(record):
             ["7–64%", "223M", "84.2/83.4", "4×", "3e-4"],
         ),
         ("524,288 steps, 2048 wide, 9.6·10^18 FLOPs", ["524,288", "2048", "9.6·10^18"]),
+        ("–0.5, .05, 32,79 and 28.4 +/- 0.2", ["–0.5", ".05", "32,79", "28.4 +/- 0.2"]),
+        (
+            "2.5 billion, 175 B, 80GB, 12 ms, 10^4",
+            ["2.5 billion", "175 B", "80GB", "12 ms", "10^4"],
+        ),
         ("LIT-640, GPT-2, ResNet-50, T5, WMT'14 and v1.2", []),
         ("Table 2, §3.1, #342, (2019), 2026-09-24 and 2010.04245v1", []),
         ("1. See [it](https://example.org/12.5) or 1/√d", []),

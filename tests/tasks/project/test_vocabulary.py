@@ -1,6 +1,6 @@
 import pytest
 
-from tasks.project.labels import read_label
+from tasks.project.labels import read_heading, read_label
 from tasks.project.levels import level_key
 from tasks.project.problems import InputError
 from tasks.project.vocabulary import Vocabulary
@@ -94,3 +94,16 @@ def test_additions_extend_and_adjust_the_built_in_entries():
 def test_bad_additions(text, expected):
     with pytest.raises(InputError, match=expected):
         with_additions(text)
+
+
+@pytest.mark.parametrize(
+    ("label", "named"),
+    [
+        ("WMT / BLEU (dev) ↑", ("bleu", "dev")),
+        ("Test Acc. (%)", ("accuracy", "test")),
+        ("Valid / time (s)", ("seconds", "dev")),
+        *[(it, (None, None)) for it in ("Std dev", "Std error", "Δ BLEU", "train steps")],
+    ],
+)
+def test_a_heading_names_a_metric_or_a_split_only_if_it_says_nothing_else(label, named):
+    assert read_heading(label, BUILT_IN) == named

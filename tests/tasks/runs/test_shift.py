@@ -163,3 +163,19 @@ def test_a_trainer_that_outlived_its_night_is_ended_but_a_stranger_is_not(lab):
         stranger.kill()
         orphan.kill()
     assert survived == [False, True]
+
+
+def test_a_built_in_run_that_is_cut_short_checkpoints_and_goes_on_the_next_night(lab):
+    lab.write("text.txt", "".join(f"line {n % 7} of verse {n % 5}\n" for n in range(2000)))
+    config = "{layers: 1, width: 16, heads: 1, steps: 500, batch_tokens: 64, max_length: 16}"
+    study = f"trainer: language_model\ncorpus: {{path: text.txt}}\nconfig: {config}\nseeds: 1"
+    lab.write("studies/s.yaml", f"id: s\narms: [{{positions: learned}}]\n{study}")
+    (run,) = lab.plan()
+    checkpoint = lab.project.workdir(run.run_id) / "checkpoint.pt"
+    assert shift(lab, watcher=StopsOnProgress()).attempt(run).state == "waiting"
+    assert (checkpoint.exists(), lab.plan()) == (True, [run])
+
+    assert shift(lab).attempt(run).record.status == "completed"
+    assert (lab.check(), checkpoint.exists(), lab.plan()) == ("", False, [])
+    probes = lab.rows("from measured where metric = 'loss_by_length'")
+    assert {it["point"]["length"] for it in probes if it["value"] is None} == {"32", "64"}

@@ -22,7 +22,10 @@ _STAMP_DATE = re.compile(r"\] (\d\d? [A-Z][a-z]{2} \d{4})")
 
 
 def read(path: Path, name: str) -> Document:
-    text = read_text(path, name, MAX_BYTES)
+    return read_markup(read_text(path, name, MAX_BYTES), name)
+
+
+def read_markup(text: str, name: str) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
     root = (
         etree.fromstring(with_row_lines(text).encode(), parser)

@@ -83,7 +83,9 @@ class Printing:
             return ""
         if kind & {"small", "font"} or _ASIDE_STYLE.search(style):
             return ASIDE + printed
-        return printed
+        # A link or a class may set its digits apart in ways that only a style sheet knows.
+        apart = before[-1:].isdigit() and (address or element.get("class"))
+        return ASIDE + printed if apart and printed[:1].isdigit() else printed
 
     def _citation(self, element: Element) -> str:
         addresses = (link.get("href", "") for link in element.iter("a"))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tasks.ingest.readers.printed import Document
-from tasks.ingest.readers.spreadsheets.sheets import sheet_table
+from tasks.ingest.readers.spreadsheets.sheets import sheet_tables
 
 
 def read(path: Path, name: str) -> Document:
@@ -12,7 +12,7 @@ def read(path: Path, name: str) -> Document:
     else:
         from tasks.ingest.readers.spreadsheets.delimited import read_sheets
     sheets = read_sheets(path, name)
-    tables = [table for sheet in sheets if (table := sheet_table(sheet, name))]
+    tables = [table for sheet in sheets for table in sheet_tables(sheet, name)]
     if len(tables) == 1:
         tables[0].name = None  # So that it is `Table 1`, as in the CSV file saved from it.
     return Document(tables)

@@ -36,7 +36,7 @@ def read_sheets(path: Path, name: str) -> list[Sheet]:
     if max((len(line.fields) for line in lines), default=0) == 1:
         message = "It has no columns. Separate them with commas, semicolons or tabs."
         raise InputError(Problem(message, name))
-    return [Sheet(lines, commas_separate=delimiter == ",")]
+    return [Sheet(lines, separator=delimiter)]
 
 
 def _regular_lines(text: str, delimiter: str) -> int:

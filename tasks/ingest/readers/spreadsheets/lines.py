@@ -17,8 +17,8 @@ class Line:
 class Sheet:
     lines: list[Line]
     name: str | None = None
-    commas_separate: bool = False
-    """Then a comma inside a number is not its locale's decimal mark."""
+    separator: str | None = None
+    """None in a workbook."""
 
 
 def refuse_too_many(cells: int, name: str) -> None:

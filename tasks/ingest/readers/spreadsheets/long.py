@@ -1,7 +1,6 @@
 """Makes a long table, with one value a line, wide."""
 
-import re
-
+from tasks.ingest.cells import read_cell
 from tasks.ingest.grids import LABEL_JOINER
 from tasks.ingest.readers.printed import PrintedCell, PrintedRow, PrintedTable
 from tasks.ingest.readers.spreadsheets.lines import Line, refuse_too_many
@@ -10,6 +9,7 @@ from tasks.project.levels import name_key
 _VALUE_HEADINGS = ("value", "score", "result", "mean")
 _UNCERTAINTY_HEADINGS = ("uncertainty", "std", "stdev", "stddev", "sd", "se", "stderr", "±")
 _COLUMN_HEADINGS = ("task", "benchmark", "dataset", "split", "metric", "measure", "column")
+_INDEX_HEADINGS = ("seed", "run", "fold", "step", "epoch", "size")
 _REMARK_HEADINGS = ("note", "notes", "remark", "remarks", "comment", "comments")
 
 
@@ -24,10 +24,16 @@ def from_long(lines: list[Line], name: str) -> PrintedTable | None:
     values, across = places(_VALUE_HEADINGS), places(_COLUMN_HEADINGS)
     uncertainty = places(_UNCERTAINTY_HEADINGS)[:1]
     taken = (*values, *across, *uncertainty, *places(_REMARK_HEADINGS))
-    down = [at for at in range(len(headings)) if at not in taken]
+    others = [at for at in range(len(headings)) if at not in taken]
+    scores = [
+        at
+        for at in others[1:]
+        if headings[at] not in _INDEX_HEADINGS
+        and any(read_cell(it.fields[at]).digits for it in body)
+    ]
+    down = [at for at in others if at not in scores]
     # With other scores beside it, `mean` is one column of a wide table.
-    scored = any(re.fullmatch(r"\d*\.\d+%?", line.fields[at]) for line in body for at in down[1:])
-    if len(values) != 1 or not across or not down or (scored and "metric" not in headings):
+    if len(values) != 1 or not across or not down or (scores and "metric" not in headings):
         return None
 
     spellings: dict[str, str] = {}
@@ -40,13 +46,14 @@ def from_long(lines: list[Line], name: str) -> PrintedTable | None:
         )
         system, column = (spellings.setdefault(it.casefold(), it) for it in (system, column))
         if value := line.fields[values[0]]:
-            columns[column] = None
             rows = systems.setdefault(system, [])
             # A second value for the same place starts another row of that name.
             if not rows or column in rows[-1][1]:
                 rows.append((line.place, {}))
-            spread = [line.fields[at] for at in uncertainty if line.fields[at]]
-            rows[-1][1][column] = " ± ".join([value, *spread])
+            cells = {column: _with_spread(value, [line.fields[at] for at in uncertainty])}
+            cells |= {column + LABEL_JOINER + header.fields[at]: line.fields[at] for at in scores}
+            rows[-1][1].update(cells)
+            columns |= dict.fromkeys(cells)
     refuse_too_many(len(columns) * sum(map(len, systems.values())), name)
 
     printed = [PrintedRow([PrintedCell(text) for text in ("", *columns)], header.place)]
@@ -58,3 +65,11 @@ def from_long(lines: list[Line], name: str) -> PrintedTable | None:
         for place, cells in rows
     ]
     return PrintedTable(printed, header_rows=1, label_columns=1)
+
+
+def _with_spread(value: str, spreads: list[str]) -> str:
+    """One seed's spread is saved as NaN or a dash, and a failure has none."""
+    for spread in map(read_cell, spreads):
+        if spread.value is not None and read_cell(joined := f"{value} ± {spread.value:f}").digits:
+            return joined
+    return value

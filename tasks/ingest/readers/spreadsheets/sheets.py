@@ -1,51 +1,38 @@
-"""Finds the table in a sheet, among titles and empty lines."""
+"""Finds the tables in a sheet, among titles and empty lines."""
 
-import re
+from collections.abc import Iterator
 
 from tasks.ingest.cells import read_cell
 from tasks.ingest.readers.printed import PrintedCell, PrintedRow, PrintedTable
 from tasks.ingest.readers.spreadsheets.lines import Line, Sheet, refuse_too_many
 from tasks.ingest.readers.spreadsheets.long import from_long
+from tasks.ingest.readers.spreadsheets.numbers import settle_decimal_marks
 from tasks.project.levels import name_key
 from tasks.project.problems import InputError, Problem
 
 _NAME_HEADINGS = ("system", "model", "method", "name", "variant", "approach")
 
-_DECIMAL_POINT = re.compile(r"(?<![\d.])(?![1-9]\d{0,2}\.\d{3}(?!\d))\d*\.\d+(?![.,]?\d)")
-_DECIMAL_COMMA = re.compile(r"(?<![\d,])(?![1-9]\d{0,2},\d{3}(?!\d))\d+,\d+(?![.,]?\d)")
-_THOUSANDS_OR_DECIMAL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
 
-
-def sheet_table(sheet: Sheet, name: str) -> PrintedTable | None:
-    titles, lines = _trimmed(sheet.lines, name)
-    if len(lines) < 2:
-        return None
-    _settle_decimal_marks(lines[1:], sheet, name)
-    two_lines = _has_subheadings(lines)
-    table = from_long(lines[two_lines:], name) or _from_wide(lines, two_lines)
-    table.name, table.caption = sheet.name, " ".join(titles) or None
-    return table
-
-
-def _trimmed(typed: list[Line], name: str) -> tuple[list[str], list[Line]]:
-    """The titles, and the table's lines with no empty row or column and no row twice."""
-    filled = [{at for at, text in enumerate(line.fields) if text.strip()} for line in typed]
+def sheet_tables(sheet: Sheet, name: str) -> Iterator[PrintedTable]:
+    typed = [Line([" ".join(it.split()) for it in line.fields], line.place) for line in sheet.lines]
+    filled = [{at for at, text in enumerate(line.fields) if text} for line in typed]
     left = min((min(places) for places in filled if places), default=0)
     full = max(map(len, filled), default=0)
     start = 0
     while start < len(typed) and _is_title(filled[start : start + 2], left, full):
         start += 1
-    titles = [" ".join(" ".join(line.fields).split()) for line in typed[:start]]
+    title = " ".join(text for line in typed[:start] for text in line.fields if text)
 
-    columns = sorted(set().union(*filled[start:]))
-    refuse_too_many(len(columns) * sum(map(bool, filled)), name)
-    lines: dict[tuple[str, ...], Line] = {}
-    for line, places in zip(typed[start:], filled[start:], strict=True):
-        fields = [" ".join(line.fields[at].split()) if at in places else "" for at in columns]
-        if places:
-            _refuse_overflow(line, next(iter(lines.values()), None), typed[start], name)
-            lines.setdefault(tuple(fields), Line(fields, line.place))
-    return [title for title in titles if title], list(lines.values())
+    for block in _blocks(typed[start:], left):
+        if sheet.separator:
+            _refuse_overflow(block, name)
+        lines = _without_repeats(_without_empty_columns(block, name))
+        if len(lines) > 1:
+            settle_decimal_marks(lines[1:], sheet.separator, name)
+            two_lines = _has_subheadings(lines)
+            table = from_long(lines[two_lines:], name) or _from_wide(lines, two_lines)
+            table.name, table.caption = sheet.name, title or None
+            yield table
 
 
 def _is_title(this_and_next: list[set[int]], left: int, full: int) -> bool:
@@ -54,51 +41,71 @@ def _is_title(this_and_next: list[set[int]], left: int, full: int) -> bool:
     return places <= {left} or stands_apart
 
 
-def _refuse_overflow(line: Line, earlier: Line | None, header: Line, name: str) -> None:
+def _blocks(lines: list[Line], left: int) -> list[list[Line]]:
+    """The lines under each header. A new one follows an empty line; an old one may return."""
+    blocks: dict[tuple[str, ...], list[Line]] = {}
+    block: list[Line] = []
+    after_gap = False
+    for line in lines:
+        texts = tuple(filter(None, line.fields))
+        if texts in blocks:
+            block = blocks[texts]
+        elif texts and (not block or (after_gap and len(block) > 1 and _is_header(line, left))):
+            block = blocks[texts] = [line]
+        elif texts:
+            block.append(line)
+        after_gap = not texts or (after_gap and len(texts) == 1)
+    return list(blocks.values())
+
+
+def _is_header(line: Line, left: int) -> bool:
+    headings = [text for text in line.fields[left + 1 :] if text]
+    distinct = 0 < len(set(headings)) == len(headings)
+    return distinct and all(read_cell(text).status == "text" for text in headings)
+
+
+def _refuse_overflow(block: list[Line], name: str) -> None:
     """In a delimited file, a field too many has pushed numbers under the wrong headings."""
-    delimited = line.place.startswith(":")
-    if delimited and earlier and any(map(str.strip, line.fields[len(header.fields) :])):
-        message = (
-            f"This line has {len(line.fields)} fields and the header has {len(header.fields)}. "
-            "Quote a field that holds the separator, such as a number with a decimal comma."
-        )
-        raise InputError(Problem(message, name + line.place))
-
-
-def _settle_decimal_marks(lines: list[Line], sheet: Sheet, name: str) -> None:
-    """Rewrites decimal commas as points. Refuses a 1,234 or a 1.234 that could be either."""
-    numeric = [
-        (line, at)
-        for line in lines
-        for at, text in enumerate(line.fields)
-        if re.fullmatch(r"[-+−]?[\d.,]+%?", text) or read_cell(text).status != "text"
-    ]
-    texts = [line.fields[at] for line, at in numeric]
-    commas = any(map(_DECIMAL_COMMA.search, texts)) or any(
-        re.search(r"\.\d{3},", it) for it in texts
-    )
-    points = any(map(_DECIMAL_POINT.search, texts))
-    for (line, at), text in zip(numeric, texts, strict=True):
-        found = _THOUSANDS_OR_DECIMAL.search(text)
-        if found and found[1] == ",":
-            unsure = commas == points and (commas or not sheet.commas_separate)
-        else:
-            unsure = bool(found) and commas and not points
-        if found and unsure:
+    width = len(block[0].fields)
+    for line in block:
+        if any(line.fields[width:]):
             message = (
-                f'The "{found[1]}" in "{text}" could mark decimals or thousands. Save the file '
-                "with decimal points and no thousands separators."
+                f"This line has {len(line.fields)} fields and the header has {width}. "
+                "Quote a field that holds the separator, such as a number with a decimal comma."
             )
             raise InputError(Problem(message, name + line.place))
-        if commas and not points:
-            line.fields[at] = re.sub(r"\.(?=\d{3})", "", text).replace(",", ".")
+
+
+def _without_empty_columns(block: list[Line], name: str) -> list[Line]:
+    columns = sorted({at for line in block for at, text in enumerate(line.fields) if text})
+    refuse_too_many(len(columns) * len(block), name)
+    return [
+        Line([line.fields[at] if at < len(line.fields) else "" for at in columns], line.place)
+        for line in block
+    ]
+
+
+def _without_repeats(lines: list[Line]) -> list[Line]:
+    """A row that stands twice in one group counts once."""
+    kept = []
+    seen: set[tuple[str, ...]] = set()
+    for line in lines:
+        if not any(line.fields[1:]):
+            seen.clear()
+        if tuple(line.fields) not in seen or not line.fields[0]:
+            kept.append(line)
+        seen.add(tuple(line.fields))
+    return kept
 
 
 def _has_subheadings(lines: list[Line]) -> bool:
     """A merged heading is saved in its first column, over a second line of headings."""
     top, second = lines[0].fields, lines[1].fields
-    in_words = all(text and read_cell(text).status == "text" for text in second[1:])
-    return len(lines) > 2 and in_words and not (all(top) and second[0])
+    merged = any(not above and below for above, below in zip(top[1:], second[1:], strict=True))
+    in_words = all(read_cell(text).status == "text" for text in second[1:])
+    return len(lines) > 2 and (
+        (merged and (in_words or not second[0])) or (in_words and not second[0])
+    )
 
 
 def _from_wide(lines: list[Line], two_lines: bool) -> PrintedTable:

@@ -43,14 +43,15 @@ def _sheet(values: Any, formulas: Any, name: str) -> Sheet:
     # The stored size is often wrong, or is the whole of a sheet that was once formatted.
     values.reset_dimensions()
     formulas.reset_dimensions()
-    lines, cells = [], 0
+    lines: list[Line] = []
+    cells = 0
     for number, (row, typed) in enumerate(zip(values.rows, formulas.values, strict=True), 1):
         # A formula that no spreadsheet program has worked out yet stays as its text.
         fields = [
             str(formula or "") if cell.value is None else _shown(cell.value, cell.number_format)
             for cell, formula in zip(row, typed, strict=True)
         ]
-        if any(fields):
+        if any(fields) or (lines and any(lines[-1].fields)):
             lines.append(Line(fields, f", sheet {values.title}, row {number}"))
             refuse_too_many(cells := cells + len(fields), name)
     return Sheet(lines, name=values.title)

@@ -45,9 +45,55 @@ def test_what_is_no_table(texts, text):
     assert texts(text) == {}
 
 
-def test_markup_never_changes_a_number(texts):
-    found = texts("| | a | b | c |\n|-|-|-|-|\n| x | 10<sup>18</sup> | 2*3*4 | 1<br>2 |")
-    assert list(found.values()) == ["10^18", "2*34", "1 2"]
+@pytest.mark.parametrize(
+    ("source", "digits"),
+    [
+        ("10<sup>18</sup>", "1E+18"),
+        ("**76.1**<sub>±0.2</sub>", "76.1"),
+        ("28.4[1](#note)", "28.4"),
+        ("85<small>3</small>", "85"),
+        ("12<br>256", None),
+        ("2*3*4", None),
+        ("~~27.1~~", None),
+    ],
+)
+def test_markup_never_makes_a_new_number(tmp_path, cells_of, source, digits):
+    (tmp_path / "n.md").write_text(f"| | a | b |\n|-|-|-|\n| x | 1.0 | {source} |")
+    assert cells_of(tmp_path / "n.md")["Table 1", "x", "b"].digits == digits
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| | a |\n|-|-|\n| x | 1.0 |\n<!-- | z | 3.0 | -->\n| y | 2.0 |",
+        "| | a |\n|-|\n| x | 1.0 |\n| y | 2.0 |",
+        "```\n<!--\n```\n```code``` first.\n\n| | a |\n|-|-|\n| x | 1.0 |\n| y | 2.0 |",
+        "<table><tr><th><th>a<tr><td>x<td>1.0<tr><td>y<td>2.0</table>",
+        "\ta\nx\t1.0\n\ny\t2.0",
+        "Model\tScores\tx\n\ta\t\t\nx\t1.0\t\t\ny\t2.0\t\t",
+    ],
+)
+def test_no_row_is_lost(texts, text):
+    assert texts(text) == {("x", "a"): "1.0", ("y", "a"): "2.0"}
+
+
+def test_labels_keep_their_bars_signs_and_groups(texts):
+    found = texts("len | a\n-|-\n>50 `a|b` | 1.0\n\nOurs\ny | 2.0")
+    assert list(found) == [(">50 a|b", "a"), ("Ours / y", "a")]
+
+
+def test_what_cannot_be_placed_is_reported(tmp_path, cells_of):
+    path = tmp_path / "n.md"
+    path.write_text("| | a |\n| x | 1.0 |\n\nWords.\n\nModel\tBLEU\tCost\nx\t1.0\t2.0\t3.0\t4.0")
+    assert [gap[:6] for gap in read_document(path, "n.md").gaps] == ["Line 1", "Line 6"]
+    assert [column for _, _, column in cells_of(path)] == ["#1", "#2", "#3", "#4"]
+
+
+def test_a_caption_below_belongs_to_its_own_table(tmp_path):
+    table = "| | a |\n|-|-|\n| x | 1 |\n\nTable {}: words\n\n"
+    (tmp_path / "n.md").write_text(table.format(1) + table.format(2))
+    tables = read_document(tmp_path / "n.md", "n.md").tables
+    assert [table.caption for table in tables] == ["Table 1: words", "Table 2: words"]
 
 
 def test_a_comma_that_could_mean_two_things_gives_no_value(tmp_path, cells_of):

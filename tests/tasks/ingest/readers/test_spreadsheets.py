@@ -76,6 +76,7 @@ def test_thousands_where_the_file_shows_its_convention(tmp_path, cells_of):
     [
         ("a;n\nA;1,234\n", 'scores.csv:2: The "," in "1,234" could mark decimals or thousands'),
         ("a;n;x\nA;1.234;0,5\n", 'scores.csv:2: The "." in "1.234" could mark'),
+        ("a;n\nA;12.000\n", 'scores.csv:2: The "." in "12.000" could mark'),
         ("a,x,y\nA,1,2\nB,28,20,3\n", "scores.csv:3: This line has 4 fields and the header has 3"),
         ('a,x\n"A,1\nB,2\n', "scores.csv:2: A quotation mark is out of place or not closed"),
         ("a  x\nA  1\nB  2\n", "It has no columns"),
@@ -96,7 +97,13 @@ def workbook(*rows, **formats):
 
 
 def test_a_workbook_gives_numbers_as_it_shows_them(texts):
-    rows = (["Results"], [], ["system", "bleu", "loss"], ["Base", 28.2, 2.1668], ["Ours", 29.05])
+    rows = (
+        ["Results", "May"],
+        [],
+        ["system", "bleu", "loss"],
+        ["Base", 28.2, 2.1668],
+        ["Ours", 29.05],
+    )
     assert texts(workbook(*rows, B4="0.00", C4="#,##0.000"), "scores.xlsx") == CLEAN
     book = workbook(["", "a", "b", "c", "d"], ["x", 0.601, 0.1 + 0.2, 1000, "=B2+1"], B2="0.0%")
     assert list(texts(book, "scores.xlsx").values()) == ["60.1%", "0.3", "1000", "=B2+1"]
@@ -125,3 +132,30 @@ def test_corrupt_and_oversized_files_are_refused(tmp_path, texts, monkeypatch):
     monkeypatch.setattr(lines, "MAX_CELLS", 100)
     with pytest.raises(InputError, match="over 100 cells"):
         texts("model,metric,value\n" + "".join(f"m{n},x{n},1\n" for n in range(20)))
+
+
+def test_each_header_keeps_its_own_rows(texts):
+    text = "Model,BLEU\nA,27.1\n\nModel,Acc,F1\nA,81.0,79.0\n\nModel,BLEU\nB,30.2\n"
+    assert texts(text) == {
+        ("A", "BLEU"): "27.1",
+        ("B", "BLEU"): "30.2",
+        ("A", "Acc"): "81.0",
+        ("A", "F1"): "79.0",
+    }
+
+
+def test_rows_that_look_like_repeats_or_headings_are_kept(texts):
+    found = texts("Model,a,b\nen-de,,\nBase,fail,fail\nen-fr,,\nBase,fail,fail\n")
+    assert {row for row, _ in found} == {"en-de / Base", "en-fr / Base"}
+    assert texts(",Acc,F1\nBig,OOM,OOM\nBase,76.1,70.2\n")["Base", "Acc"] == "76.1"
+
+
+def test_a_long_file_keeps_other_scores_and_values_with_no_spread(texts):
+    text = "model,metric,value,std,time\nA,f1,1.5,NaN,9\nB,f1,2.5,1e-05,8\nC,f1,fail,0.1,\n"
+    assert texts(text) == {
+        ("A", "f1"): "1.5",
+        ("A", "f1 / time"): "9",
+        ("B", "f1"): "2.5 ± 0.00001",
+        ("B", "f1 / time"): "8",
+        ("C", "f1"): "fail",
+    }
