@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import sys
@@ -19,6 +20,9 @@ from tasks.ingest.project import problems
 from tasks.ingest.readers import read_document
 from tasks.runs.results import RunRecord, store_result
 from warehouse.snapshots import reading
+
+# As the command does: by default, much of the time goes on rescanning imported modules.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded",

@@ -71,6 +71,8 @@ class _Trial:
     study: MeasuredStudy
     arms: dict[str, Sample] = field(default_factory=dict)
     """The treatment, then the baseline if there is one. Empty until every arm has a run."""
+    measure: str = ""
+    """The split and the metric, in words."""
     departures: list[str] = field(default_factory=list)
     partial: bool = False
     """The claim averages over datasets, and is cut down here to the one that was run."""
@@ -87,7 +89,8 @@ class _Trial:
             return cls(claim, study)
         samples = take_look(*(each.outcomes for each in series))
         departures = [it for each in claim.treatments for it in study.departures(series[0], each)]
-        return cls(claim, study, dict(zip(names, samples, strict=True)), departures, claim != whole)
+        arms, measure = dict(zip(names, samples, strict=True)), f"{series[0].split or ''} {metric}"
+        return cls(claim, study, arms, measure.strip(), departures, partial=claim != whole)
 
     def contrast(self) -> Contrast | None:
         samples = list(self.arms.values())
@@ -122,9 +125,7 @@ class _Trial:
 
     def _from_estimate(self, estimate: Estimate) -> Verdict:
         treatment, baseline = self.arms.values()
-        found = (
-            f"Measured {estimate.describe(self.claim.metric or '')} over {treatment.seeds} seeds."
-        )
+        found = f"Measured {estimate.describe(self.measure)} over {treatment.seeds} seeds."
         failures = "".join(
             f" {name}: {sample.describe_failures()}."
             for name, sample in self.arms.items()
@@ -168,7 +169,7 @@ class _Trial:
         if sample.fails:
             return f"{arm} fails: {sample.describe_failures()}."
         failures = f", and {sample.describe_failures()}" if sample.failures else ""
-        return f"{arm} trains, to {wording.show(sample.mean)} {self.claim.metric}{failures}."
+        return f"{arm} trains, to {wording.show(sample.mean)} {self.measure}{failures}."
 
     def _with_scale(self, verdict: Verdict) -> Verdict:
         if self.partial:

@@ -111,3 +111,9 @@ def test_a_commands_runs_go_stale_with_its_script_but_not_with_its_log(starter):
 def test_a_study_that_cannot_test_its_claim_is_refused(starter, old, new, expected):
     with pytest.raises(InputError, match=expected):
         rows(starter, STUDY.replace(old, new))
+
+
+def test_run_ids_are_those_that_users_results_are_stored_under(starter):
+    """If this fails, an upgrade would train every stored run again."""
+    first_seeds = {run.arm: run.run_id for run in starter.plan() if run.seed == 1}
+    assert first_seeds["PreNorm"] == "1609924980e8ed72"
