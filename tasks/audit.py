@@ -1,5 +1,7 @@
 """Verdicts and checks over what is loaded."""
 
+from uuid import uuid4
+
 from quality.checks import run_checks
 from tasks.ingest.sources import digest
 from tasks.rules import rules_digest
@@ -19,7 +21,8 @@ def audit(writer: Writer) -> bool:
         return False
     from quality.statistics.tables import write_statistics
 
-    writer.set_state(_AUDITED, "under way")
+    # Unique, so that an audit that ends in an error still counts as a change.
+    writer.set_state(_AUDITED, f"begun {uuid4()}")
     write_statistics(writer)
     run_checks(writer)
     if not check_errors(writer):

@@ -43,7 +43,7 @@ def check(project: Project, record_changes: bool = True) -> None:
         ingest(project, writer)
         audit(writer)
         update_tickets(project, writer, record_changes)
-        writer.publish()
+        writer.publish_if_outdated()
 
 
 def decide_tickets(

@@ -46,6 +46,13 @@ def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> Non
     ours.replace(files.own_snapshot)
 
 
+def stamp(files: WarehouseFiles) -> list[int | None]:
+    """Changes when anybody replaces, writes to or deletes a snapshot."""
+    theirs = files.analysts_snapshot
+    paths = (files.own_snapshot, theirs, _write_ahead_log(theirs))
+    return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
+
+
 def _write_ahead_log(database: Path) -> Path:
     return database.with_name(f"{database.name}.wal")
 

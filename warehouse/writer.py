@@ -86,6 +86,16 @@ class Writer(Reader):
     def publish(self) -> None:
         snapshots.publish(self.connection, self._files)
 
+    def publish_if_outdated(self) -> None:
+        """For a writer whose every change shows in `sources` or in `state`."""
+        contents = self.values(
+            "select hash(list(sources order by source_id)) from internal.sources union all"
+            " select hash(list(state order by name)) from internal.state where name <> 'published'"
+        )
+        if self.state("published") != str([contents, snapshots.stamp(self._files)]):
+            self.publish()
+            self.set_state("published", str([contents, snapshots.stamp(self._files)]))
+
 
 @contextmanager
 def _transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:

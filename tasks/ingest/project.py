@@ -49,7 +49,8 @@ def ingest(project: Project, writer: Writer) -> None:
     note = partial(extract_document, vocabulary=vocabulary)
     paths = files_under(record, ".md", ".markdown")
     documents = [source(path, note, context, _content(path), identity=path.stem) for path in paths]
-    synchronize(project, writer, "document", documents)
+    # A note has no keys or references to get wrong, and loading the gates takes five seconds.
+    synchronize(project, writer, "document", documents, gated=False)
 
     # A study's rows depend on papers, corpora and scripts too, so it is read every time.
     paths = files_under(project.root / "studies", ".yaml", ".yml")

@@ -16,11 +16,16 @@ _SUFFIX = (
     r"(?:[eE][-+−]?\d\d?|(?:\ ?[·×x]\ ?10)?(?:\^[-−]?\d\d?|⁻?[⁰¹²³⁴-⁹]+))?"
     rf"(?:\ ?(?:{MULTIPLIER})\b|[%×]|(?:\ (?!x))?{UNIT}\b)?"
 )
+_REFERENCES = (
+    *("Table", "Tables", "Figure", "Figures", "Fig.", "Section", "Sections", "Eq.", "Equation"),
+    *("Appendix", "Theorem", "Plate", "§", "#"),
+)
+_REFERENCE = "|".join(map(re.escape, _REFERENCES))
 # The first alternatives use up digits that are names and not amounts.
 _TOKEN = re.compile(
     rf"""\]\([^)\s]*\) | https?://\S+
-    | (?:Tables?|Figures?|Fig\.|Sections?|Eq\.|Equation|Appendix|Theorem|Plate|[§#])\s?[\d.]+
-    | ^[ >]*\d+[.)](?=\ )
+    | (?:{_REFERENCE})\s?[\d.]+
+    | (?:^|(?<=\ \ )|(?<=>\ ))\d+[.)](?=\ )
     | \d{{4}}-\d\d(?:-\d\d)?\b | \d{{4}}\.\d{{4,5}}(?:v\d+)? | (?:19[5-9]|20[0-3])\d(?![\d%]|[.,]\d)
     | (?P<number>(?<![\w.^])(?<![^\W\d][-–'’])
         (?:(?<![\d%])[-+−–])?{_AMOUNT}{_SUFFIX}
@@ -30,7 +35,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _DIGIT = re.compile(r"\d")
-_LONGEST_LEAD = len("Appendix ") + 3
+_LONGEST_LEAD = max(map(len, _REFERENCES))
 
 
 def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
@@ -39,7 +44,8 @@ def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
     # Trying the whole pattern only near digits is several times quicker than trying it everywhere.
     while digit := _DIGIT.search(prose, end):
         word = max(prose.rfind(" ", end, digit.start()), end)
-        if not (found := _TOKEN.search(prose, max(end, word - _LONGEST_LEAD))):
+        lead = _LONGEST_LEAD if prose.endswith(_REFERENCES, end, word) else 0
+        if not (found := _TOKEN.search(prose, max(end, word - lead))):
             return
         start, end = found.span()
         if found["number"]:

@@ -11,6 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import polars as pl
+
 from quality.gates import find_rejections
 from tasks.project.layout import Project, files_under
 from tasks.project.problems import InputError, Problem
@@ -59,7 +61,9 @@ def stamp(path: Path) -> list[tuple[str, int, int]]:
     return [(str(file), stat.st_size, stat.st_ctime_ns) for file, stat in stats]
 
 
-def synchronize(project: Project, writer: Writer, kind: str, sources: Sequence[Source]) -> None:
+def synchronize(
+    project: Project, writer: Writer, kind: str, sources: Sequence[Source], gated: bool = True
+) -> None:
     def with_inputs(fingerprint: str | None, inputs: Sequence[str]) -> str | None:
         if not inputs:
             return fingerprint
@@ -92,12 +96,13 @@ def synchronize(project: Project, writer: Writer, kind: str, sources: Sequence[S
         if source_id in present and row["state"] != "failed"
     }
     problems |= _repeated_identities(kind, extracts, holders)
-    rows = _stack(extracts, without=problems)
-    problems |= find_rejections({name: writer.frame(name, rows[name]) for name in rows}, writer)
+    frames = _stack(extracts, writer, without=problems)
+    if rejections := find_rejections(frames, writer) if gated else {}:
+        problems |= rejections
+        frames = _stack(extracts, writer, without=problems)
 
     accepted = extracts.keys() - problems.keys()
-    rows = _stack(extracts, without=problems)
-    rows["sources"] = [
+    states = [
         {"source_id": each, "kind": kind, "identity": extracts[each].identity, "state": "loaded"}
         | {"fingerprint": fingerprints[each], "inputs": extracts[each].inputs}
         for each in accepted
@@ -108,11 +113,13 @@ def synchronize(project: Project, writer: Writer, kind: str, sources: Sequence[S
     with writer.transaction():
         writer.forget_sources(accepted | (stored.keys() - present.keys()))
         writer.forget_sources(problems.keys(), only_in="sources")
-        for table, table_rows in rows.items():
-            writer.insert(table, writer.frame(table, table_rows))
+        for table, frame in (frames | {"sources": writer.frame("sources", states)}).items():
+            writer.insert(table, frame)
 
 
-def _stack(extracts: dict[str, Extract], without: dict[str, str]) -> dict[str, list[Row]]:
+def _stack(
+    extracts: dict[str, Extract], writer: Writer, without: dict[str, str]
+) -> dict[str, pl.DataFrame]:
     stacked: dict[str, list[Row]] = {}
     for source_id, extract in extracts.items():
         if source_id not in without:
@@ -120,7 +127,7 @@ def _stack(extracts: dict[str, Extract], without: dict[str, str]) -> dict[str, l
                 for row in rows:
                     row["source_id"] = source_id
                 stacked.setdefault(table, []).extend(rows)
-    return stacked
+    return {table: writer.frame(table, rows) for table, rows in stacked.items()}
 
 
 def _repeated_identities(

@@ -97,6 +97,7 @@ def test_a_terminal_gets_a_table_if_it_fits_and_records_if_not(monkeypatch, colu
     ],
 )
 def test_commands_import_only_what_they_need(vision, ticket_id, arguments, unwanted):
+    vision.write("record/edited.md", "| | a |\n|-|-|\n| x | 1.0 |")
     command = [sys.executable, "-X", "importtime", "-m", "remeasure", *arguments]
     finished = subprocess.run(command, cwd=vision.root, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}

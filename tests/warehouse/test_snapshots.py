@@ -49,6 +49,7 @@ def test_what_a_crashed_publication_left_is_cleared(vision):
     vision.check()
     for leftover in (".remeasure/publishing.duckdb", ".warehouse.duckdb.tmp"):
         vision.write(leftover, "half a file")
+    vision.edit("papers/vision.yaml", "76.1", "76.2")
     vision.check()
     assert vision.column("select count(*) from reported") == [2]
     assert not list(vision.root.glob(".*.tmp"))
@@ -70,3 +71,16 @@ def test_sql_can_neither_write_nor_reach_other_files(vision):
         assert (finished.status, finished.out) == (2, ""), query
     assert not (vision.root / "out.csv").exists()
     assert vision.column("select count(*) from reported") == [2]
+
+
+def test_a_check_publishes_only_if_something_has_changed_the_snapshot_included(vision):
+    snapshot = vision.root / "warehouse.duckdb"
+    vision.check()
+    published = snapshot.stat().st_mtime_ns
+    vision.check()
+    assert snapshot.stat().st_mtime_ns == published
+    with duckdb.connect(snapshot) as careless:
+        careless.execute("drop view reported")
+    vision.check()
+    with duckdb.connect(snapshot, read_only=True) as plain:
+        assert len(plain.sql("from reported").fetchall()) == 2
