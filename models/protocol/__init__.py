@@ -1,7 +1,6 @@
 """What a trainer is given and what it hands back. Free of torch, so any process can import it."""
 
 from models.protocol.job import (
-    FAILED_TO_TRAIN,
     FORMAT,
     PROGRESS_FILE,
     Job,
@@ -20,7 +19,6 @@ from models.protocol.settings import (
 )
 
 __all__ = [
-    "FAILED_TO_TRAIN",
     "FORMAT",
     "NUMERICS_VERSION",
     "PROGRESS_FILE",

@@ -12,7 +12,6 @@ PROGRESS_FILE = "progress.json"
 
 # `interrupted` is no result: the trainer saved a checkpoint, and the same job resumes from it.
 Status = Literal["completed", "diverged", "ignored_source", "interrupted"]
-FAILED_TO_TRAIN = ("diverged", "ignored_source")
 
 _JSON_KINDS = {str: "a string", int: "a whole number", dict: "an object"}
 
