@@ -3,20 +3,24 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install bench bench-ingest
+.PHONY: run test pytest lint install bench bench-ingest
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
 	@$(BIN)/remeasure -C "$(PROJECT)" nightly
 
-test: lint
+# Side by side, because mypy's first run keeps one core busy for a minute.
+test: $(INSTALLED)
+	@$(MAKE) --no-print-directory -j 2 lint pytest
+
+pytest: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 install: $(INSTALLED)
 
