@@ -1,6 +1,5 @@
 """Brings the warehouse in step with every file of a project."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ from tasks.project.problems import InputError, Problem
 from tasks.project.settings import load_settings
 from tasks.project.yaml_files import parse_yaml
 from tasks.rules import rules_digest
+from tasks.runs.corpus_files import file_checksum
 from warehouse.reader import Reader
 from warehouse.writer import Writer
 
@@ -82,7 +82,6 @@ def _record_folder(project: Project) -> Path:
 
 def _content(path: Path) -> str | None:
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError:
+        return file_checksum(path)
+    except InputError:
         return None  # Reading it again will fail too, and say why.
