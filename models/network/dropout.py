@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 _LEVELS = 2**16
@@ -23,15 +24,20 @@ class Dropout(nn.Module):
     def active(self) -> bool:
         return self.training and self.rate > 0
 
+    # numpy turns bytes into floats with vector instructions, and torch one at a time.
     def mask(self, like: Tensor) -> Tensor:
         """0 where a feature is dropped, and `scale` where it is kept."""
-        return self._kept(like.numel()).view(like.shape).to(like.dtype).mul_(self.scale)
+        mask = self._kept(like.numel()).astype(like.detach().numpy().dtype)
+        mask *= self.scale
+        return torch.from_numpy(mask).view(like.shape)
 
     def zero_(self, x: Tensor) -> None:
         """Drop features in place, and leave the scaling to the caller."""
-        for part in torch.split(x.view(-1), _CACHED_FEATURES):
-            part.mul_(self._kept(len(part)))
+        features = x.view(-1).numpy()
+        for start in range(0, len(features), _CACHED_FEATURES):
+            part = features[start : start + _CACHED_FEATURES]
+            part *= self._kept(len(part))
 
-    def _kept(self, count: int) -> Tensor:
+    def _kept(self, count: int) -> NDArray[np.uint8]:
         draws = self.random.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-        return torch.from_numpy((draws >= self._threshold).view(np.uint8))
+        return (draws >= self._threshold).view(np.uint8)
