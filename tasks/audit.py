@@ -9,24 +9,33 @@ from warehouse.reader import Reader
 from warehouse.writer import Writer
 
 _AUDITED = "audited"
+_JUDGED = "judged"
+# Verdicts read none of these, so editing a note does not repeat them.
+_ONLY_FOR_CHECKS = ("document", "check", "settings")
 
 
 def audit(writer: Writer) -> bool:
     """Gives False, having done nothing, where neither the inputs nor the rules have changed."""
-    inputs = writer.rows(
-        "select source_id, fingerprint from internal.sources where kind <> 'document' order by 1"
+    by_kind = writer.rows(
+        "select kind, md5(list([source_id, fingerprint, state] order by source_id)::varchar)"
+        " from internal.sources group by kind order by kind"
     )
-    fingerprint = digest(rules_digest(), inputs)
-    if writer.state(_AUDITED) == fingerprint:
+    everything = digest(rules_digest(), by_kind)
+    if writer.state(_AUDITED) == everything:
         return False
-    from quality.statistics.tables import write_statistics
 
     # Unique, so that an audit that ends in an error still counts as a change.
     writer.set_state(_AUDITED, f"begun {uuid4()}")
-    write_statistics(writer)
+    judged = digest(rules_digest(), [it for it in by_kind if it["kind"] not in _ONLY_FOR_CHECKS])
+    if writer.state(_JUDGED) != judged:
+        from quality.statistics.tables import write_statistics
+
+        writer.set_state(_JUDGED, "begun")
+        write_statistics(writer)
+        writer.set_state(_JUDGED, judged)
     run_checks(writer)
     if not check_errors(writer):
-        writer.set_state(_AUDITED, fingerprint)
+        writer.set_state(_AUDITED, everything)
     return True
 
 

@@ -9,13 +9,15 @@ from warehouse.reader import Reader
 
 @contextmanager
 def current_snapshot(project: Project) -> Iterator[Reader]:
-    """Rebuilt from the project's files first, if it is gone or the journal has moved on."""
+    """Rebuilt first if it is gone, older than this release or behind the journal."""
+    from warehouse.schema import fingerprint
     from warehouse.snapshots import reading
 
     files = project.warehouse
     if files.own_snapshot.exists() and files.analysts_snapshot.exists():
         with reading(files) as reader:
-            if reader.state("journal") == project.journal_stamp():
+            stored = reader.state("journal"), reader.state("views")
+            if stored == (project.journal_stamp(), fingerprint()):
                 yield reader
                 return
     from tasks.steps import check

@@ -77,5 +77,11 @@ def record_night(
             "tickets_opened": events["opened"] + events["reopened"],
             "tickets_resolved": events["resolved"],
         }
-        writer.insert("nights", writer.frame("nights", [night]))
+        attempts = [
+            {"night_id": night_id, "state": it.state, "detail": it.detail, **vars(it.run)}
+            for it in outcomes
+        ]
+        with writer.transaction():
+            writer.insert("nights", writer.frame("nights", [night]))
+            writer.insert("night_runs", writer.frame("night_runs", attempts))
         writer.publish()

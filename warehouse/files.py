@@ -22,3 +22,8 @@ class WarehouseFiles:
     @property
     def lock(self) -> Path:
         return self.home / "writer.lock"
+
+    @property
+    def staging(self) -> Path:
+        """The folder in which the next snapshot is written."""
+        return self.home / "publishing"

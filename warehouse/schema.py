@@ -29,13 +29,22 @@ def upgrade(connection: DuckDBPyConnection) -> None:
     _refresh_views(connection)
 
 
+def fingerprint() -> str:
+    """Stored as the state `views`. A snapshot with another one is an earlier release's."""
+    migrations = sorted(path.name for path in MIGRATIONS.glob("*.sql"))
+    return hashlib.sha256(repr((_views(), migrations)).encode()).hexdigest()
+
+
+def _views() -> dict[str, str]:
+    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(VIEWS.glob("*.sql"))}
+
+
 def _refresh_views(connection: DuckDBPyConnection) -> None:
-    views = {path.stem: path.read_text(encoding="utf-8") for path in sorted(VIEWS.glob("*.sql"))}
-    digest = hashlib.sha256(repr(views).encode()).hexdigest()
+    digest = fingerprint()
     current = connection.execute("select value from internal.state where name = 'views'").fetchall()
     if current == [(digest,)]:
         return
-    for name, query in views.items():
+    for name, query in _views().items():
         connection.execute(f"create or replace view main.{name} as\n{query}")
         grain = query.partition("\n")[0].removeprefix("-- ")
         connection.execute(f"comment on view main.{name} is {literal(grain)}")

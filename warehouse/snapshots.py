@@ -27,9 +27,10 @@ _SEALED = {**OFFLINE, "enable_external_access": False, "lock_configuration": Tru
 
 def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
     """Replace both snapshots. The caller holds the writer's lock."""
-    ours = files.home / "publishing.duckdb"
+    ours = files.staging / "snapshot.duckdb"
     theirs = files.analysts_snapshot.with_name(f".{files.analysts_snapshot.name}.tmp")
-    for leftover in (ours, _write_ahead_log(ours), theirs):
+    files.staging.mkdir(exist_ok=True)
+    for leftover in (*files.staging.iterdir(), theirs):
         leftover.unlink(missing_ok=True)
 
     connection.execute(

@@ -108,6 +108,12 @@ def _transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     connection.commit()
 
 
+def _confine(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
+    """A project's own checks run on this connection, and may have come with a clone."""
+    connection.execute(f"set allowed_directories = [{schema.literal(str(files.staging))}]")
+    connection.execute("set enable_external_access = false")
+
+
 @contextmanager
 def writing(files: WarehouseFiles) -> Iterator[Writer]:
     """Wait for the writer's lock, then open the private database, creating or upgrading it."""
@@ -115,6 +121,7 @@ def writing(files: WarehouseFiles) -> Iterator[Writer]:
     with FileLock(files.lock):
         try:
             with duckdb.connect(files.private, config=OFFLINE) as connection:
+                _confine(connection, files)
                 with _transaction(connection):
                     schema.upgrade(connection)
                 yield Writer(connection, files)

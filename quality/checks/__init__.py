@@ -1,17 +1,29 @@
 """Checks: one SQL file each, held to one suite of expectations.
 
-A file starts with `-- severity:` and with `-- subjects:`, a query that has a row whenever the check
-has something to look at. Then comes a query with one row for each thing looked at:
+A built-in check's file starts with three lines:
 
-    subject, paper_id, location
-    claim       the claim's subject if it is about one, whose tickets then go to the record
+    -- severity: warning
+    -- subjects: a query that has a row exactly when the check has something to look at
+    -- idle: the sentence that `coverage` shows when it has not
+
+Then comes a query with one row for each thing looked at. It leaves out the columns it does not use.
+
+    subject     starts with the id of the paper or document at fault
     holds       true, false for a finding, or null where it cannot tell
     obstacle    why it cannot tell
-    blocked     whether the obstacle may hide a finding, in which case no ticket closes
-    title, message
+    blocked     whether that may hide a finding. Then no ticket at or under the subject closes.
+    title, message, repair, location
     evidence    the reported facts that it rests on; a dismissal holds until they change
+    paper_id
+    claim       the claim's subject if it is about one, whose tickets then go to the record
+    document    the record's document, if that itself is at fault
+    severity    for a row that differs from the file's
+    cells       the ids of the cells at issue
+    rests_on    other files that the finding needs. While one is skipped, its ticket stays.
+    facts       JSON from which a repair is worked out
 """
 
+from quality.checks.catalogue import built_in_names
 from quality.checks.runner import run_checks
 
-__all__ = ["run_checks"]
+__all__ = ["built_in_names", "run_checks"]

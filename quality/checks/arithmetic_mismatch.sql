@@ -1,5 +1,6 @@
 -- severity: warning
--- subjects: from internal.claims where coalesce(stated, stated_low) is not null
+-- subjects: from internal.arithmetic
+-- idle: No claim states a number, and no column is `derived` by a formula.
 -- A stated difference, percentage, average or range cannot come from its cells, however they were
 -- rounded. quality/statistics does the sums, in decimal.
 select

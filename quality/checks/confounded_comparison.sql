@@ -1,5 +1,6 @@
 -- severity: warning
 -- subjects: from internal.claim_cells where baseline_cell is not null
+-- idle: No claim compares two arms.
 -- A claim's two arms differ in a factor that it does not credit. A factor that either arm leaves
 -- unknown is no difference.
 with pairs as (

@@ -1,67 +1,92 @@
 """Runs each check's query, and stores what Great Expectations finds unexpected in it."""
 
-import re
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
-from quality.errors import ExpectationCrashed
+from quality.checks import user_queries
+from quality.checks.catalogue import CHECKS, OFF, Check, load_checks
+from quality.errors import CheckError, ExpectationCrashed
+from warehouse.reader import Row
 from warehouse.writer import Writer
 
-CHECKS = Path(__file__).parent
-
-_HEADER = re.compile(r"^-- (severity|subjects): (.+)$", re.MULTILINE)
 _FINDINGS = "findings"
+
+_EXAMINED = """
+    create or replace temporary table examined (
+        subject varchar, holds boolean, obstacle varchar, blocked boolean, title varchar,
+        message varchar, repair varchar, location varchar, evidence varchar, paper_id varchar,
+        claim varchar, document varchar, severity varchar, cells varchar[], rests_on varchar[],
+        facts json
+    )
+"""
+_STORE = """
+    insert into internal.check_results by name
+    with judged as (
+        select *, case
+            when rowid in (select unnest($flagged::bigint[])) then 'flagged'
+            when holds then 'passed'
+            when blocked then 'blocked'
+            else 'not_checkable'
+        end as outcome
+        from examined
+    )
+    select $name as check_name, subject, paper_id, claim, document, location, outcome,
+        coalesce(severity, $severity) as severity,
+        case outcome when 'flagged' then message when 'passed' then null else obstacle end
+            as message,
+        if(outcome = 'flagged', columns('^(title|repair|evidence|cells|rests_on|facts)$'), null)
+            as '\\0'
+    from judged
+"""
 
 
 def run_checks(writer: Writer, folder: Path = CHECKS) -> None:
     """A check that crashes keeps its earlier results, and is recorded with its error."""
     runs = []
-    for path in sorted(folder.glob("*.sql")):
+    for check in load_checks(writer, folder):
         try:
             with writer.transaction():
-                _run(writer, path.stem, path.read_text(encoding="utf-8"))
-        except (duckdb.Error, ExpectationCrashed) as error:
-            runs.append({"check_name": path.stem, "error": str(error)})
-        else:
-            runs.append({"check_name": path.stem})
-    writer.replace("check_runs", runs)
+                runs.append({"check_name": check.name, **_run(writer, check)})
+        except (duckdb.Error, CheckError, ExpectationCrashed) as error:
+            runs.append({"check_name": check.name, "outcome": "error", "error": str(error)})
+    with writer.transaction():
+        writer.replace("check_runs", runs)
+        writer.connection.execute(
+            "delete from internal.check_results"
+            " where check_name not in (select check_name from internal.check_runs)"
+        )
 
 
-def _run(writer: Writer, name: str, sql: str) -> None:
-    header = dict(_HEADER.findall(sql))
-    writer.connection.execute(f"create or replace temporary table examined as\n{sql}")
+def _run(writer: Writer, check: Check) -> Row:
+    """Gives an outcome for the check as a whole, if it has no rows to speak for it."""
+    execute = writer.connection.execute
+    execute("delete from internal.check_results where check_name = ?", [check.name])
+    if check.severity == OFF:
+        return {"outcome": OFF, "detail": "It is switched off in remeasure.toml."}
+    if check.subjects and not writer.values(f"select exists ({check.subjects})")[0]:
+        return {"outcome": "idle", "detail": check.idle}
+
+    execute(_EXAMINED)
+    if check.built_in:
+        execute(f"insert into examined by name\n{check.query}")
+    else:
+        user_queries.examine(writer, check.query)
     answers = writer.polars(
         "select rowid, holds, holds is not null or obstacle is not null as answered"
         " from examined order by rowid"
     )
-    has_subjects = writer.values(f"select exists ({header['subjects']})")[0]
-    flagged = _unexpected(answers) if has_subjects or len(answers) else []
-
-    writer.connection.execute("delete from internal.check_results where check_name = ?", [name])
-    writer.connection.execute(
-        """
-        insert into internal.check_results by name
-        select $name as check_name, $severity as severity, subject, paper_id, claim, location,
-            case
-                when flagged.row is not null then 'flagged'
-                when holds then 'passed'
-                when blocked then 'blocked'
-                else 'not_checkable'
-            end as outcome,
-            if(outcome = 'flagged', title, null) as title,
-            if(outcome = 'flagged', evidence, null) as evidence,
-            case outcome when 'flagged' then message when 'passed' then null else obstacle end
-                as message
-        from examined
-        left join (select unnest($flagged::bigint[]) as row) as flagged on row = examined.rowid
-        """,
-        {"name": name, "severity": header["severity"], "flagged": flagged},
-    )
+    if answers.is_empty() and not check.built_in:
+        return {"outcome": "passed", "detail": "Its query gave no rows."}
+    execute(_STORE, {"name": check.name, "severity": check.severity, "flagged": _unmet(answers)})
+    return {}
 
 
-def _unexpected(answers: pl.DataFrame) -> list[int]:
+def _unmet(answers: pl.DataFrame) -> list[int]:
+    # Great Expectations takes five seconds to load, which a clean bill need not wait for.
+    if len(answers) and answers["answered"].all() and answers["holds"].all():
+        return []
     from quality.expectations import expect, unexpected_rows
 
     # Empty and null frames meet most expectations, and would read as a clean bill.

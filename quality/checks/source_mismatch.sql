@@ -1,5 +1,6 @@
 -- severity: warning
 -- subjects: from internal.quotes
+-- idle: No row of a paper file `quotes` another.
 -- A quoted number differs from the one in the table that it comes from. One finding is one row.
 with quoting as (
     select

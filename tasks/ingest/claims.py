@@ -64,7 +64,8 @@ class _ClaimReader:
             for treatment, baseline in pair
         )
         rows["statements"].extend(
-            {"subject": self.subject, "document": it.doc, "quote": it.quote, "caveat": it.caveat}
+            {"subject": self.subject, "document": it.doc, "quote": it.quote}
+            | {"caveats" if isinstance(it.caveat, dict) else "caveat": it.caveat}
             for it in claim.stated_in
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from tasks.ingest.checks import extract_check, extract_severities
 from tasks.ingest.papers import extract_paper
 from tasks.ingest.record import extract_document
 from tasks.ingest.results import extract_result
@@ -21,7 +22,8 @@ from warehouse.writer import Writer
 
 
 def ingest(project: Project, writer: Writer) -> None:
-    record = _record_folder(project)
+    settings = load_settings(project)
+    record = _record_folder(project, settings.record)
     vocabulary, vocabulary_text = load_vocabulary(project, writer)
     context = digest(rules_digest(), vocabulary_text)
 
@@ -62,6 +64,12 @@ def ingest(project: Project, writer: Writer) -> None:
         project, writer, "result", [source(path, result, context, _content(path)) for path in paths]
     )
 
+    paths = files_under(project.root / "checks", ".sql")
+    checks = [source(path, extract_check, identity=path.stem) for path in paths]
+    synchronize(project, writer, "check", checks)
+    severities = Source(SETTINGS_FILE, partial(extract_severities, settings, paths))
+    synchronize(project, writer, "settings", [severities])
+
 
 def problems(reader: Reader) -> list[str]:
     """Why each skipped file was skipped."""
@@ -70,8 +78,7 @@ def problems(reader: Reader) -> list[str]:
     )
 
 
-def _record_folder(project: Project) -> Path:
-    typed = load_settings(project).record
+def _record_folder(project: Project, typed: str | None) -> Path:
     folder = project.resolve(typed or "record")
     # Taking a missing folder for an empty one would resolve all of its tickets.
     if typed and not folder.is_dir():

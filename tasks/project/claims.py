@@ -46,7 +46,8 @@ class Pair(Schema):
 class Statement(Schema):
     doc: Text
     quote: Text
-    caveat: Text | None = None
+    caveat: Text | dict[str, Text] | None = None
+    """Words that answer every check, or for each check its own."""
 
 
 class Claim(Pair, Annotations):

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
 from tasks.project.problems import InputError, Problem, pasting_fault
-from tasks.project.validation import FORMAT, Format, Schema, Text, validate
+from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, validate
 from tasks.project.yaml_files import YamlFile
 
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
@@ -21,6 +21,15 @@ def parse_duration(typed: object) -> float:
     if text != "0" and not re.fullmatch(f"(?:{_SPAN})+", text):
         raise ValueError(f'"{typed}" is not a length of time. Give its unit: 90s, 10m or 1h30m.')
     return sum(float(amount) * _SECONDS_IN[unit[0]] for amount, unit in re.findall(_SPAN, text))
+
+
+def _false_is_off(given: object) -> object:
+    return "off" if given is False else given
+
+
+Severity = Annotated[
+    Literal["info", "warning", "error", "off"], AnyCase, BeforeValidator(_false_is_off)
+]
 
 
 class Devices(Schema):
@@ -38,6 +47,7 @@ class ProjectSettings(Schema):
     """A folder that already holds named corpora, so that they need no download."""
     arxiv_url: Annotated[Text, Field(pattern=r"^https?://\S+$")] = "https://export.arxiv.org"
     devices: Devices = Devices()
+    checks: dict[str, Severity] = {}
 
 
 def load_settings(project: Project) -> ProjectSettings:
@@ -49,8 +59,10 @@ def load_settings(project: Project) -> ProjectSettings:
         message = f"This is not valid TOML: {error}. {fix}"
         raise InputError(Problem(message, SETTINGS_FILE)) from None
     file = YamlFile(SETTINGS_FILE, content)
-    # tomllib keeps no positions. Our keys are all different, so a key's name finds its line.
+    # tomllib keeps no positions.
+    table: tuple[str, ...] = ()
     for number, line in enumerate(text.splitlines(), 1):
-        if key := re.match(r"\s*\[?(\w+)", line):
-            file.lines[(key[1],)] = file.lines[("devices", key[1])] = number
+        if key := re.match(r"\s*(\[?)([\w-]+)", line):
+            path = (key[2],) if key[1] else (*table, key[2])
+            file.lines[path], table = number, path if key[1] else table
     return validate(ProjectSettings, file)

@@ -48,6 +48,11 @@ class Record:
     def current_id(self, document: str) -> str:
         return self._current.get(document.casefold(), document)
 
+    def current_subject(self, subject: str, document: str) -> str:
+        """A subject that starts with its document is made of ids, which may be former ones."""
+        parts = subject.split("/")
+        return "/".join(map(self.current_id, parts)) if parts[0] == document else subject
+
     def files(self, document: str) -> list[Row]:
         """Usually one. A draft in another folder may have the same name."""
         query = "select source_id, text from internal.documents where document = ? order by 1"

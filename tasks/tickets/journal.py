@@ -38,6 +38,8 @@ class Finding(BaseModel):
     message: str
     evidence: str
     """A digest of the reported facts. Measurements are no part of it."""
+    rests_on: list[str] | None = None
+    """Other files that it needs. While one of them is skipped, its absence proves nothing."""
 
 
 class Event(BaseModel):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Container, Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Literal
 
 from tasks.project.layout import Project
@@ -23,27 +24,34 @@ class _Certainty:
     def __init__(self, reader: Reader, record: Record) -> None:
         skipped = reader.rows("from internal.sources where state <> 'loaded'")
         self._record = record
-        self._vocabulary_skipped = any(it["kind"] == "vocabulary" for it in skipped)
+        self._rules_skipped = any(it["kind"] in ("vocabulary", "settings") for it in skipped)
         self._skipped_papers = {it["identity"] for it in skipped if it["kind"] == "paper"}
+        self._skipped_files = {it["source_id"] for it in skipped}
         self._papers = set(reader.values("select paper_id from internal.papers"))
         self._checks = reader.values(
-            "select check_name from internal.check_runs where error is null"
+            "select check_name from internal.check_runs"
+            " where error is null and outcome is distinct from 'off'"
         )
         blocked = reader.rows("from internal.check_results where outcome = 'blocked'")
         self._blocked = {(result["check_name"], result["subject"]) for result in blocked}
 
     def covers(self, finding: Finding) -> bool:
-        paper = finding.subject.partition("/")[0]
+        parts = finding.subject.split("/")
+        paper = None if parts[0] == finding.document else parts[0]
         # A file that has never loaded has no known id, so it may be any paper that is missing.
         unread = None in self._skipped_papers and paper not in self._papers
         return not (
-            self._vocabulary_skipped
-            or unread
-            or paper in self._skipped_papers
+            self._rules_skipped
+            or (paper and (unread or paper in self._skipped_papers))
+            or not self._skipped_files.isdisjoint(finding.rests_on or ())
             or finding.check_name not in self._checks
-            or (finding.check_name, finding.subject) in self._blocked
+            or any((finding.check_name, it) in self._blocked for it in accumulate(parts, _under))
             or (finding.document and self._record.is_unsure(finding.document))
         )
+
+
+def _under(parent: str, part: str) -> str:
+    return f"{parent}/{part}"
 
 
 def update_tickets(project: Project, writer: Writer, record_changes: bool = True) -> None:
@@ -97,7 +105,8 @@ def decide(
 def _current_key(finding: Finding, record: Record) -> str:
     if not finding.document:
         return finding.finding_key
-    return finding_key(finding.check_name, finding.subject, record.current_id(finding.document))
+    subject = record.current_subject(finding.subject, finding.document)
+    return finding_key(finding.check_name, subject, record.current_id(finding.document))
 
 
 def _changes(
@@ -130,6 +139,8 @@ def _changes(
             reason = "The check no longer finds it."
             if found and found["acknowledged"]:
                 reason = f"{found['document']} no longer states the claim without its caveat."
+            elif found:
+                reason = "Its severity is now info, which has no ticket."
             events.append(Event(ticket_id=ticket.ticket_id, event="resolved", reason=reason))
     return events
 

@@ -5,11 +5,17 @@ record, so the finding is addressed to each document that states the claim.
 """
 
 import hashlib
+import json
 from collections.abc import Iterator, Mapping
 
 from tasks.tickets.documents import Record, find_line
 from tasks.tickets.journal import Ticket
 from warehouse.reader import Reader, Row
+
+_OWN_REPAIR = (
+    "Compare the paper file with the paper, and correct it if it errs. If it is faithful, "
+    "accept this ticket as a fact about the paper, or dismiss it with the reason."
+)
 
 
 def finding_key(check_name: str, subject: str, document: str | None) -> str:
@@ -22,12 +28,30 @@ def route_findings(reader: Reader, record: Record, ticketed: Mapping[str, Ticket
     findings = []
     for result in reader.rows("from internal.check_results where outcome = 'flagged' order by all"):
         result["evidence"] = hashlib.sha256(result["evidence"].encode()).hexdigest()[:16]
+        result["facts"] = json.loads(result["facts"] or "null")
+        if result["document"]:
+            findings.append(_in_its_document(result, record))
+            continue
         stated_in: dict[str, list[Row]] = {}
         for statement in statements.get(result["claim"], ()):
+            if statement["caveats"]:
+                statement = statement | {"caveat": statement["caveats"].get(result["check_name"])}
             stated_in.setdefault(record.current_id(statement["document"]), []).append(statement)
         addressed = list(_in_documents(result, stated_in, record, ticketed))
         findings += addressed or [_of_its_own(result, stated_in, record)]
     return findings
+
+
+def _in_its_document(result: Row, record: Record) -> Row:
+    document = record.current_id(result["document"])
+    subject = record.current_subject(result["subject"], result["document"])
+    return result | {
+        "finding_key": finding_key(result["check_name"], subject, document),
+        "subject": subject,
+        "document": document,
+        "acknowledged": False,
+        "unsure": record.is_unsure(document),
+    }
 
 
 def _in_documents(
@@ -65,20 +89,17 @@ def _occurrences(files: list[Row], statements: list[Row]) -> Iterator[Row]:
 
 
 def _repair(document: str, statement: Row, result: Row) -> str:
-    states = f'{document} states "{statement["quote"]}".'
+    states = f'{document} states "{statement["quote"]}". {result["repair"] or "Correct that."}'
     if statement["caveat"]:
-        return f'{states} Correct that, or add a caveat with the words "{statement["caveat"]}".'
+        return f'{states} A caveat with the words "{statement["caveat"]}" resolves this too.'
     return (
-        f"{states} Correct that, or add a caveat and give some of its words as `caveat` in the "
+        f"{states} A caveat resolves this too, once you give some of its words as `caveat` in the "
         f"claim's `stated_in`, at {result['location']}."
     )
 
 
 def _of_its_own(result: Row, stated_in: dict[str, list[Row]], record: Record) -> Row:
-    repair = (
-        "Compare the paper file with the paper, and correct it if it errs. If it is faithful, "
-        "accept this ticket as a fact about the paper, or dismiss it with the reason."
-    )
+    repair = result["repair"] if result["repair"] and not result["claim"] else _OWN_REPAIR
     for name, statements in stated_in.items():
         if record.files(name):
             repair += f' `stated_in` quotes "{statements[0]["quote"]}", which {name} does not hold.'

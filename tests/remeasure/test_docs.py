@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from quality.checks.runner import CHECKS
+from quality.checks.catalogue import CHECKS
 from remeasure.cli.app import app
 from tasks.project import claims, papers, settings, studies, vocabulary
 from tasks.runs.catalogue import CATALOGUE

@@ -18,7 +18,7 @@ def test_the_known_faults_and_nothing_else_are_ticketed(starter):
         ("source_mismatch", "henry2020/main/Nguyen and Salazar", None),
         ("arithmetic_mismatch", "zhang2019/time-saved", "SOTA-182"),
     }
-    assert starter.rows("from coverage where outcome not in ('passed', 'flagged')") == []
+    assert starter.rows("from coverage where outcome not in ('passed', 'flagged', 'idle')") == []
 
 
 def test_the_tickets_name_what_disagrees(starter):

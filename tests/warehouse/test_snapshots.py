@@ -47,7 +47,7 @@ def test_an_open_notebook_blocks_nothing(vision, mode):
 
 def test_what_a_crashed_publication_left_is_cleared(vision):
     vision.check()
-    for leftover in (".remeasure/publishing.duckdb", ".warehouse.duckdb.tmp"):
+    for leftover in (".remeasure/publishing/snapshot.duckdb", ".warehouse.duckdb.tmp"):
         vision.write(leftover, "half a file")
     vision.edit("papers/vision.yaml", "76.1", "76.2")
     vision.check()

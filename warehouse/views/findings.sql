@@ -2,8 +2,8 @@
 select
     finding_key,  -- The check, subject and document. It has one ticket, ever.
     check_name,  -- The check that found it.
-    subject,  -- What is at issue, starting with the id of its paper.
-    document,  -- The record's document that states it. Null where none does.
+    subject,  -- What is at issue, starting with the id of its paper or document.
+    document,  -- The record's document that states it, or is at fault. Null where none is.
     severity,  -- info, warning or error. Info opens no ticket.
     acknowledged,  -- Whether the record has been repaired: it has the caveat, or dropped the claim.
     message,  -- The disagreement, its possible innocent causes, and what has been measured.

@@ -3,7 +3,7 @@ select
     tickets.ticket_id,  -- The id that the tickets commands take.
     tickets.finding_key,  -- Its finding, as in the findings view.
     tickets.check_name,  -- The check that opened it.
-    tickets.subject,  -- What is at issue, starting with the id of its paper.
+    tickets.subject,  -- What is at issue, starting with the id of its paper or document.
     tickets.document,  -- The record's document to repair. Null for a ticket of the paper's own.
     tickets.status,  -- open, accepted, dismissed or resolved.
     tickets.title,  -- The disagreement in one line.
