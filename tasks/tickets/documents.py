@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from warehouse.reader import Reader, Row
 
@@ -17,13 +18,19 @@ def _plain(text: str) -> str:
 
 def find_line(text: str, words: str) -> int | None:
     """The line on which these whole words first stand, however wrapped, cased or emphasised."""
+    return next((lines.start for lines in find_all(text, words)), None)
+
+
+def find_all(text: str, words: str) -> Iterator[range]:
+    """The lines that each occurrence runs over."""
     pieces = _PIECE.findall(_plain(words))
     if not pieces:
-        return None
+        return
     pattern = f"{_FILLER}*+".join(map(_whole, pieces))
-    plain = _plain(text)
-    found = re.search(pattern, plain, re.IGNORECASE)
-    return plain.count("\n", 0, found.start()) + 1 if found else None
+    plain, line, counted_to = _plain(text), 1, 0
+    for found in re.finditer(pattern, plain, re.IGNORECASE):
+        line, counted_to = line + plain.count("\n", counted_to, found.start()), found.start()
+        yield range(line, line + found[0].count("\n") + 1)
 
 
 def _whole(piece: str) -> str:

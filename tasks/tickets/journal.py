@@ -1,5 +1,7 @@
 """tickets.jsonl: every ticket event and decision, one a line, only ever added to."""
 
+import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -7,7 +9,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from tasks.project.layout import Project, read_text, replace_text
+from tasks.project.layout import Project, read_text
 from tasks.project.problems import InputError, Problem
 from tasks.project.validation import FORMAT, Format
 from tasks.runs.results import parse_json
@@ -15,9 +17,11 @@ from tasks.runs.results import parse_json
 MAX_JOURNAL_BYTES = 2**30
 
 Status = Literal["open", "accepted", "dismissed", "resolved"]
-EventName = Literal["opened", "updated", "accepted", "dismissed", "resolved", "reopened"]
+EventName = Literal[
+    "opened", "updated", "accepted", "dismissed", "resolved", "reopened", "commented", "applied"
+]
 
-_STATUS_AFTER: dict[EventName, Status] = {
+STATUS_AFTER: dict[EventName, Status] = {
     "reopened": "open",
     "accepted": "accepted",
     "dismissed": "dismissed",
@@ -63,19 +67,42 @@ class Ticket:
     """The evidence on which a person dismissed it, and their reason."""
 
 
+def append_events(project: Project, events: Sequence[Event], known_stamp: str) -> str:
+    """Gives the journal's new stamp, or the old one if it has lines that the caller has not read.
+
+    The lines go onto a copy, so that a crash or a full disk never leaves half of one.
+    """
+    if not events:
+        return known_stamp
+    path, stamp = project.journal.resolve(), project.journal_stamp()
+    copy = path.with_name(f".{path.name}.tmp")
+    copy.unlink(missing_ok=True)
+    if stamp:
+        shutil.copy(path, copy)
+    with copy.open("a+b") as stream:
+        stream.seek(max(stream.tell() - 1, 0))
+        ending = "" if stream.read(1) in (b"", b"\n") else "\n"
+        lines = "".join(f"{event.model_dump_json(exclude_none=True)}\n" for event in events)
+        stream.write((ending + lines).encode())
+        stream.flush()
+        os.fsync(stream.fileno())
+    copy.replace(path)
+    return project.journal_stamp() if stamp == known_stamp else known_stamp
+
+
 @dataclass
 class Journal:
     project: Project
-    text: str = ""
+    stamp: str
+    """The state of the file that `events` are in step with."""
     events: list[Event] = field(default_factory=list)
     tickets: dict[str, Ticket] = field(default_factory=dict)
 
     @classmethod
     def read(cls, project: Project) -> "Journal":
-        journal, name = cls(project), project.journal.name
-        if project.journal.exists():
-            journal.text = read_text(project.journal, name, MAX_JOURNAL_BYTES)
-        for number, line in enumerate(journal.text.split("\n"), 1):
+        journal, name = cls(project, project.journal_stamp()), project.journal.name
+        text = read_text(project.journal, name, MAX_JOURNAL_BYTES) if journal.stamp else ""
+        for number, line in enumerate(text.split("\n"), 1):
             if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
                 fix = "A merge left this marker. Delete the markers and keep both sides' lines."
                 raise InputError(Problem(fix, name, number))
@@ -89,11 +116,7 @@ class Journal:
 
     def append(self, events: Sequence[Event]) -> None:
         """The caller holds the writer's lock."""
-        if not events:
-            return
-        ending = "\n" if self.text and not self.text.endswith("\n") else ""
-        self.text += ending + "".join(f"{it.model_dump_json(exclude_none=True)}\n" for it in events)
-        replace_text(self.project.journal, self.text)
+        self.stamp = append_events(self.project, events, self.stamp)
         for event in events:
             self._apply(event)
 
@@ -105,8 +128,8 @@ class Journal:
             self.tickets.setdefault(event.ticket_id, opened).finding = event.finding
         ticket = self.tickets[event.ticket_id]
         ticket.updated_at = event.at
-        if event.event in _STATUS_AFTER:
-            ticket.status, ticket.reason = _STATUS_AFTER[event.event], event.reason
+        if event.event in STATUS_AFTER:
+            ticket.status, ticket.reason = STATUS_AFTER[event.event], event.reason
         if event.event == "dismissed":
             ticket.dismissal = ticket.finding.evidence, event.reason
         elif event.event in ("accepted", "reopened"):

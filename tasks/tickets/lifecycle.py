@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Container, Sequence
-from datetime import UTC, datetime
 from itertools import accumulate
 from typing import Literal
 
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
+from tasks.tickets import ledger
 from tasks.tickets.documents import Record
 from tasks.tickets.journal import Event, Finding, Journal, Ticket
 from tasks.tickets.lookup import find_ticket_id
+from tasks.tickets.repairs.freshness import remember_files
 from tasks.tickets.routing import finding_key, route_findings
 from warehouse.reader import Reader, Row
 from warehouse.writer import Writer
@@ -71,7 +72,8 @@ def update_tickets(project: Project, writer: Writer, record_changes: bool = True
         journal.append(events)
     with writer.transaction():
         writer.replace("findings", rows)
-        _load(journal, writer)
+        remember_files(project, writer)
+        ledger.load(journal, writer)
 
 
 def decide(
@@ -82,23 +84,17 @@ def decide(
     reason: str | None,
 ) -> list[str]:
     """Record one decision on each ticket, or on none. Gives their full ids."""
-    reason = " ".join((reason or "").split()) or None
+    reason = " ".join(ledger.typed_text(reason or "").split()) or None
     if decision == "dismissed" and not reason:
         raise InputError("A dismissal needs a reason, for whoever reads it next: --reason TEXT.")
-    journal = Journal.read(project)
-    ids = list(dict.fromkeys(find_ticket_id(typed, journal.tickets) for typed in typed_ids))
-    tickets = [journal.tickets[ticket_id] for ticket_id in ids]
-    if resolved := [ticket.ticket_id for ticket in tickets if ticket.status == "resolved"]:
+    ledger.catch_up(project, writer)
+    known = writer.rows("select ticket_id, status, reason from internal.tickets")
+    states = {ticket["ticket_id"]: (ticket["status"], ticket["reason"]) for ticket in known}
+    ids = list(dict.fromkeys(find_ticket_id(typed, states) for typed in typed_ids))
+    if resolved := [ticket_id for ticket_id in ids if states[ticket_id][0] == "resolved"]:
         raise InputError(f"{resolved[0]} is resolved, so there is nothing left to decide.")
-    journal.append(
-        [
-            Event(ticket_id=ticket.ticket_id, event=decision, reason=reason)
-            for ticket in tickets
-            if (ticket.status, ticket.reason) != (decision, reason)
-        ]
-    )
-    with writer.transaction():
-        _load(journal, writer)
+    changed = [ticket_id for ticket_id in ids if states[ticket_id] != (decision, reason)]
+    ledger.record(project, writer, changed, decision, reason)
     return ids
 
 
@@ -168,23 +164,3 @@ def _new_id(key: str, taken: Container[str]) -> str:
     digest = hashlib.sha256(key.encode()).hexdigest()
     ids = (f"T-{digest[:length]}" for length in range(_SHORTEST_ID, len(digest)))
     return next(each for each in ids if each not in taken)
-
-
-def _load(journal: Journal, writer: Writer) -> None:
-    def utc(moment: datetime) -> datetime:
-        return moment.astimezone(UTC).replace(tzinfo=None)
-
-    tickets = [
-        ticket.finding.model_dump()
-        | {"ticket_id": ticket.ticket_id, "status": ticket.status, "reason": ticket.reason}
-        | {"opened_at": utc(ticket.opened_at), "updated_at": utc(ticket.updated_at)}
-        for ticket in journal.tickets.values()
-    ]
-    events = [
-        {"event_number": number, "ticket_id": event.ticket_id, "event": event.event}
-        | {"happened_at": utc(event.at), "reason": event.reason}
-        for number, event in enumerate(journal.events, 1)
-    ]
-    writer.replace("tickets", tickets)
-    writer.replace("ticket_events", events)
-    writer.set_state("journal", journal.project.journal_stamp())

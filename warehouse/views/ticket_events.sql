@@ -2,8 +2,8 @@
 select
     event_number,  -- Its place in the journal.
     ticket_id,  -- The ticket.
-    event,  -- opened, updated, accepted, dismissed, resolved or reopened.
+    event,  -- opened, updated, accepted, dismissed, resolved, reopened, commented or applied.
     happened_at,  -- When, in UTC.
-    reason  -- Why: a person's words for a decision, and otherwise what the audit saw.
+    reason  -- A person's words for a decision or a comment, the repair applied, or what the audit saw.
 from internal.ticket_events
 order by event_number

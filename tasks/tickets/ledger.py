@@ -1,0 +1,77 @@
+"""Keeps the warehouse's tickets in step with the journal. The caller holds the writer's lock."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from tasks.project.layout import Project
+from tasks.project.problems import InputError
+from tasks.tickets.journal import STATUS_AFTER, Event, EventName, Journal, append_events
+from warehouse.reader import Row
+from warehouse.writer import Writer
+
+MAX_TYPED_CHARACTERS = 20_000
+
+
+def typed_text(text: str) -> str:
+    """A person's reason or comment, fit to be stored."""
+    if len(text) > MAX_TYPED_CHARACTERS:
+        raise InputError(f"The text is over the limit of {MAX_TYPED_CHARACTERS:,} characters.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError("The text is not UTF-8. Retype it.") from None
+    return "\n".join(text.strip().splitlines())
+
+
+def load(journal: Journal, writer: Writer) -> None:
+    tickets = [
+        ticket.finding.model_dump()
+        | {"ticket_id": ticket.ticket_id, "status": ticket.status, "reason": ticket.reason}
+        | {"opened_at": _utc(ticket.opened_at), "updated_at": _utc(ticket.updated_at)}
+        for ticket in journal.tickets.values()
+    ]
+    writer.replace("tickets", tickets)
+    writer.replace("ticket_events", _event_rows(journal.events, 1))
+    writer.set_state("journal", journal.stamp)
+
+
+def catch_up(project: Project, writer: Writer) -> None:
+    """Reads the journal only if something else has changed it, such as a `git pull`."""
+    if writer.state("journal") != project.journal_stamp():
+        journal = Journal.read(project)
+        with writer.transaction():
+            load(journal, writer)
+
+
+def record(
+    project: Project, writer: Writer, ids: Sequence[str], name: EventName, reason: str | None
+) -> None:
+    """Add a person's event to each of these tickets, after `catch_up`."""
+    now = datetime.now(UTC)
+    events = [Event(at=now, ticket_id=each, event=name, reason=reason) for each in ids]
+    stamp = append_events(project, events, writer.state("journal") or "")
+    (count,) = writer.values("select count(*) from internal.ticket_events")
+    with writer.transaction():
+        rows = _event_rows(events, count + 1)
+        writer.insert("ticket_events", writer.frame("ticket_events", rows))
+        writer.connection.execute(
+            f"""
+            update internal.tickets set updated_at = happened_at
+                {", status = event, reason = added.reason" if name in STATUS_AFTER else ""}
+            from internal.ticket_events as added
+            where event_number > {count} and added.ticket_id = tickets.ticket_id
+            """
+        )
+        writer.set_state("journal", stamp)
+
+
+def _event_rows(events: Sequence[Event], first_number: int) -> list[Row]:
+    return [
+        {"event_number": number, "ticket_id": event.ticket_id, "event": event.event}
+        | {"happened_at": _utc(event.at), "reason": event.reason}
+        for number, event in enumerate(events, first_number)
+    ]
+
+
+def _utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None)
