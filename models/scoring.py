@@ -10,7 +10,13 @@ from sacrebleu.metrics.chrf import CHRF
 from models.protocol import Metric
 
 # `tokenized` splits on spaces alone, as multi-bleu.perl does.
-_TOKENIZERS = {"detokenized": "13a", "tokenized": "none"}
+_TOKENIZERS = {
+    "detokenized": "13a",
+    "tokenized": "none",
+    "intl": "intl",
+    "zh": "zh",
+    "char": "char",
+}
 # The marks of sentencepiece, of subword-nmt and fastBPE, and of WordPiece.
 _SUBWORD_MARKS = (re.compile("▁"), re.compile(r"@@( |$)"), re.compile(r" ##\w"))
 
@@ -19,45 +25,52 @@ class ScoringError(ValueError):
     pass
 
 
+def scorers(scoring: str, lowercase: bool = False) -> dict[str, Scorer]:
+    if scoring not in _TOKENIZERS:
+        raise ScoringError(f"scoring must be one of {', '.join(_TOKENIZERS)}, not {scoring}")
+    return {
+        # `force` only silences the warning about text that looks tokenized.
+        "bleu": BLEU(tokenize=_TOKENIZERS[scoring], lowercase=lowercase, force=True),
+        "chrf": CHRF(lowercase=lowercase),
+    }
+
+
 def bleu(
     hypotheses: Sequence[str], references: Sequence[str], *, scoring: str, split: str | None = None
 ) -> Metric:
-    if scoring not in _TOKENIZERS:
-        raise ScoringError(f"scoring must be one of {', '.join(_TOKENIZERS)}, not {scoring}")
-    # `force` only silences the warning about text that looks tokenized.
-    scorer = BLEU(tokenize=_TOKENIZERS[scoring], force=True)
-    return _score("bleu", scorer, hypotheses, references, scoring, split)
+    return score("bleu", scorers(scoring)["bleu"], hypotheses, [references], scoring, split)
 
 
 def chrf(
     hypotheses: Sequence[str], references: Sequence[str], *, scoring: str, split: str | None = None
 ) -> Metric:
-    return _score("chrf", CHRF(), hypotheses, references, scoring, split)
+    return score("chrf", scorers(scoring)["chrf"], hypotheses, [references], scoring, split)
 
 
-def _score(
+def score(
     name: str,
     scorer: Scorer,
     hypotheses: Sequence[str],
-    references: Sequence[str],
+    reference_sets: Sequence[Sequence[str]],
     scoring: str,
     split: str | None,
 ) -> Metric:
-    # sacrebleu pairs lines with zip, so it would score only the shorter side's.
-    if len(hypotheses) != len(references):
-        raise ScoringError(
-            f"cannot score {len(hypotheses)} hypotheses against {len(references)} references"
-        )
-    if not references:
+    for references in reference_sets:
+        # sacrebleu pairs lines with zip, so it would score only the shorter side's.
+        if len(hypotheses) != len(references):
+            raise ScoringError(
+                f"cannot score {len(hypotheses)} hypotheses against {len(references)} references"
+            )
+    if not hypotheses:
         raise ScoringError("there are no references to score against")
-    score = scorer.corpus_score(list(hypotheses), [list(references)]).score
+    value = scorer.corpus_score(list(hypotheses), [list(each) for each in reference_sets]).score
     return Metric(
         name=name,
-        value=min(score, 100.0),  # A perfect BLEU comes back as 100.00000000000004.
+        value=min(value, 100.0),  # A perfect BLEU comes back as 100.00000000000004.
         split=split,
         scoring=scoring,
         signature=str(scorer.get_signature()),
-        note=_subword_note(hypotheses, references),
+        note=_subword_note(hypotheses, reference_sets[0]),
     )
 
 

@@ -2,6 +2,7 @@
 
 from models.protocol.job import (
     FORMAT,
+    PAIRED_P_VALUE,
     PROGRESS_FILE,
     Job,
     JobError,
@@ -21,6 +22,7 @@ from models.protocol.settings import (
 __all__ = [
     "FORMAT",
     "NUMERICS_VERSION",
+    "PAIRED_P_VALUE",
     "PROGRESS_FILE",
     "TRAINERS",
     "Job",

@@ -10,6 +10,9 @@ FORMAT = 1
 # A trainer may keep {"step": 120, "steps": 700} in this file of its workdir, for the progress bar.
 PROGRESS_FILE = "progress.json"
 
+# The rescoring trainer's metric for a paired bootstrap, at the point {"metric": …, "against": ARM}.
+PAIRED_P_VALUE = "paired_p_value"
+
 # `interrupted` is no result: the trainer saved a checkpoint, and the same job resumes from it.
 Status = Literal["completed", "diverged", "ignored_source", "interrupted"]
 

@@ -20,6 +20,8 @@ from tasks.project.validation import (
 from tasks.project.yaml_files import Unquoted
 
 MAX_SEEDS = 100
+RESCORE = "rescore"
+_BUILT_IN = (*TRAINERS, RESCORE)
 
 
 class Trainer(Schema):
@@ -41,13 +43,13 @@ class Trainer(Schema):
 
     @model_validator(mode="after")
     def _is_built_in_or_a_command(self) -> Self:
-        if self.name and self.name not in TRAINERS:
+        if self.name and self.name not in _BUILT_IN:
             raise ValueError(
-                f'There is no trainer "{self.name}". {suggest(self.name, TRAINERS)} '
+                f'There is no trainer "{self.name}". {suggest(self.name, _BUILT_IN)} '
                 "Your own is written {command: [python, train.py]}."
             )
         if bool(self.name) == bool(self.command):
-            raise ValueError(f"Give {', '.join(TRAINERS)} or {{command: [python, train.py]}}.")
+            raise ValueError(f"Give {', '.join(_BUILT_IN)} or {{command: [python, train.py]}}.")
         return self
 
 
@@ -96,16 +98,48 @@ class Study(Schema):
     """What paper files call this data. Omitted: the corpus's name."""
     config: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
     seeds: int = Field(3, ge=1, le=MAX_SEEDS)
+    """The most for each arm. The planner stops sooner where the verdicts are in."""
+    min_seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
+    separate: bool = True
+    """Whether the planner adds the arms that a confounded claim lacks."""
+    outputs: dict[str, Text] = {}
+    references: Texts = []
     device: Annotated[Literal["any", "cpu", "gpu"], AnyCase] = "any"
     priority: int = Field(0, ge=-1_000_000, le=1_000_000)
     max_hours: float | None = Field(None, gt=0)
 
+    @classmethod
+    def expand_shorthand(cls, given: Any) -> Any:
+        """`outputs` say all that the rescoring trainer needs."""
+        if isinstance(given, dict) and given.get("outputs"):
+            return {"trainer": RESCORE, "scale": "rescored", "seeds": 1, "device": "cpu"} | given
+        return given
+
+    @property
+    def rescores(self) -> bool:
+        return self.trainer.name == RESCORE
+
     @model_validator(mode="after")
     def _can_run(self) -> Self:
+        if self.rescores or self.outputs or self.references:
+            return self._can_rescore()
+        if (self.min_seeds or 0) > self.seeds:
+            raise ValueError(f"`min_seeds` is above `seeds`, which is {self.seeds}. Raise `seeds`.")
         if not self.tests and not self.arms:
             raise ValueError("A study needs claims in `tests`, or `arms` of its own.")
         if self.trainer.name and not self.corpus:
             raise ValueError(f"The {self.trainer.name} trainer needs a `corpus`, such as verses.")
         if self.trainer.name and self.scale == "rescored":
-            raise ValueError("Only a command that scores released outputs has the scale rescored.")
+            raise ValueError("Only a study that scores released `outputs` has the scale rescored.")
+        return self
+
+    def _can_rescore(self) -> Self:
+        if not (self.tests and self.outputs and self.references):
+            raise ValueError("Rescoring needs `tests`, `references`, and `outputs` by row label.")
+        as_implied = self.rescores and self.scale == "rescored" and self.seeds == 1
+        if not as_implied or self.arms or self.corpus or self.min_seeds:
+            raise ValueError(
+                "A study with `outputs` trains nothing. Remove its `trainer`, `scale`, `seeds`, "
+                "`min_seeds`, `arms` and `corpus`."
+            )
         return self

@@ -19,7 +19,7 @@ from tasks.project.settings import load_settings
 from tasks.project.studies import CorpusChoice
 from tasks.runs import corpus_files
 from tasks.runs.catalogue import CATALOGUE, VERSES
-from tasks.runs.corpus_files import WHOLE, find_files, fingerprint, read_segments
+from tasks.runs.corpus_files import WHOLE, find_files, fingerprint, read_segments, write_segments
 from tasks.runs.verses import verse_splits
 
 Corpus = dict[str, Any]
@@ -81,7 +81,7 @@ def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:
 
 def _copy_verified(corpus: Corpus, project: Project, folder: Path) -> None:
     for part, (origin, segments) in _originals(corpus, project, folder).items():
-        _write(folder / part, segments)
+        write_segments(folder / part, segments)
         checksum, count = fingerprint(read_segments(folder / part))
         if checksum != corpus["checksums"].get(part):
             raise InputError(f"{origin} is not the expected text: its checksum differs.")
@@ -129,18 +129,13 @@ def _download(url: str, corpus: Corpus, folder: Path) -> Iterable[str]:
         path.unlink()
 
 
-def _write(path: Path, segments: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.writelines(f"{segment}\n" for segment in segments)
-
-
 def _cut(folder: Path, lines: int) -> None:
     held_out = int(lines * HELD_OUT_SHARE)
     if not held_out:
         raise InputError(f"A text of {lines} lines is too short to cut into train, dev and test.")
     segments = read_segments(folder / WHOLE)
     for split, count in (("train", lines - 2 * held_out), ("dev", held_out), ("test", held_out)):
-        _write(folder / f"{split}.target", islice(segments, count))
+        write_segments(folder / f"{split}.target", islice(segments, count))
     (folder / WHOLE).unlink()
 
 

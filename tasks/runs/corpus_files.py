@@ -60,6 +60,11 @@ def read_segments(path: Path) -> Iterator[str]:
         raise InputError(f"{path} cannot be read: {error}.") from None
 
 
+def write_segments(path: Path, segments: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"{segment}\n" for segment in segments)
+
+
 def fingerprint(segments: Iterable[str]) -> tuple[str, int]:
     """The SHA-256 of the text with plain line feeds, and its number of lines."""
     checksum, count = hashlib.sha256(), 0

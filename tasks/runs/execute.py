@@ -17,13 +17,16 @@ from models.protocol import PROGRESS_FILE, TRAINERS, Job
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
+from tasks.project.studies import RESCORE
 from tasks.runs import processes
 from tasks.runs.corpora import Corpus, prepare_corpus
 from tasks.runs.devices import Slot
 from tasks.runs.identity import typed_factors
+from tasks.runs.released import prepare_released
 from tasks.runs.results import Measurement, RunRecord, TrainerResult, parse_json, store_result
 
 PROCESS_MARKER = "process.json"
+_MODULES = TRAINERS | {RESCORE: "models.rescoring"}
 _LOG_TAIL_BYTES = 2000
 _LOG_TAIL_LINES = 6
 
@@ -63,7 +66,9 @@ def execute(
     try:
         workdir.mkdir(parents=True, exist_ok=True)
         corpus: Corpus = {"name": run.dataset} if run.dataset else {}
-        if run.corpus:
+        if run.corpus and run.trainer.name == RESCORE:
+            corpus = prepare_released(run.corpus, project, workdir)
+        elif run.corpus:
             corpus = prepare_corpus(run.corpus, project)
         started = time.monotonic()
         exit_status, stopped = processes.supervise(
@@ -110,7 +115,7 @@ def _write_job(run: PlannedRun, corpus: Corpus, slot: Slot, workdir: Path) -> Pa
 
 
 def _command(run: PlannedRun, job: Path, result: Path) -> list[str]:
-    program = run.trainer.command or [sys.executable, "-P", "-m", TRAINERS[run.trainer.name or ""]]
+    program = run.trainer.command or [sys.executable, "-P", "-m", _MODULES[run.trainer.name or ""]]
     return [*program, str(job), str(result)]
 
 

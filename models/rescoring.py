@@ -1,0 +1,69 @@
+"""A trainer that trains nothing: it scores released outputs. Free of torch.
+
+The job's `corpus.files` holds `output`, `reference:1` and so on, and `baseline:ARM` for each system
+that the output is tested against.
+"""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import sacrebleu
+from sacrebleu.significance import PairedTest
+
+from models import scoring
+from models.data.corpus import read_lines
+from models.protocol import PAIRED_P_VALUE, Job, JobError, Metric, Result
+
+RESAMPLES = 1000
+
+
+def rescore(job: Job) -> Iterator[Metric]:
+    texts = {part: read_lines(Path(path)) for part, path in job.corpus["files"].items()}
+    output = texts["output"]
+    references = [lines for part, lines in texts.items() if part.startswith("reference:")]
+    how, split = job.config["scoring"], job.config["split"]
+    scorers = scoring.scorers(how, job.config["lowercase"])
+    for name, scorer in scorers.items():
+        metric = scoring.score(name, scorer, output, references, how, split)
+        if metric.note:
+            # Such a score is not the system's, and would be held against the paper.
+            raise JobError(f"{metric.note}. Join the subwords, and name that file instead")
+        yield metric
+
+    for part, baseline in texts.items():
+        kind, _, arm = part.partition(":")
+        if kind != "baseline":
+            continue
+        systems: list[tuple[str, Sequence[str]]] = [(arm, baseline), ("", output)]
+        for name, scorer in scorers.items():
+            test = PairedTest(systems, {name: scorer}, references, "bs", RESAMPLES)
+            signatures, results = test()
+            ((label, signature),) = signatures.items()
+            theirs, ours = results[label]
+            assert not isinstance(theirs, str) and not isinstance(ours, str)
+            yield Metric(
+                name=PAIRED_P_VALUE,
+                # sacrebleu gives its smallest p-value to two systems that do not differ at all.
+                value=1.0 if ours.score == theirs.score else ours.p_value,
+                split=split,
+                signature=str(signature),
+                point={"metric": name, "against": arm},
+            )
+
+
+def main(arguments: Sequence[str]) -> int:
+    os.environ.pop("SACREBLEU_SEED", None)  # Its default, so that a p-value repeats.
+    try:
+        metrics = list(rescore(Job.read(Path(arguments[0]))))
+    except (JobError, scoring.ScoringError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    versions = {"sacrebleu": sacrebleu.__version__}
+    Result(status="completed", metrics=metrics, versions=versions).write(Path(arguments[1]))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

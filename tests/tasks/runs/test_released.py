@@ -1,0 +1,134 @@
+"""Rescoring, through the real subprocess."""
+
+import random
+
+import pytest
+import sacrebleu
+
+from tasks.runs.devices import Slot
+from tasks.runs.execute import execute
+
+PAPER = """\
+id: p
+tables:
+  - id: t
+    metric: bleu
+    split: test
+    scoring: tokenized
+    grid: |
+      |        | de | fr |
+      | Theirs | 9.0 | 1 |
+      | Ours   | {ours:.2f} | 2 |
+    columns: {{de: {{dataset: de}}, fr: {{dataset: fr}}}}
+claims:
+  - {{id: gain, treatment: Ours, baseline: Theirs, credits: []}}
+"""
+STUDY = """\
+id: s
+tests: [p/gain]
+dataset: de
+references: ref.txt
+outputs: {ours: ours.txt, Theirs: theirs.txt}
+"""
+
+
+def run_all(lab):
+    return [execute(lab.project, run, Slot(), lambda: True, lambda _: None) for run in lab.plan()]
+
+
+def write_project(lab):
+    choose = random.Random(0)
+    references = [[f"w{choose.randrange(50)}" for _ in range(12)] for _ in range(60)]
+    texts = {
+        name: [
+            " ".join(it if choose.random() > slips else "x" for it in line) for line in references
+        ]
+        for name, slips in (("ref", 0), ("ours", 0.1), ("theirs", 0.4))
+    }
+    texts["ours"][3] = ""
+    for name, lines in texts.items():
+        (lab.root / f"{name}.txt").write_bytes(("\ufeff" + "\r\n".join(lines)).encode())
+    score = sacrebleu.corpus_bleu(texts["ours"], [texts["ref"]], tokenize="none").score
+    lab.write("papers/p.yaml", PAPER.format(ours=score))
+    lab.write("studies/s.yaml", STUDY)
+    return lab
+
+
+def test_outputs_are_compared_by_rounding_and_pairs_by_bootstrap(lab):
+    assert [outcome.state for outcome in run_all(write_project(lab))] == ["finished"] * 2
+    assert (lab.check(), lab.plan()) == ("", [])
+    verdicts = lab.rows("from reported_vs_measured where verdict <> 'not_run'")
+    assert {(it["row_label"], it["dataset"], it["scale"], it["verdict"]) for it in verdicts} == {
+        ("Ours", "de", "rescored", "reproduced"),
+        ("Theirs", "de", "rescored", "not_reproduced"),
+    }
+    (claim,) = lab.rows("from claim_verdicts")
+    assert (claim["verdict"], "bootstrap, p = 0.001" in claim["reason"]) == ("same_direction", True)
+    (ticket,) = lab.rows("from tickets where check_name = 'not_reproduced'")
+    assert "The file theirs.txt scores" in ticket["message"]
+    assert "may be a rerun" in ticket["message"]
+
+    # With its result unreadable and the private database gone, the finding vanishes unproven.
+    for result in lab.project.results.iterdir():
+        result.write_text("{")
+    lab.project.warehouse.private.unlink()
+    assert "not valid JSON" in lab.check()
+    assert lab.column("select status from tickets where check_name = 'not_reproduced'") == ["open"]
+
+
+def test_output_with_subword_marks_gets_no_score(lab):
+    write_project(lab).write("ours.txt", "w@@ 1\n" * 60)
+    lab.edit("studies/s.yaml", ", Theirs: theirs.txt", "")
+    (outcome,) = run_all(lab)
+    assert (outcome.state, "still have subword marks" in outcome.detail) == ("crashed", True)
+
+
+FAULTS = {
+    "dataset: de\n": ("", "Give the one `dataset`"),
+    "dataset: de": ("dataset: dee", 'Did you mean "de"'),
+    "ours: ours": ("Our: ours", 'Did you mean "Ours"'),
+    "ours.txt": ("short.txt", "short.txt has 2 lines, but ref.txt has 60"),
+    "ref.txt": ("absent.txt", "There is no file"),
+    "references: ref.txt": ("", "needs `tests`, `references`"),
+    "dataset": ("seeds: 3\ndataset", "trains nothing"),
+    "tests": ("config: {scoring: moses}\ntests", "config.scoring"),
+    "p/gain": ("unscored/gain", "does not say how these cells were scored"),
+}
+
+
+def test_a_study_that_would_score_the_wrong_thing_is_refused(lab):
+    write_project(lab).write("short.txt", "a\nb\n")
+    unscored = PAPER.format(ours=10).replace("id: p", "id: unscored")
+    lab.write("papers/unscored.yaml", unscored.replace("scoring: tokenized", ""))
+    for at, (old, (new, _)) in enumerate(FAULTS.items()):
+        lab.write(f"studies/{at}.yaml", STUDY.replace(old, new).replace("id: s", f"id: s{at}"))
+    problems = lab.check().splitlines()
+    for problem, (_, expected) in zip(problems, FAULTS.values(), strict=True):
+        assert expected in problem
+
+
+def test_the_outputs_that_henry_et_al_released(new_lab, shared):
+    lab, folder = new_lab(empty=False), shared / "outputs" / "qknorm-en-vi"
+    for study in (lab.root / "studies").iterdir():
+        study.unlink()
+    lab.write(
+        "studies/released.yaml",
+        f"""\
+        id: released
+        tests: [henry2020/qknorm-average]
+        dataset: iwslt15-en-vi
+        references: {folder}/reference.vi
+        outputs:
+          QKNorm + LayerNorm: {folder}/qknorm.vi
+          Nguyen and Salazar: {folder}/baseline.vi
+        """,
+    )
+    run_all(lab)
+    assert lab.check() == ""
+    rows = lab.rows("from reported_vs_measured where study_id = 'released'")
+    assert [(it["reported"], it["measured"], it["verdict"]) for it in rows] == [
+        (32.79, pytest.approx(32.49, abs=0.005), "not_reproduced"),
+        (33.24, pytest.approx(33.24, abs=0.005), "reproduced"),
+    ]
+    (ticket,) = lab.rows("from tickets where check_name = 'not_reproduced'")
+    assert all(words in ticket["message"] for words in ("32.49", "32.79", "may be a rerun"))
