@@ -52,7 +52,7 @@ def review(root: Path) -> None:
 
 @flow(name="reproduce")
 def reproduce(root: Path, budget: float) -> list[RunOutcome]:
-    """Run what is planned, until it is done or `budget` seconds are up."""
+    """Run what is planned, look, and plan again, until done or `budget` seconds are up."""
     project, watcher = Project(root), WATCHER.get(None) or Watcher()
     queue = plan(project)
     watcher.planned(queue)
@@ -60,7 +60,22 @@ def reproduce(root: Path, budget: float) -> list[RunOutcome]:
         return []
     slots = Slots(load_settings(project).devices, usable_cards())
     shift = Shift(project, slots, budget, watcher)
-    with ThreadPoolTaskRunner[RunOutcome](max_workers=sum(slots.capacity.values())) as runner:
+    outcomes: list[RunOutcome] = []
+    while True:
+        outcomes += _attempt_all(shift, queue)
+        load(project)
+        attempted = {outcome.run.run_id for outcome in outcomes}
+        queue = (
+            [] if shift.why_over() else [it for it in plan(project) if it.run_id not in attempted]
+        )
+        if not queue:
+            return outcomes
+        watcher.planned(queue)
+
+
+def _attempt_all(shift: Shift, queue: list[PlannedRun]) -> list[RunOutcome]:
+    workers = sum(shift.slots.capacity.values())
+    with ThreadPoolTaskRunner[RunOutcome](max_workers=workers) as runner:
         futures = [runner.submit(attempt, {"shift": shift, "run": run}) for run in queue]
         results = [future.result(raise_on_failure=False) for future in futures]
     # One crashed run must not sink the others.
@@ -79,7 +94,6 @@ def nightly(
     ingest(project)
     review(root)
     outcomes = reproduce(root, load_settings(project).budget if budget is None else budget)
-    load(project)
     review(root)
     record_night(project, str(flow_run.id), started_at, outcomes)
     report(project, outcomes)

@@ -25,7 +25,10 @@ def audit_warehouse(project: Project) -> bool:
 
 
 def plan_runs(project: Project) -> list[PlannedRun]:
+    """By the verdicts and findings of what is loaded. A look between rounds changes no ticket."""
     with writing(project.warehouse) as writer:
+        if audit(writer):
+            update_tickets(project, writer, record_changes=False)
         return plan(project, writer)
 
 

@@ -18,8 +18,10 @@ from tasks import steps
 from tasks.ingest.documents import named_grids
 from tasks.ingest.project import problems
 from tasks.ingest.readers import read_document
+from tasks.plan.queue import unrun
 from tasks.runs.results import RunRecord, store_result
 from warehouse.snapshots import reading
+from warehouse.writer import writing
 
 # As the command does: by default, much of the time goes on rescanning imported modules.
 gc.set_threshold(100_000)
@@ -117,9 +119,15 @@ class Lab:
         steps.ingest_files(self.project)
         return steps.plan_runs(self.project)
 
+    def unrun(self):
+        """Every run that the studies allow, whether or not the planner would choose it."""
+        steps.ingest_files(self.project)
+        with writing(self.project.warehouse) as writer:
+            return unrun(writer)
+
     def measure(self, outcomes, study="rerun", planned=None, **metric):
         """Store results for planned runs: for each arm, a value or a failure for each seed."""
-        for run in planned or self.plan():
+        for run in planned or self.unrun():
             seeds = outcomes.get(run.arm, ())
             if run.study_id != study or run.seed > len(seeds):
                 continue

@@ -42,6 +42,8 @@ changes_by_claim as (
         subject,
         string_agg(spelled, ' and ' order by spelled) filter (not credited) as uncredited,
         string_agg(spelled, ' and ' order by spelled) filter (credited) as credited,
+        list(spelled order by spelled) filter (not credited) as uncredited_list,
+        list(spelled order by spelled) filter (credited) as credited_list,
         count(distinct factor) filter (not credited) as uncredited_count,
         string_agg(plain || credited::varchar, '; ' order by plain) as evidence
     from changes
@@ -71,6 +73,7 @@ arms as (
         string_agg(distinct baseline.row_label, '", "' order by baseline.row_label) as baseline,
         bool_and(treatment.described and baseline.described) as described,
         bool_or(treatment.second_hand or baseline.second_hand) as second_hand,
+        flatten(list([baseline.cell_id, treatment.cell_id] order by treatment.position)) as cells,
         list_sort(list([baseline.digits, treatment.digits]))::varchar as numbers
     from pairs
     group by subject
@@ -92,7 +95,17 @@ effects_by_study as (
                 E'\nAt reduced scale these speak only to directions, not to the paper''s numbers.',
                 ''
             )
-        ) as text
+        ) as text,
+        list(
+            format(
+                'In a rerun at {} scale{}, with {} seeds an arm, the effect of {}.',
+                effects.scale,
+                coalesce(' on ' || studies.dataset, ''),
+                effects.seeds,
+                regexp_replace(summary, '\): ([-+])', ') was \1')
+            )
+            order by position
+        ) filter (verdict <> 'inconclusive' and change is not null) as conclusive
     from (select unnest(subjects) as subject, * from internal.factor_effects) as effects
     join internal.claims using (subject, metric)
     join internal.studies using (study_id)
@@ -100,8 +113,30 @@ effects_by_study as (
 ),
 
 measurements as (
-    select subject, string_agg(text, E'\n\n' order by study_id) as text
+    select
+        subject,
+        string_agg(text, E'\n\n' order by study_id) as text,
+        flatten(list(conclusive order by study_id)) as conclusive
     from effects_by_study
+    group by subject
+),
+
+own_rows as (
+    select subject, string_agg(distinct line, E'\n' order by line) as text
+    from (
+        select subject, format(
+            '- "{}" → "{}"{}: {} → {} ({})',
+            before.row_label,
+            after.row_label,
+            coalesce(', ' || coalesce(after.dataset, after.column_label), ''),
+            coalesce(before.digits, before.text),
+            coalesce(after.digits, after.text),
+            after.location
+        ) as line
+        from internal.ablations
+        join internal.cells as before on before.cell_id = without_cell
+        join internal.cells as after on after.cell_id = with_cell
+    )
     group by subject
 ),
 
@@ -153,11 +188,23 @@ select
             uncredited || ', which it does not credit',
             coalesce(', as well as in ' || credited, '')
         ),
-        'The paper may separate the changes in another experiment, may mean the credit for all of '
-        || 'them together, or may be described wrongly in its paper file.'
+        'The paper''s own rows already isolate ' || credit || E':\n' || own_rows.text,
+        'The paper '
+        || if(own_rows.text is null, 'may separate the changes in another experiment, ', '')
+        || 'may mean the credit for all of them together, or may be described wrongly in its '
+        || 'paper file.'
         || if(arms.second_hand, ' The figures here are second-hand.', ''),
-        coalesce(measurements.text, 'No study has separated the changes yet.')
+        coalesce(
+            measurements.text, if(own_rows.text is null, 'No study has separated the changes yet.', null)
+        )
     ) as message,
+    'Say that the comparison also changes ' || uncredited || '.' as repair,
+    arms.cells,
+    {
+        'credited': coalesce(credited_list, []),
+        'uncredited': uncredited_list,
+        'conclusive': coalesce(conclusive, [])
+    }::json as facts,
     concat_ws('|', changes_by_claim.evidence, arms.numbers, stated, stated_low, stated_high)
         as evidence
 from worded
@@ -165,4 +212,5 @@ join arms using (subject)
 left join changes_by_claim using (subject)
 left join unknowns using (subject)
 left join absent_credits using (subject)
+left join own_rows using (subject)
 left join measurements using (subject)

@@ -21,6 +21,15 @@ _EXAMINED = """
         facts json
     )
 """
+_ANSWERS = """
+    select rowid, holds, subject is not null and case
+        when holds then true
+        when not holds then title || message || evidence is not null
+        else obstacle is not null
+    end as answered
+    from examined
+    order by rowid
+"""
 _STORE = """
     insert into internal.check_results by name
     with judged as (
@@ -73,10 +82,7 @@ def _run(writer: Writer, check: Check) -> Row:
         execute(f"insert into examined by name\n{check.query}")
     else:
         user_queries.examine(writer, check.query)
-    answers = writer.polars(
-        "select rowid, holds, holds is not null or obstacle is not null as answered"
-        " from examined order by rowid"
-    )
+    answers = writer.polars(_ANSWERS)
     if answers.is_empty() and not check.built_in:
         return {"outcome": "passed", "detail": "Its query gave no rows."}
     execute(_STORE, {"name": check.name, "severity": check.severity, "flagged": _unmet(answers)})

@@ -5,6 +5,7 @@ import threading
 import duckdb
 
 from quality.errors import CheckError
+from warehouse.schema import literal
 from warehouse.writer import Writer
 
 MAX_SECONDS = 60
@@ -51,7 +52,7 @@ def examine(writer: Writer, query: str) -> None:
     alarm = threading.Timer(MAX_SECONDS, connection.interrupt)
     alarm.start()
     try:
-        rows = connection.execute("from query(?) limit ?", [query, MAX_ROWS + 1]).to_arrow_table()
+        rows = connection.sql(f"from query({literal(query)}) limit {MAX_ROWS + 1}").to_arrow_table()
     except duckdb.InterruptException:
         raise CheckError(f"It ran for more than {MAX_SECONDS} seconds.") from None
     finally:

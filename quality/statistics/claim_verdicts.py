@@ -1,23 +1,22 @@
 """A verdict for each claim, in each study that tests it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
+from collections.abc import Iterator, Mapping
 
 from quality.statistics import RULE_VERSION, wording
-from quality.statistics.effects import (
-    Contrast,
-    Estimate,
-    contrast,
-    holm,
-    judge_by_failures,
-    judge_effect,
-)
-from quality.statistics.numbers import Verdict, too_few, unit_mismatch
+from quality.statistics.bootstraps import judge_released
+from quality.statistics.effects import Estimate, holm
+from quality.statistics.numbers import Verdict
 from quality.statistics.reported_claims import ReportedClaim
-from quality.statistics.samples import FEWEST_SEEDS, Sample, take_look
 from quality.statistics.studies import MeasuredStudy
+from quality.statistics.trends import Trend
+from quality.statistics.trials import Trial
 from warehouse.reader import Reader, Row
+
+_LINKS = """
+    select links.*, claims.trend, claims.metric
+    from internal.study_claims as links join internal.claims using (subject)
+    order by links.rowid
+"""
 
 
 def judge_claims(
@@ -28,156 +27,146 @@ def judge_claims(
 ) -> list[Row]:
     by_cell = {(row["study_id"], row["cell_id"]): row for row in cell_verdicts}
     rows = []
-    for study_id, links in reader.grouped("study_id", "from internal.study_claims").items():
-        trials = [
-            _Trial.of(claims[link["subject"]], studies[study_id], link)
-            for link in links
-            if link["subject"] in claims
-        ]
-        contrasts = {at: each for at, trial in enumerate(trials) if (each := trial.contrast())}
-        estimates = dict(zip(contrasts, holm(list(contrasts.values())), strict=True))
-        for at, trial in enumerate(trials):
-            cell = (
-                by_cell.get((study_id, trial.claim.treatments[0]["cell_id"]))
-                if trial.arms
-                else None
+    for study_id, links in reader.grouped("study_id", _LINKS).items():
+        study = studies[study_id]
+        by_claim: dict[str, list[Row]] = {}
+        for link, row in zip(links, _judge(reader, links, claims, study, by_cell), strict=True):
+            by_claim.setdefault(link["subject"], []).append(row)
+        for subject, parts in by_claim.items():
+            row = (
+                _over_pairs(parts, claims[subject]) if claims[subject].kind == "range" else parts[0]
             )
-            rows.append(trial.row(estimates.get(at), cell))
+            rows.append(_row(claims[subject], _with_scale(row, study)))
 
     tested = {row["subject"] for row in rows}
-    for subject, claim in claims.items():
-        if subject not in tested:
-            rows.append(_row(claim, Verdict("not_run", "No loaded study tests this claim.")))
-    return rows
+    untested = Verdict("not_run", "No loaded study tests this claim.")._asdict()
+    return rows + [
+        _row(claim, untested) for claim in claims.values() if claim.subject not in tested
+    ]
 
 
-def _row(claim: ReportedClaim, verdict: Verdict) -> Row:
-    effect = claim.effect()
+def _row(claim: ReportedClaim, judged: Row) -> Row:
     return {
         "subject": claim.subject,
-        "reported_effect": None if effect is None else float(effect),
+        "reported_effect": _reported_effect(claim),
         "seeds": 0,
         "failed_seeds": 0,
         "rule_version": RULE_VERSION,
-        **verdict._asdict(),
+        **judged,
     }
 
 
-@dataclass
-class _Trial:
-    """A claim beside one study's runs of its arms."""
+def _reported_effect(claim: ReportedClaim) -> float | None:
+    effect = claim.effect()
+    return None if effect is None else float(effect)
 
-    claim: ReportedClaim
-    study: MeasuredStudy
-    arms: dict[str, Sample] = field(default_factory=dict)
-    """The treatment, then the baseline if there is one. Empty until every arm has a run."""
-    measure: str = ""
-    """The split and the metric, in words."""
-    departures: list[str] = field(default_factory=list)
-    partial: bool = False
-    """The claim averages over datasets, and is cut down here to the one that was run."""
 
-    @classmethod
-    def of(cls, claim: ReportedClaim, study: MeasuredStudy, link: Row) -> "_Trial":
-        names = [name for name in (link["treatment_arm"], link["baseline_arm"]) if name]
-        if not claim.treatments or not claim.metric:
-            return cls(claim, study)
-        whole, metric, claim = claim, claim.metric, claim.on(study.dataset)
-        cell = claim.treatments[0]
-        series = [each for name in names if (each := study.series(name, metric, cell["split"]))]
-        if len(series) < len(names):
-            return cls(claim, study)
-        samples = take_look(*(each.outcomes for each in series))
-        departures = [it for each in claim.treatments for it in study.departures(series[0], each)]
-        arms, measure = dict(zip(names, samples, strict=True)), f"{series[0].split or ''} {metric}"
-        return cls(claim, study, arms, measure.strip(), departures, partial=claim != whole)
+def _judge(
+    reader: Reader,
+    links: list[Row],
+    claims: Mapping[str, ReportedClaim],
+    study: MeasuredStudy,
+    by_cell: Mapping[tuple[str, str], Row],
+) -> Iterator[Row]:
+    """A row for each link. They are judged together, since Holm's adjustment spans the study."""
+    tests = [
+        Trend.of(link, study, reader)
+        if link["trend"]
+        else Trial.of(claims[link["subject"]], study, link)
+        for link in links
+    ]
+    contrasts = {at: each for at, test in enumerate(tests) if (each := test.contrast())}
+    estimates = dict(zip(contrasts, holm(list(contrasts.values())), strict=True))
+    trials = {at: test for at, test in enumerate(tests) if isinstance(test, Trial)}
+    released = judge_released(reader, study.study_id, trials) if study.scale == "rescored" else {}
 
-    def contrast(self) -> Contrast | None:
-        samples = list(self.arms.values())
-        if len(samples) < 2 or any(each.fails or too_few(each) for each in samples):
-            return None
-        tied_sd = self.claim.treatments[0]["half_digit"]
-        return contrast([(1, samples[0]), (-1, samples[1])], tied_sd)
-
-    def row(self, estimate: Estimate | None, cell_verdict: Row | None) -> Row:
-        place = {"study_id": self.study.study_id, "scale": self.study.scale}
-        if not self.arms:
-            waiting = f"The study has not yet measured {self.claim.metric} for every arm."
-            if self.study.outdated:
-                waiting = "The study no longer loads, and the paper has changed since it did."
-            return _row(self.claim, Verdict("not_run", waiting)) | place
-
-        samples = list(self.arms.values())
-        if self.claim.kind == "value" and cell_verdict:
-            verdict = Verdict(cell_verdict["verdict"], cell_verdict["reason"])
+    for at, test in enumerate(tests):
+        estimate = estimates.get(at)
+        if isinstance(test, Trend):
+            yield _of_trend(test, estimate)
+        elif not test.arms:
+            yield _waiting(test)
+        elif test.claim.kind == "value" and (
+            cell := by_cell.get((study.study_id, test.claim.treatments[0]["cell_id"]))
+        ):
+            yield _of_trial(test, None, Verdict(cell["verdict"], cell["reason"])) | {"worded": True}
         else:
-            verdict = self._with_scale(
-                self._from_estimate(estimate) if estimate else self._from_seeds()
-            )
-        row = _row(self.claim, verdict) | place
-        row |= {"seeds": samples[0].seeds, "failed_seeds": sum(len(s.failures) for s in samples)}
-        if len(samples) == 2 and not any(each.fails for each in samples):
-            row["measured_effect"] = samples[0].mean - samples[1].mean
-        if estimate:
-            row |= {"ci_low": estimate.low, "ci_high": estimate.high}
-            row["detectable_effect"] = estimate.detectable
-        return row
+            yield _of_trial(test, estimate, released.get(at) or test.verdict(estimate))
 
-    def _from_estimate(self, estimate: Estimate) -> Verdict:
-        treatment, baseline = self.arms.values()
-        found = f"Measured {estimate.describe(self.measure)} over {treatment.seeds} seeds."
-        failures = "".join(
-            f" {name}: {sample.describe_failures()}."
-            for name, sample in self.arms.items()
-            if sample.failures
-        )
-        claimed = self.claim.effect()
-        if self.claim.kind == "failure" or not claimed:
-            why = "The paper's cells give no direction"
-            why = "Both arms train here" if self.claim.treatment_better() is not None else why
-            return Verdict("inconclusive", f"{why}. {found}{failures}")
-        if self.claim.relative:
-            # A percentage carries over to other hardware and data; its size in seconds does not.
-            claimed *= Decimal(abs(baseline.mean)) / (self.claim.baseline_size() or 1)
-        verdict = judge_effect(estimate, float(claimed))
-        mismatch = unit_mismatch(self.claim.baselines[0], self.claim.maximum, baseline.mean)
-        if verdict == "negligible" and mismatch and not self.claim.relative:
-            verdict = "inconclusive"
-        conclusion = {
-            "same_direction": "That is the reported direction.",
-            "reversed": "That is opposite to the reported direction.",
-            "negligible": "That is less than half of the reported effect.",
-            "inconclusive": "The smallest effect that these seeds could detect is "
-            f"{wording.show(estimate.detectable)}.",
-        }[verdict]
-        return Verdict(verdict, f"{found}{failures} {conclusion}")
 
-    def _from_seeds(self) -> Verdict:
-        """With no interval to go by: an arm fails, or has too few seeds."""
-        treatment, *others = self.arms.values()
-        found = " ".join(self._describe(name, sample) for name, sample in self.arms.items())
-        if treatment.seeds < FEWEST_SEEDS or not any(each.fails for each in self.arms.values()):
-            shortfall = next(filter(None, map(too_few, self.arms.values())), None)
-            return Verdict("inconclusive", f"{found} {shortfall.reason}" if shortfall else found)
-        if not others:
-            return Verdict("same_direction", found)
-        return Verdict(
-            judge_by_failures(treatment, others[0], self.claim.treatment_better()), found
-        )
+def _interval(estimate: Estimate | None) -> Row:
+    if not estimate:
+        return {}
+    return {
+        "ci_low": estimate.low,
+        "ci_high": estimate.high,
+        "detectable_effect": estimate.detectable,
+    }
 
-    def _describe(self, arm: str, sample: Sample) -> str:
-        if sample.fails:
-            return f"{arm} fails: {sample.describe_failures()}."
-        failures = f", and {sample.describe_failures()}" if sample.failures else ""
-        return f"{arm} trains, to {wording.show(sample.mean)} {self.measure}{failures}."
 
-    def _with_scale(self, verdict: Verdict) -> Verdict:
-        if self.partial:
-            part = f"Of the claim's datasets, this is judged on {self.study.dataset} alone."
-            verdict = verdict._replace(reason=f"{verdict.reason} {part}")
-        if self.study.scale == "reduced":
-            return verdict._replace(reason=f"{verdict.reason} {wording.REDUCED}")
-        if self.departures:
-            caveat = f"Here {self.departures[0]}, so this speaks only to the effect's direction."
-            return verdict._replace(reason=f"{verdict.reason} {caveat}")
-        return verdict
+def _of_trend(trend: Trend, estimate: Estimate | None) -> Row:
+    row = trend.verdict(estimate)._asdict() | _interval(estimate)
+    if slopes := trend.slopes:
+        row |= {"seeds": slopes.seeds, "failed_seeds": len(slopes.failures)}
+        row["measured_effect"] = None if slopes.fails else slopes.mean
+    return row
+
+
+def _waiting(trial: Trial) -> Row:
+    reason = f"The study has not yet measured {trial.claim.metric} for every arm."
+    return {"verdict": "not_run", "reason": reason, "seeds_needed": trial.seeds_needed()}
+
+
+def _of_trial(trial: Trial, estimate: Estimate | None, verdict: Verdict) -> Row:
+    samples = list(trial.arms.values())
+    return {
+        **verdict._asdict(),
+        **_interval(estimate),
+        "reported_effect": _reported_effect(trial.claim),
+        "measured_effect": trial.effect,
+        "seeds": samples[0].seeds,
+        "failed_seeds": sum(len(each.failures) for each in samples),
+        "seeds_needed": trial.seeds_needed(),
+        "arms": " against ".join(trial.arms),
+        "departures": trial.departures,
+        "partial": trial.partial,
+    }
+
+
+def _over_pairs(parts: list[Row], claim: ReportedClaim) -> Row:
+    """A range says that each of its pairs goes one way, so one reversal is enough."""
+    judged = [part for part in parts if part["verdict"] != "not_run"]
+    if not judged:
+        return parts[0]
+    verdicts = {part["verdict"] for part in parts}
+    shared = verdicts.pop() if len(verdicts) == 1 else "inconclusive"
+    reasons = [f"{part['arms']}: {part['reason']}" for part in judged]
+    reasons.append(f"That is {len(judged)} of the range's {len(claim.comparisons)} pairs.")
+    # Only one pair has one effect and one interval.
+    return (judged[0] if len(parts) == 1 else {}) | {
+        "verdict": "reversed" if any(it["verdict"] == "reversed" for it in parts) else shared,
+        "reason": " ".join(dict.fromkeys(reasons)),
+        "seeds": min(part["seeds"] for part in judged),
+        "failed_seeds": sum(part["failed_seeds"] for part in judged),
+        "seeds_needed": max(filter(None, (part["seeds_needed"] for part in judged)), default=None),
+        "departures": [it for part in judged for it in part["departures"]],
+    }
+
+
+def _with_scale(row: Row, study: MeasuredStudy) -> Row:
+    departures, remarks = row.get("departures"), []
+    if row["verdict"] == "not_run" and study.outdated:
+        row["reason"] = "The study no longer loads, and the paper has changed since it did."
+    elif row["verdict"] != "not_run" and not row.get("worded"):
+        if row.get("partial"):
+            remarks.append(f"Of the claim's datasets, this is judged on {study.dataset} alone.")
+        if study.scale == "reduced":
+            remarks.append(wording.REDUCED)
+        elif departures:
+            remarks.append(f"Here {departures[0]}, so this speaks only to the effect's direction.")
+    return row | {
+        "study_id": study.study_id,
+        "scale": study.scale,
+        "comparable": study.scale != "reduced" and not departures,
+        "reason": " ".join([row["reason"], *remarks]),
+    }

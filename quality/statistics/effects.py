@@ -1,6 +1,7 @@
 """Welch intervals for contrasts between arms, and what an interval says about a claim."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,9 +10,10 @@ from scipy.special import stdtr, stdtrit
 
 from quality.statistics import wording
 from quality.statistics.arithmetic import half_digit
-from quality.statistics.samples import Sample
+from quality.statistics.samples import FEWEST_SEEDS, LOOKS, Sample
 
 POWER = 0.8
+_MOST_SEEDS_COUNTED = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,23 @@ def holm(contrasts: Sequence[Contrast]) -> list[Estimate]:
         still_rejecting = still_rejecting and estimates[at].clears_zero
         remaining -= still_rejecting
     return [estimates[at] for at in range(len(contrasts))]
+
+
+def detectable_in_deviations(seeds: int) -> float:
+    """The smallest effect that two arms of this many seeds show, in seed deviations."""
+    alpha = LOOKS[max(look for look in LOOKS if look <= seeds)]
+    freedom = 2 * seeds - 2
+    return float(stdtrit(freedom, 1 - alpha / 2) + stdtrit(freedom, POWER)) * math.sqrt(2 / seeds)
+
+
+def seeds_to_detect(effect: float, deviations: Sequence[float]) -> int:
+    """The fewest seeds an arm with which a true effect of this size shows four times in five."""
+    pooled = math.sqrt(math.fsum(each**2 for each in deviations) / len(deviations))
+    counts = range(FEWEST_SEEDS, _MOST_SEEDS_COUNTED)
+    enough = bisect_left(
+        counts, True, key=lambda seeds: pooled * detectable_in_deviations(seeds) <= abs(effect)
+    )
+    return counts.start + enough
 
 
 def judge_effect(estimate: Estimate, claimed: float) -> str:

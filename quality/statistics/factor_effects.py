@@ -32,13 +32,13 @@ def estimate_factor_effects(
         half_digits = {it.metric: cell["half_digit"] for it in tested for cell in it.treatments[:1]}
         corners = [(link["baseline_arm"], link["treatment_arm"]) for link in links]
         for factorial in find_factorials(study.factors, corners):
-            subjects = [
+            subjects = {
                 link["subject"]
                 for link, arms in zip(links, corners, strict=True)
                 if set(arms) <= factorial.signs.keys()
-            ]
+            }
             rows += [
-                row | {"subjects": subjects}
+                row | {"subjects": sorted(subjects)}
                 for metric in study.metrics()
                 if metric in metrics
                 for row in _effects(

@@ -14,3 +14,12 @@ def show(value: float, beside: float | None = None, sign: bool = False) -> str:
 
 def seeds(count: int) -> str:
     return f"{count} seed{'' if count == 1 else 's'}"
+
+
+def conclusion(verdict: str, detectable: float = 0) -> str:
+    return {
+        "same_direction": "That is the reported direction.",
+        "reversed": "That is opposite to the reported direction.",
+        "negligible": "That is less than half of the reported effect.",
+        "inconclusive": f"The smallest effect that these seeds could detect is {show(detectable)}.",
+    }[verdict]

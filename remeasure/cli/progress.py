@@ -31,13 +31,16 @@ class ProgressBars(Watcher):
             disable=not console.is_terminal,
         )
         self._night = self.display.add_task("Starting Prefect", total=None)
+        self._total = 0
         self._bars: dict[str, TaskID] = {}
 
     def planned(self, runs: Sequence[PlannedRun]) -> None:
-        say(
-            f"{counted(len(runs), 'run')} to do." if runs else "No run is left to do.", style="bold"
+        to_do = (
+            f"{counted(len(runs), 'run')} {'more, for the next look' if self._total else 'to do'}."
         )
-        self.display.update(self._night, description="All runs", total=len(runs))
+        say(to_do if runs else "No run is left to do.", style="bold")
+        self._total += len(runs)
+        self.display.update(self._night, description="All runs", total=self._total)
 
     def started(self, run: PlannedRun) -> None:
         self._bars[run.run_id] = self.display.add_task(str(plain(run.label)), total=None)

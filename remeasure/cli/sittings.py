@@ -41,7 +41,7 @@ def run_check(project: Project, strict: bool) -> int:
         open_ids = _print_ticket_count(reader)
         if open_ids:
             say(f"Next: {command_for(project)} tickets show {open_ids[0]}")
-        return _report_troubles(reader) or int(strict and bool(open_ids))
+        return report_troubles(reader) or int(strict and bool(open_ids))
 
 
 def run_nightly(project: Project, budget: float | None) -> int:
@@ -69,7 +69,7 @@ def run_nightly(project: Project, budget: float | None) -> int:
             say(f"  {command_for(project)} tickets show {open_ids[0]}")
         say(f'  {command_for(project)} sql "from claim_verdicts"')
         say(f"  open {shortest(project.report)}")
-        return _report_troubles(reader) or int(bars.called_off.is_set())
+        return report_troubles(reader) or int(bars.called_off.is_set())
 
 
 def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
@@ -144,7 +144,7 @@ def _print_verdicts(reader: Reader) -> None:
         say(f"… and {len(verdicts) - _MOST_LISTED:,} more.")
 
 
-def _report_troubles(reader: Reader) -> int:
+def report_troubles(reader: Reader) -> int:
     """The exit status: 2 if a file was skipped, 1 if a check crashed."""
     skipped, crashed = problems(reader), check_errors(reader)
     if skipped:

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from quality.statistics.studies import protocol_key
+from tasks.plan import factorials
 from tasks.project.levels import system_key
 from tasks.project.problems import FieldPath, suggest
 from tasks.project.studies import Study
@@ -10,7 +12,14 @@ from tasks.project.vocabulary import Spellings
 from tasks.project.yaml_files import YamlFile
 from warehouse.reader import Reader, Row
 
-_TESTABLE_KINDS = ("difference", "failure", "value")
+_PAIRS = """
+    select pair, treatment, if(baseline.cell_id is null, null, baseline) as baseline
+    from internal.claim_cells
+    join internal.cells as treatment on treatment.cell_id = treatment_cell
+    left join internal.cells as baseline on baseline.cell_id = baseline_cell
+    where subject = ? and treatment.source_id = ?
+    order by pair, treatment.position
+"""
 
 
 @dataclass
@@ -22,25 +31,39 @@ class StudyArm:
     origin: str
     """Who sets its factors, for messages."""
     claimed_cells: list[Row] = field(default_factory=list)
+    derived: bool = False
 
 
 @dataclass(frozen=True)
 class TestedClaim:
-    subject: str
-    paper_fingerprint: str
-    treatment: StudyArm
-    baseline: StudyArm | None
+    """A claim, or one pair of a range. A trend has no arms of its own."""
+
+    claim: Row
     path: FieldPath
+    pair: int | None = None
+    treatment: StudyArm | None = None
+    baseline: StudyArm | None = None
+
+    @property
+    def subject(self) -> str:
+        return str(self.claim["subject"])
 
 
 class StudyDesign:
     def __init__(self, study: Study, file: YamlFile, reader: Reader, names: Spellings) -> None:
+        self._study = study
         self._file = file
         self._reader = reader
         self._names = names
-        self._arms: dict[frozenset[tuple[str, str]], StudyArm] = {}
+        self._arms: dict[object, StudyArm] = {}
+        self.unseparated: dict[str, str] = {}
+        """For a confounded claim whose missing arms cannot be derived, why not."""
         tests = {subject: at for at, subject in enumerate(study.tests)}
-        self.claims = [self._tested(subject, ("tests", at)) for subject, at in tests.items()]
+        self.claims = [
+            tested
+            for subject, at in tests.items()
+            for tested in self._tested(subject, ("tests", at))
+        ]
 
         shared = _shared([arm.factors for arm in self.arms])
         for name, typed in study.arms.items():
@@ -49,11 +72,25 @@ class StudyDesign:
             own = names.system(typed)
             factors = {factor: level for factor, level in (shared | own).items() if level}
             self._add(StudyArm("" if listed else name, factors, path, "this arm"))
+        if not self._arms:
+            self._add(StudyArm("", {}, ("tests",), "the study"))
         self._name_arms_apart()
+        if study.separate and study.scale != "rescored":
+            for claim in self.claims:
+                self._separate(claim)
+            self._name_arms_apart()
 
     @property
     def arms(self) -> list[StudyArm]:
         return list(self._arms.values())
+
+    def drop_unseparated(self) -> None:
+        """Part of a factorial answers nothing."""
+        self._arms = {
+            key: arm
+            for key, arm in self._arms.items()
+            if not (arm.derived and arm.origin in self.unseparated)
+        }
 
     def rerun_cells(self) -> list[tuple[StudyArm, Row, bool]]:
         """Each cell that an arm reruns, and whether a tested claim names it.
@@ -70,11 +107,13 @@ class StudyDesign:
                 " order by position",
                 *table,
             )
-            for key, arm in self._arms.items():
+            for arm in self.arms:
+                key, its_own = system_key(arm.factors), {it["cell_id"] for it in arm.claimed_cells}
                 alike = [cell for cell in cells if system_key(cell["factors"]) == key]
-                rows = {cell["row_label"] for cell in alike if cell["cell_id"] in claimed}
+                rows = {cell["row_label"] for cell in alike if cell["cell_id"] in its_own}
                 own = {it["row_label"] for it in alike if it["described"] and not it["quoted"]}
-                rows = rows or (own if len(own) == 1 else set())
+                if not rows and len(own) == 1 and not self._study.rescores:
+                    rows = own
                 links += [
                     (arm, cell, False)
                     for cell in alike
@@ -82,7 +121,7 @@ class StudyDesign:
                 ]
         return links
 
-    def _tested(self, subject: str, path: FieldPath) -> TestedClaim:
+    def _tested(self, subject: str, path: FieldPath) -> list[TestedClaim]:
         found = self._reader.rows(
             "select claims.*, fingerprint from internal.claims"
             " join internal.sources using (source_id) where subject = ?",
@@ -93,31 +132,32 @@ class StudyDesign:
             message = f'No loaded paper has the claim "{subject}". {suggest(subject, known)}'
             raise self._file.error(path, message)
         claim = found[0]
-        if claim["kind"] not in _TESTABLE_KINDS:
-            message = f"A study cannot test a {claim['kind']} claim. Test a difference instead."
-            raise self._file.error(path, message)
         if not claim["metric"]:
             message = f"{subject} has no metric to measure. Give its table or column a `metric`."
             raise self._file.error(path, message)
+        if claim["kind"] == "trend":
+            return [TestedClaim(claim, path)]
 
-        treated = self._cells(subject, "treatment_cell")
-        base = self._cells(subject, "baseline_cell")
+        pairs = self._reader.grouped("pair", _PAIRS, subject, claim["source_id"])
+        # Of a range over several datasets, a study that names one of them runs that part.
+        ours = {at: rows for at, rows in pairs.items() if self._on_our_data(rows[0]["treatment"])}
+        return [self._compared(claim, path, at, rows) for at, rows in (ours or pairs).items()]
+
+    def _on_our_data(self, cell: Row) -> bool:
+        dataset = self._study.dataset or (self._study.corpus and self._study.corpus.name)
+        return bool(dataset and protocol_key(cell["dataset"] or "") == protocol_key(dataset))
+
+    def _compared(self, claim: Row, path: FieldPath, pair: int, rows: list[Row]) -> TestedClaim:
+        subject, base = claim["subject"], [row["baseline"] for row in rows if row["baseline"]]
         baseline = self._claimed_arm(base, subject, path) if base else None
-        treatment = self._claimed_arm(treated, subject, path)
+        treatment = self._claimed_arm([row["treatment"] for row in rows], subject, path)
         if treatment is baseline:
             message = (
                 f"The two arms of {subject} have the same known factors, so their runs would be "
                 "the same. Give their rows `factors` in the paper file."
             )
             raise self._file.error(path, message)
-        return TestedClaim(subject, claim["fingerprint"], treatment, baseline, path)
-
-    def _cells(self, subject: str, role: str) -> list[Row]:
-        return self._reader.rows(
-            "select cells.* from internal.claim_cells join internal.cells"
-            f" on cell_id = {role} where subject = ? order by position",
-            subject,
-        )
+        return TestedClaim(claim, path, pair, treatment, baseline)
 
     def _claimed_arm(self, cells: list[Row], subject: str, path: FieldPath) -> StudyArm:
         # A factor that varies over a claim's columns is not one that the claim fixes.
@@ -127,8 +167,29 @@ class StudyDesign:
         arm.claimed_cells += cells
         return arm
 
+    def _separate(self, tested: TestedClaim) -> None:
+        """Add the missing corners of a confounded claim's factorial."""
+        if not (tested.baseline and tested.treatment):
+            return
+        published = tested.baseline.factors, tested.treatment.factors
+        changed = factorials.changed_factors(*published)
+        credited = {self._names.factor(name) for name in tested.claim["credits"]}
+        if len(changed) < 2 or credited.issuperset(changed):
+            return
+        ablated = [cell["cell_id"] for cell in tested.treatment.claimed_cells]
+        query = "from internal.ablations where subject = ? and list_contains(?, treatment_cell)"
+        if self._reader.rows(query, tested.subject, ablated):
+            return
+        if why := factorials.obstacle(*published):
+            self.unseparated[tested.subject] = why
+            return
+        for factors in factorials.corners(*published):
+            self._add(StudyArm("", factors, tested.path, tested.subject, derived=True))
+
     def _add(self, arm: StudyArm) -> StudyArm:
-        return self._arms.setdefault(system_key(arm.factors), arm)
+        # Released outputs are told apart by their rows, which need no factors.
+        key = system_key(arm.factors), arm.name if self._study.rescores else None
+        return self._arms.setdefault(key, arm)
 
     def _name_arms_apart(self) -> None:
         shared = _shared([arm.factors for arm in self.arms])

@@ -4,6 +4,7 @@ from typing import Any
 
 from models.protocol import SettingError
 from tasks.ingest.arms import StudyArm, StudyDesign
+from tasks.ingest.outputs import Rescoring
 from tasks.ingest.sources import Extract
 from tasks.project.layout import Project
 from tasks.project.levels import level_key, name_key, typed_level
@@ -12,9 +13,12 @@ from tasks.project.studies import Study
 from tasks.project.validation import validate
 from tasks.project.vocabulary import Spellings, Vocabulary
 from tasks.project.yaml_files import YamlFile
+from tasks.runs import released
 from tasks.runs.corpora import identify_corpus
 from tasks.runs.identity import experiment, run_id
 from warehouse.reader import Reader, Row
+
+_STORED = {"scale", "trainer", "seeds", "min_seeds", "device", "priority", "max_hours"}
 
 
 def extract_study(
@@ -23,6 +27,51 @@ def extract_study(
     study = validate(Study, file)
     names = Spellings(vocabulary.names)
     design = StudyDesign(study, file, reader, names)
+    extract = Extract(study.id)
+    if study.rescores:
+        rescoring = Rescoring(study, design, file, project)
+        settings = {"config": rescoring.config, "dataset": rescoring.dataset}
+        corpora = rescoring.corpora
+        experiments = {
+            arm: released.rescoring(arm, corpus, rescoring.config)
+            for arm, corpus in corpora.items()
+        }
+        cells = [link for link in design.rerun_cells() if rescoring.covers(link[1])]
+    else:
+        settings, experiments = _training(study, design, file, project, names)
+        corpora, cells = {}, design.rerun_cells()
+
+    def add(table: str, **row: Any) -> None:
+        extract.tables[table].append({"study_id": study.id, **row})
+
+    add("studies", **study.model_dump(include=_STORED), **settings)
+    for position, arm in enumerate(design.arms):
+        factors = dict(sorted(arm.factors.items()))
+        place = {"arm": arm.name, "position": position, "derived": arm.derived}
+        add("study_arms", **place, factors=factors, corpus=corpora.get(arm.name))
+    for name, what_runs in experiments.items():
+        for seed in range(1, study.seeds + 1):
+            add("study_runs", arm=name, seed=seed, run_id=run_id(what_runs, seed))
+    for tested in design.claims:
+        add(
+            "study_claims",
+            subject=tested.subject,
+            pair=tested.pair,
+            paper_fingerprint=tested.claim["fingerprint"],
+            treatment_arm=tested.treatment and tested.treatment.name,
+            baseline_arm=tested.baseline and tested.baseline.name,
+        )
+    for arm, cell, claimed in cells:
+        add("study_cells", arm=arm.name, cell_id=cell["cell_id"], claimed=claimed)
+    for subject, why in design.unseparated.items():
+        extract.notice("plan", subject, f"{study.id} cannot separate its changes, since {why}.")
+    return extract
+
+
+def _training(
+    study: Study, design: StudyDesign, file: YamlFile, project: Project, names: Spellings
+) -> tuple[Row, dict[str, Row]]:
+    """The settings that all arms share, and by arm all that decides its numbers."""
     _refuse_contradictions(study, design, file, names)
     config = study.config
     if study.trainer.name:
@@ -32,41 +81,17 @@ def extract_study(
     dataset = study.dataset or (corpus["name"] if corpus else _claimed_dataset(study, design))
     data = corpus["checksums"] if corpus else dataset
 
-    extract = Extract(study.id)
-
-    def add(table: str, **row: Any) -> None:
-        extract.tables[table].append({"study_id": study.id, **row})
-
-    add(
-        "studies",
-        **study.model_dump(
-            include={"scale", "trainer", "seeds", "device", "priority", "max_hours"}
-        ),
-        corpus=corpus,
-        config=config,
-        dataset=dataset,
-    )
-    for position, arm in enumerate(design.arms):
-        add(
-            "study_arms", arm=arm.name, position=position, factors=dict(sorted(arm.factors.items()))
-        )
+    experiments: dict[str, Row] = {}
+    for arm in design.arms:
         try:
-            what_runs = experiment(project, study.trainer, arm.factors, config, data)
+            experiments[arm.name] = experiment(project, study.trainer, arm.factors, config, data)
         except SettingError as error:
-            raise _setting_problem(error, arm, study, file) from None
-        for seed in range(1, study.seeds + 1):
-            add("study_runs", arm=arm.name, seed=seed, run_id=run_id(what_runs, seed))
-    for claim in design.claims:
-        add(
-            "study_claims",
-            subject=claim.subject,
-            paper_fingerprint=claim.paper_fingerprint,
-            treatment_arm=claim.treatment.name,
-            baseline_arm=claim.baseline and claim.baseline.name,
-        )
-    for arm, cell, claimed in design.rerun_cells():
-        add("study_cells", arm=arm.name, cell_id=cell["cell_id"], claimed=claimed)
-    return extract
+            if not arm.derived:
+                raise _setting_problem(error, arm, study, file) from None
+            design.unseparated[arm.origin] = f"with {arm.name}, {error}"
+    design.drop_unseparated()
+    shared = {"corpus": corpus, "config": config, "dataset": dataset}
+    return shared, {arm.name: experiments[arm.name] for arm in design.arms}
 
 
 def _refuse_contradictions(
@@ -89,7 +114,7 @@ def _refuse_contradictions(
 def _refuse_guesses(design: StudyDesign, file: YamlFile) -> None:
     """A built-in default must not stand in for what one arm of a claim leaves unknown."""
     for claim in design.claims:
-        if not claim.baseline:
+        if not (claim.baseline and claim.treatment):
             continue
         for factor in sorted(claim.treatment.factors.keys() ^ claim.baseline.factors.keys()):
             silent = claim.baseline if factor in claim.treatment.factors else claim.treatment

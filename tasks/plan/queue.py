@@ -1,22 +1,30 @@
-"""The runs that studies ask for and that have no result yet."""
+"""The runs that can change a verdict, most pressing first."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from quality.statistics.samples import LOOKS
+from tasks.plan.costs import expected_seconds
+from tasks.plan.questions import questions
 from tasks.project.layout import Project
 from tasks.project.studies import Trainer
 from tasks.runs.results import result_path
 from warehouse.reader import Reader
 
-_WANTED = """
-    select * exclude (source_id)
+_UNRUN = """
+    select run_id, study_id, arm, factors, seed, scale, dataset, trainer, config,
+        coalesce(study_arms.corpus, studies.corpus) as corpus, device, max_hours, priority
     from internal.study_runs
     join internal.studies using (source_id, study_id)
     join internal.study_arms using (source_id, study_id, arm)
     where run_id not in (select run_id from internal.runs)
         and source_id in (select source_id from internal.sources where state = 'loaded')
+    order by study_id, seed, position
+"""
+_MEASURED = """
+    select study_id, wanted.arm, count(*) as seeds
+    from internal.study_runs as wanted join internal.runs using (run_id) group by all
 """
 
 
@@ -34,30 +42,62 @@ class PlannedRun:
     corpus: dict[str, Any] | None
     device: str
     max_hours: float | None
+    priority: int
+    reason: str = ""
+    claim: str | None = None
+    seeds_needed: int | None = None
+    expected_seconds: float | None = None
 
     @property
     def label(self) -> str:
         return f"{self.study_id} · {self.arm} · seed {self.seed}"
 
 
+def unrun(reader: Reader) -> list[PlannedRun]:
+    """Every run that a loaded study allows and that has no result."""
+    runs = []
+    for row in reader.rows(_UNRUN):
+        row |= {name: json.loads(row[name] or "null") for name in ("config", "corpus")}
+        row["trainer"] = Trainer.model_validate_json(row["trainer"])
+        runs.append(PlannedRun(**row))
+    return runs
+
+
 def plan(project: Project, reader: Reader) -> list[PlannedRun]:
-    """By priority; then every study's next look before any study's later seeds.
+    """By priority, then urgency; then an earlier look, and a cheaper study, goes first.
 
     A seed's arms run side by side, so that a short budget leaves them with equal seeds and the
     machine's noise falls on them alike.
     """
+    by_arm: dict[tuple[str, str], list[tuple[int, PlannedRun]]] = {}
+    for place, run in enumerate(unrun(reader)):
+        by_arm.setdefault((run.study_id, run.arm), []).append((place, run))
+    measured = {(it["study_id"], it["arm"]): it["seeds"] for it in reader.rows(_MEASURED)}
+    costs = expected_seconds(reader)
+    slowest: dict[str, float] = {}
+    for (study_id, _), seconds in costs.items():
+        slowest[study_id] = max(slowest.get(study_id, 0), seconds or 0)
 
-    def order(row: dict[str, Any]) -> tuple[int, int, str, int, int]:
-        looks_passed = sum(row["seed"] > look for look in LOOKS)
-        return -row["priority"], looks_passed, row["study_id"], row["seed"], row["position"]
+    ranked = []
+    for question in questions(reader):
+        for arm in ((question.study_id, name) for name in question.arms):
+            at_hand = measured.get(arm, 0)
+            lacking = by_arm.get(arm, [])[: max(0, question.seeds - at_hand)]
+            for count, (place, run) in enumerate(lacking, at_hand):
+                looks_passed = sum(count >= look for look in LOOKS)
+                rank = -run.priority, question.urgency, looks_passed, slowest[run.study_id], place
+                explained = replace(
+                    run,
+                    reason=question.reason,
+                    claim=question.subject,
+                    seeds_needed=question.seeds_needed,
+                    expected_seconds=costs[arm],
+                )
+                ranked.append((rank, explained))
 
     queue: dict[str, PlannedRun] = {}
-    for row in sorted(reader.rows(_WANTED), key=order):
+    for _, run in sorted(ranked, key=lambda it: it[0]):
         # A result that failed to load is for a person to mend; a rerun would write over it.
-        if row["run_id"] in queue or result_path(project, row["run_id"]).exists():
-            continue
-        del row["priority"], row["position"], row["seeds"]
-        row |= {name: json.loads(row[name] or "null") for name in ("config", "corpus")}
-        row["trainer"] = Trainer.model_validate_json(row["trainer"])
-        queue[row["run_id"]] = PlannedRun(**row)
+        if not result_path(project, run.run_id).exists():
+            queue.setdefault(run.run_id, run)
     return list(queue.values())

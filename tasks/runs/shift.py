@@ -19,7 +19,8 @@ class Watcher:
         self.called_off = threading.Event()
         """Once set, running trainers checkpoint and stop, and no more start."""
 
-    def planned(self, runs: Sequence[PlannedRun]) -> None: ...
+    def planned(self, runs: Sequence[PlannedRun]) -> None:
+        """Once for each round of the night."""
 
     def started(self, run: PlannedRun) -> None: ...
 
@@ -62,11 +63,11 @@ class Shift:
                 on_progress=lambda share: self._watcher.progressed(run, share),
             )
 
-    def _why_stop(self, run: PlannedRun) -> str | None:
+    def why_over(self) -> str | None:
         if self._watcher.called_off.is_set():
             return "the night was stopped"
-        if time.monotonic() >= self._deadline:
-            return "the night's budget is spent"
-        if time.monotonic() >= self._study_deadlines[run.study_id]:
-            return "the study's max_hours are spent"
-        return None
+        return "the night's budget is spent" if time.monotonic() >= self._deadline else None
+
+    def _why_stop(self, run: PlannedRun) -> str | None:
+        spent = time.monotonic() >= self._study_deadlines[run.study_id]
+        return self.why_over() or ("the study's max_hours are spent" if spent else None)

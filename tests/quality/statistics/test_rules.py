@@ -6,8 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from benchmarks.verdicts import simulate
 from quality.statistics import arithmetic
-from quality.statistics.effects import Contrast, Estimate, contrast, holm, judge_effect
+from quality.statistics.effects import (
+    Contrast,
+    Estimate,
+    contrast,
+    holm,
+    judge_effect,
+    seeds_to_detect,
+)
 from quality.statistics.factorials import find_factorials
 from quality.statistics.numbers import Reported, judge_number
 from quality.statistics.samples import Sample, take_look
@@ -57,16 +65,20 @@ def test_seeds_that_tie_are_no_surer_than_the_printed_digit():
 
 @pytest.mark.parametrize("deviation", [0.3, 0.6])
 def test_true_numbers_are_seldom_accused_at_any_look(deviation):
-    draws = np.random.default_rng(0).normal(30, deviation, (1000, 11)).tolist()
-    accused = sum(
-        any(
-            judge_number(Reported(round(paper, 2), 0.005), Sample(tuple(ours[:look])), 1.0).verdict
-            == "not_reproduced"
-            for look in (3, 5, 10)
-        )
-        for paper, *ours in draws
-    )
-    assert accused <= 50
+    assert simulate(deviation, off_by=0, trials=1000)["ever_accused"] <= 0.05
+
+
+def test_ten_quiet_seeds_tell_a_true_number_from_one_that_is_two_points_off():
+    assert simulate(0.3, off_by=0, trials=1000)["reproduced"] >= 0.5
+    assert simulate(0.3, off_by=2, trials=1000)["not_reproduced"] >= 0.99
+
+
+@pytest.mark.parametrize("effect", [1.0, 2.0])
+def test_the_seeds_needed_find_the_effect_about_four_times_in_five(effect):
+    seeds = seeds_to_detect(effect, [1.0, 1.0])
+    arms = np.random.default_rng(0).normal(0, 1, (2, 4000, seeds))
+    found = stats.ttest_ind(arms[0] + effect, arms[1], axis=1).pvalue < 0.02
+    assert 0.78 < found.mean() < 0.88
 
 
 def test_an_interval_is_welchs():

@@ -112,7 +112,7 @@ def judged(new_lab):
         lab.write(f"papers/{name}.yaml", paper)
         study = lab.vision_study.replace("rerun", name).replace("vision/", f"{name}/")
         lab.write(f"studies/{name}.yaml", f"{study}config: {{case: {name}}}\n{case.study}")
-    planned = lab.plan()
+    planned = lab.unrun()
     for name, case in CASES.items():
         lab.measure({"Ours": case.ours, "Baseline": case.base}, name, planned, **case.metric)
     assert lab.check() == ""

@@ -1,11 +1,9 @@
-# The paper compares two corners of a 2×2 of norm and attention. The other two corners tell the
-# two changes apart. Three seeds will seldom settle an effect of one BLEU; ten sometimes will.
+# The paper compares two corners of a 2×2 of norm and attention. The planner adds the other two,
+# which tell the changes apart. Three seeds will seldom settle an effect of one BLEU: raise
+# `seeds`, and the planner goes on to five and ten while the verdict is inconclusive.
 format: 1
 id: qknorm-small
 tests: [henry2020/qknorm-average]
-arms:
-  LayerNorm alone: {norm: layernorm, attention: scaled_dot}
-  QKNorm + ScaleNorm: {norm: scalenorm, attention: qknorm}
 scale: reduced
 trainer: translation
 corpus: verses

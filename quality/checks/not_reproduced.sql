@@ -1,0 +1,88 @@
+-- severity: warning
+-- subjects: from internal.cell_verdicts
+-- idle: No study has measured a reported number.
+-- Runs at the paper's own scale, or its released outputs, are too far from a printed number.
+with verdicts as (
+    select verdicts.*, cells.* exclude (cell_id), studies.source_id as study_file
+    from internal.cell_verdicts as verdicts
+    join internal.cells using (cell_id)
+    left join internal.studies using (study_id)
+),
+
+results as (
+    select cell_id, list(distinct runs.source_id order by runs.source_id) as files
+    from verdicts
+    join internal.study_cells using (study_id, cell_id)
+    join internal.study_runs using (study_id, arm)
+    join internal.runs using (run_id)
+    where verdict = 'not_reproduced'
+    group by cell_id
+),
+
+released as (
+    select study_id, cell_id, corpus ->> '$.output.path' as path
+    from internal.study_cells join internal.study_arms using (study_id, arm)
+),
+
+worded as (
+    select verdicts.*, files,
+        coalesce(digits, text) as printed,
+        concat_ws(', ', '"' || row_label || '"', column_label) as place,
+        -- As many decimals as the paper has, and at least two.
+        coalesce(
+            printf('%.*f', greatest(2, round(-log10(2 * half_digit)))::integer, measured),
+            measured::varchar,
+            'a failure to train'
+        ) as found,
+        coalesce('The file ' || released.path, 'The released output') as output
+    from verdicts
+    left join results using (cell_id)
+    left join released using (study_id, cell_id)
+)
+
+select
+    cell_id as subject,
+    paper_id,
+    if(table_id is null, cell_id, null) as claim,
+    location,
+    case verdict when 'reproduced' then true when 'not_reproduced' then false end as holds,
+    reason as obstacle,
+    format(
+        '{} is printed as {} {}, but {} {}',
+        place,
+        printed,
+        metric,
+        if(scale = 'rescored', 'its released output scores', 'reruns give'),
+        found
+    ) as title,
+    if(
+        scale = 'rescored',
+        format(
+            E'{} prints {} {} for {} ({}). {} scores {} in study {}, which rounding cannot explain.\n\n'
+            || 'That file may be a rerun and not the output behind the printed number, the '
+            || 'references or the scoring may differ from the paper''s, or the number may have '
+            || 'been copied wrongly.',
+            paper_id, printed, metric, place, location, output, found, study_id
+        ),
+        format(
+            E'{} prints {} {} for {} ({}). Study {} gives {} at full scale. {}\n\n'
+            || 'The runs may differ from the paper''s in a setting, in data or in scoring that '
+            || 'neither file records, or the number may have been copied wrongly.',
+            paper_id, printed, metric, place, location, study_id, found, reason
+        )
+    )
+    || coalesce(
+        (select ' The paper quotes this number from ' || quoted_paper || '.'
+        from internal.quotes where quotes.cell_id = worded.cell_id and quoted_paper <> paper_id),
+        ''
+    )
+    || if(second_hand, ' The printed figure is second-hand: check it in the paper.', '') as message,
+    format(
+        'Compare the paper file and study {} with the paper, and correct whichever errs. If both '
+        || 'are faithful, accept this ticket, and give both numbers where the record states one.',
+        study_id
+    ) as repair,
+    printed as evidence,
+    [cell_id] as cells,
+    list_distinct([study_file] || coalesce(files, [])).list_sort() as rests_on
+from worded

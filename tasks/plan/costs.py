@@ -1,0 +1,27 @@
+"""How long a run will take, going by past ones."""
+
+from warehouse.reader import Reader
+
+# The closest evidence that there is: the arm itself, its study, or the study's earlier settings.
+_SECONDS = """
+    with timed as (from internal.runs where seconds > 0 and status = 'completed'),
+    current as (
+        select study_id, wanted.arm, seconds
+        from internal.study_runs as wanted join timed using (run_id)
+    ),
+    by_arm as (select study_id, arm, median(seconds) as seconds from current group by all),
+    by_study as (select study_id, median(seconds) as seconds from current group by all),
+    earlier as (
+        select ran_for as study_id, arg_max(seconds, finished_at) as seconds from timed group by all
+    )
+    select study_id, arm, coalesce(by_arm.seconds, by_study.seconds, earlier.seconds) as seconds
+    from internal.study_arms
+    left join by_arm using (study_id, arm)
+    left join by_study using (study_id)
+    left join earlier using (study_id)
+"""
+
+
+def expected_seconds(reader: Reader) -> dict[tuple[str, str], float | None]:
+    """By study and arm. None where nothing like it has run to its end."""
+    return {(row["study_id"], row["arm"]): row["seconds"] for row in reader.rows(_SECONDS)}

@@ -1,0 +1,143 @@
+"""What each study has yet to answer, and how many seeds of which arms that takes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+from quality.statistics.factorials import find_factorials
+from quality.statistics.samples import FEWEST_SEEDS, LOOKS
+from warehouse.reader import Reader, Row
+
+_ARMS = """
+    select study_id, arm, any_value(arms.factors) as factors, count(runs.run_id) as measured
+    from internal.study_arms as arms
+    join internal.study_runs using (study_id, arm)
+    left join internal.runs using (run_id)
+    group by study_id, arm
+    order by any_value(position)
+"""
+# A finding counts before its ticket is opened, so that `plan` shows what the night will do.
+_LINKS = """
+    select study_id, subject, treatment_arm, baseline_arm, verdict, seeds_needed,
+        subject in (
+            select claim from internal.findings left join internal.tickets using (finding_key)
+            where claim is not null and severity <> 'info' and not acknowledged
+                and status is distinct from 'dismissed'
+        ) as ticketed,
+        [study_id, subject] in (
+            select [study_id, subject] from internal.cell_verdicts
+            join internal.claim_cells on cell_id in (treatment_cell, baseline_cell)
+            where verdict = 'inconclusive' and scale = 'full'
+        ) as numbers_open,
+        [study_id, subject] in (
+            select [study_id, unnest(subjects)] from internal.factor_effects as effects
+            where verdict = 'inconclusive' and change is not null and exists (
+                from internal.claims
+                where list_contains(subjects, subject) and claims.metric = effects.metric
+            )
+        ) as factors_open
+    from internal.study_claims
+    join internal.claim_verdicts using (study_id, subject)
+    order by study_claims.rowid
+"""
+
+
+class Urgency(IntEnum):
+    OPEN_TICKET = 0
+    NO_VERDICT = 1
+    INCONCLUSIVE = 2
+    ASKED_FOR = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    study_id: str
+    arms: list[str]
+    seeds: int
+    """How many each of the arms should have by the end of this round."""
+    urgency: Urgency
+    reason: str
+    subject: str | None = None
+    seeds_needed: int | None = None
+
+
+def questions(reader: Reader) -> Iterator[Question]:
+    arms, links = reader.grouped("study_id", _ARMS), reader.grouped("study_id", _LINKS)
+    for study in reader.rows("from internal.studies order by study_id"):
+        study_id = study["study_id"]
+        yield from _Study(study, arms.get(study_id, []), links.get(study_id, [])).questions()
+
+
+class _Study:
+    def __init__(self, study: Row, arms: list[Row], links: list[Row]) -> None:
+        self._id: str = study["study_id"]
+        self._most: int = study["seeds"]
+        self._fewest: int | None = study["min_seeds"]
+        self._links = links
+        self._factors: Mapping[str, dict[str, str]] = {it["arm"]: it["factors"] for it in arms}
+        self._measured: Mapping[str, int] = {it["arm"]: it["measured"] for it in arms}
+
+    def questions(self) -> Iterator[Question]:
+        every_arm = list(self._measured)
+        if not self._links:
+            yield self._asked_for(every_arm, self._most, "The study asks for it.")
+            return
+        asked = [*self._of_claims(), *self._of_factorials()]
+        yield from asked
+        spare = [arm for arm in every_arm if all(arm not in it.arms for it in asked)]
+        pace = max((it.seeds for it in asked), default=0)
+        yield self._asked_for(spare, pace, "The study lists this arm beside its claims' arms.")
+        if self._fewest:
+            yield self._asked_for(every_arm, self._fewest, "The study's `min_seeds` asks for it.")
+
+    def _asked_for(self, arms: list[str], seeds: int, reason: str) -> Question:
+        return Question(
+            study_id=self._id, arms=arms, seeds=seeds, urgency=Urgency.ASKED_FOR, reason=reason
+        )
+
+    def _of_claims(self) -> Iterator[Question]:
+        for link in self._links:
+            named = [arm for arm in (link["treatment_arm"], link["baseline_arm"]) if arm]
+            arms = [arm for arm in named or self._measured if arm in self._measured]
+            if arms:
+                is_open = link["verdict"] == "inconclusive"
+                topic = link["subject"] if is_open or not link["numbers_open"] else None
+                topic = topic or f"a reported number of {link['subject']}"
+                yield self._next_look(link, arms, topic, is_open or link["numbers_open"])
+
+    def _of_factorials(self) -> Iterator[Question]:
+        pairs = [
+            (link, (link["baseline_arm"], link["treatment_arm"]))
+            for link in self._links
+            if {link["baseline_arm"], link["treatment_arm"]} <= self._measured.keys()
+        ]
+        for factorial in find_factorials(self._factors, [it for _, it in pairs]) if pairs else ():
+            for link, arms in pairs:
+                if len(factorial.changes) > 1 and set(arms) <= factorial.signs.keys():
+                    topic = (
+                        f"the separation of {' from '.join(factorial.changes)} in {link['subject']}"
+                    )
+                    yield self._next_look(link, list(factorial.signs), topic, link["factors_open"])
+
+    def _next_look(self, link: Row, arms: list[str], topic: str, is_open: bool) -> Question:
+        """A seed that reaches no look cannot change a verdict."""
+        at_hand = min(self._measured[arm] for arm in arms)
+        seeds = min(FEWEST_SEEDS, self._most)
+        urgency, reason = Urgency.NO_VERDICT, f"{topic} has no verdict yet."
+        if at_hand >= seeds:
+            looks = [look for look in LOOKS if at_hand < look <= self._most]
+            seeds = looks[0] if is_open and looks else at_hand
+            urgency, reason = Urgency.INCONCLUSIVE, f"{topic} is inconclusive before {seeds} seeds."
+        if link["ticketed"]:
+            urgency, reason = Urgency.OPEN_TICKET, f"Open ticket: {reason}"
+        elif topic != link["subject"]:
+            reason = reason[0].upper() + reason[1:]
+        return Question(
+            study_id=self._id,
+            arms=arms,
+            seeds=seeds,
+            urgency=urgency,
+            reason=reason,
+            subject=link["subject"],
+            seeds_needed=link["seeds_needed"],
+        )

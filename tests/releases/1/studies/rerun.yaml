@@ -1,0 +1,4 @@
+id: rerun
+tests: [vision/gain]
+trainer: {command: [train]}
+seeds: 1

@@ -1,0 +1,21 @@
+-- Two cells of a claim's own paper that differ only in the factors that it credits.
+create table internal.ablations (
+    source_id varchar not null,
+    subject varchar not null,
+    -- Which of the claim's own comparisons they bear on.
+    treatment_cell varchar not null,
+    without_cell varchar not null,
+    with_cell varchar not null
+);
+
+alter table internal.studies add min_seeds integer;
+-- `derived`: the planner added it. `corpus`: the files that it rescores.
+alter table internal.study_arms add derived boolean;
+alter table internal.study_arms add corpus json;
+-- A range has a row for each of its pairs, and a trend has one with no arms.
+alter table internal.study_claims add pair integer;
+alter table internal.study_claims alter treatment_arm drop not null;
+
+-- `comparable`: the runs have the paper's scale and protocol.
+alter table internal.claim_verdicts add comparable boolean;
+alter table internal.claim_verdicts add seeds_needed integer;
