@@ -1,5 +1,5 @@
 """Suites that rows must meet before they are loaded: keys, nulls, ranges and references."""
 
-from quality.gates.admission import find_rejections
+from quality.gates.admission import FLOAT_SLACK, find_rejections
 
-__all__ = ["find_rejections"]
+__all__ = ["FLOAT_SLACK", "find_rejections"]

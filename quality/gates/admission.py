@@ -8,7 +8,7 @@ from quality.gates.suites import GATES, Gate
 from warehouse.reader import Reader
 
 # sacrebleu gives a perfect translation 100.00000000000004.
-_FLOAT_SLACK = 1e-6
+FLOAT_SLACK = 1e-6
 
 
 def find_rejections(frames: Mapping[str, pl.DataFrame], reader: Reader) -> dict[str, str]:
@@ -71,8 +71,8 @@ def _unmet(
         suite.append(
             expect.ExpectColumnValuesToBeBetween(
                 column="excess",
-                max_value=_FLOAT_SLACK,
-                description="lies outside that metric's range. Correct the trainer and delete "
+                max_value=FLOAT_SLACK,
+                description="lies outside that metric's range. Correct what measured it and delete "
                 "this file, or widen the `range` in vocabulary.yaml.",
             )
         )

@@ -48,4 +48,5 @@ GATES = {
         references={"run_id": ("runs", "run_id")},
         within_metric_range=True,
     ),
+    "imported_values": Gate("metric", not_negative=("seconds",), within_metric_range=True),
 }

@@ -48,9 +48,7 @@ def best_of(verdicts: list[Row]) -> list[Row]:
 def _judge_row(cells: list[Row], study: MeasuredStudy) -> Iterator[Row]:
     """The cells of one row and one metric, of which a series of runs can be only one."""
     measured = [
-        (cell, series)
-        for cell in cells
-        if (series := study.series(cell["arm"], cell["metric"], cell["split"]))
+        (cell, series) for cell in cells if (series := study.series_beside(cell["arm"], cell))
     ]
     candidates = [cell for cell, series in measured if not study.departures(series, cell)]
     if len(candidates) > 1:

@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from tasks.ingest.checks import extract_check, extract_severities
+from tasks.ingest.imports.loading import load_imports
 from tasks.ingest.papers import extract_paper
 from tasks.ingest.record import extract_document
 from tasks.ingest.results import extract_result
-from tasks.ingest.sources import Extract, Source, digest, synchronize
+from tasks.ingest.sources import Extract, Source, checksum, digest, synchronize
 from tasks.ingest.studies import extract_study
 from tasks.ingest.vocabulary import load_vocabulary
 from tasks.project.layout import SETTINGS_FILE, Project, files_under, read_text
@@ -16,7 +17,6 @@ from tasks.project.problems import InputError, Problem
 from tasks.project.settings import load_settings
 from tasks.project.yaml_files import parse_yaml
 from tasks.rules import rules_digest
-from tasks.runs.corpus_files import file_checksum
 from warehouse.reader import Reader
 from warehouse.writer import Writer
 
@@ -45,12 +45,12 @@ def ingest(project: Project, writer: Writer) -> None:
 
     paths = files_under(project.root / "papers", ".yaml", ".yml")
     synchronize(
-        project, writer, "paper", [source(path, paper, context, _content(path)) for path in paths]
+        project, writer, "paper", [source(path, paper, context, checksum(path)) for path in paths]
     )
 
     note = partial(extract_document, vocabulary=vocabulary)
     paths = files_under(record, ".md", ".markdown")
-    documents = [source(path, note, context, _content(path), identity=path.stem) for path in paths]
+    documents = [source(path, note, context, checksum(path), identity=path.stem) for path in paths]
     # A note has no keys or references to get wrong, and loading the gates takes five seconds.
     synchronize(project, writer, "document", documents, gated=False)
 
@@ -61,8 +61,9 @@ def ingest(project: Project, writer: Writer) -> None:
     result = partial(extract_result, vocabulary=vocabulary)
     paths = files_under(project.results, ".json")
     synchronize(
-        project, writer, "result", [source(path, result, context, _content(path)) for path in paths]
+        project, writer, "result", [source(path, result, context, checksum(path)) for path in paths]
     )
+    load_imports(project, writer, vocabulary, context)
 
     paths = files_under(project.root / "checks", ".sql")
     checks = [source(path, extract_check, identity=path.stem) for path in paths]
@@ -85,10 +86,3 @@ def _record_folder(project: Project, typed: str | None) -> Path:
         message = f"There is no folder {folder}. Correct the path, or remove the setting."
         raise InputError(Problem(message, SETTINGS_FILE, field=("record",)))
     return folder
-
-
-def _content(path: Path) -> str | None:
-    try:
-        return file_checksum(path)
-    except InputError:
-        return None  # Reading it again will fail too, and say why.

@@ -25,7 +25,7 @@ def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         | {
             "run_id": run.run_id,
             "metric": vocabulary.metric_for(metric.name) or metric.name,
-            "scoring": metric.scoring or _scoring_in(metric.signature),
+            "scoring": metric.scoring or scoring_in(metric.signature),
             "point": {axis: str(at) for axis, at in metric.point.items()} or None,
         }
         for metric in run.metrics
@@ -33,7 +33,7 @@ def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
     return extract
 
 
-def _scoring_in(signature: str | None) -> str | None:
+def scoring_in(signature: str | None) -> str | None:
     """Scores from two of sacrebleu's tokenizers cannot be compared."""
     found = re.search(r"\btok[:.]([\w-]+)", signature or "")
     return _SCORING_BY_TOKENIZER.get(found[1], found[1]) if found else None

@@ -16,6 +16,7 @@ import polars as pl
 from quality.gates import find_rejections
 from tasks.project.layout import Project, files_under
 from tasks.project.problems import InputError, Problem
+from tasks.runs.corpus_files import file_checksum
 from warehouse.reader import Row
 from warehouse.writer import Writer
 
@@ -49,6 +50,13 @@ class Source:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def checksum(path: Path) -> str | None:
+    try:
+        return file_checksum(path)
+    except InputError:
+        return None  # Reading it again will fail too, and say why.
 
 
 def stamp(path: Path) -> list[tuple[str, int, int]]:

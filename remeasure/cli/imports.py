@@ -1,0 +1,93 @@
+"""`import-runs`: store results measured elsewhere, then do what `check` does."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from remeasure.cli.output import counted, say
+from remeasure.cli.place import chosen_folder, chosen_project
+
+if TYPE_CHECKING:
+    from tasks.ingest.imports.importing import Imported
+    from warehouse.reader import Reader
+
+_MOST_LISTED = 10
+_VERDICTS = """
+    with studies as (select study_id from measured where imported_in = $1)
+    select 'Cells' as what, verdict, count(*) as count from reported_vs_measured
+    where study_id in (from studies) group by all
+    union all
+    select 'Claims', verdict, count(*) from claim_verdicts
+    where study_id in (from studies) group by all
+    union all
+    select 'Factor effects', verdict, count(*) from factor_effects
+    where study_id in (from studies) group by all
+    order by all
+"""
+
+
+def import_runs(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="CSV or JSON Lines, or the CSV that MLflow or W&B exports.")
+    ],
+    mapped: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=COLUMN", help="The column that holds a field."),
+    ] = None,
+    constants: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=TEXT", help="A field of every row, as in scale=full."),
+    ] = None,
+    factors: Annotated[
+        list[str] | None,
+        typer.Option("--factor", metavar="[NAME=]COLUMN", help="A column of a factor's levels."),
+    ] = None,
+    metrics: Annotated[
+        list[str] | None,
+        typer.Option("--metric", metavar="[NAME=]COLUMN", help="A column of a metric's values."),
+    ] = None,
+) -> None:
+    """Load results measured elsewhere, all of them or none, and audit with them.
+
+    A row has a seed, a value and a scale, and either a cell (paper, table, row, column) or a
+    study, factors and a metric. Each flag may be repeated.
+    """
+    from remeasure.cli.sittings import run_check
+    from tasks.ingest.imports.columns import Flags
+    from tasks.ingest.imports.importing import import_file
+    from warehouse.snapshots import reading
+
+    project = chosen_project(context)
+    flags = Flags(mapped or (), constants or (), factors or (), metrics or ())
+    imported = import_file(project, chosen_folder(context) / file, str(file), flags)
+    _print_summary(imported)
+    status = run_check(project, strict=False)
+    with reading(project.warehouse) as reader:
+        _print_verdicts(reader, imported.stored_in)
+    raise typer.Exit(status)
+
+
+def _print_summary(imported: "Imported") -> None:
+    if imported.stored_in:
+        new = f"{counted(imported.values, 'value')} of {counted(imported.runs, 'run')}"
+        say(f"Imported {new} into {imported.stored_in}.", style="bold")
+    else:
+        say("Nothing new to import.", style="bold")
+    if imported.known:
+        say(f"Already there: {counted(imported.known, 'value')}.")
+    if imported.left_out:
+        reasons = (f"{counted(count, 'row')} {why}" for why, count in imported.left_out.items())
+        say(f"Left out: {', '.join(reasons)}.", style="yellow")
+    if unread := imported.unread:
+        more = f" and {len(unread) - _MOST_LISTED:,} more" * (len(unread) > _MOST_LISTED)
+        say(f"Columns not read: {', '.join(unread[:_MOST_LISTED])}{more}.", style="dim")
+
+
+def _print_verdicts(reader: "Reader", stored_in: str | None) -> None:
+    for what, rows in reader.grouped("what", _VERDICTS, stored_in).items():
+        say(f"{what}: ", ", ".join(f"{it['count']:,} {it['verdict']}" for it in rows), ".")
+    query = "from coverage where check_name = 'imports' limit ?"
+    for notice in reader.rows(query, _MOST_LISTED):
+        say(f"{notice['subject']}: {notice['detail']}", style="yellow")

@@ -1,0 +1,121 @@
+"""The cells and the study files that imported rows name, as they stand now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tasks.ingest.imports.values import ImportedValue, SettingsKey, key_of, settings_key
+from tasks.project.vocabulary import Spellings, Vocabulary
+from warehouse.reader import Reader, Row
+
+CELL_COLUMNS = """
+    cell_id, paper_id, table_id, row_label, column_label, position, factors, described, derived,
+    metric, dataset, split, scoring
+"""
+_STUDY_FILES = """
+    from internal.studies
+    where source_id in (select source_id from internal.sources where kind = 'study')
+"""
+
+
+@dataclass
+class StudyFile:
+    source_id: str
+    scale: str
+    dataset: str | None
+    arms: dict[str, dict[str, str]]
+    cells: dict[str, Row]
+    """By cell, its row of study_cells."""
+    shared: dict[str, str] = field(init=False)
+    _by_factors: dict[SettingsKey, list[str]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        first, *rest = [*self.arms.values()] or [{}]
+        self.shared = {k: v for k, v in first.items() if all(it.get(k) == v for it in rest)}
+        self._by_factors = {}
+        for name, factors in self.arms.items():
+            self._by_factors.setdefault(settings_key(factors), []).append(name)
+
+    def arm_of(self, value: ImportedValue) -> str | None:
+        alike = self._by_factors.get(settings_key(value.factors), [])
+        return alike[0] if len(alike) == 1 else value.arm if value.arm in alike else None
+
+
+class Targets:
+    def __init__(self, reader: Reader, vocabulary: Vocabulary) -> None:
+        self.reader = reader
+        self.vocabulary = vocabulary
+        self._names = Spellings(vocabulary.names)
+        self._papers: dict[str, dict[str, Row]] = {}
+        self._systems: dict[SettingsKey, dict[str, str]] = {}
+        self._metrics: dict[str, str] = {}
+        self.studies = {it["study_id"]: self._study_file(it) for it in reader.rows(_STUDY_FILES)}
+
+    def cells_of(self, paper_id: str) -> dict[str, Row]:
+        if paper_id not in self._papers:
+            query = f"select {CELL_COLUMNS} from internal.cells where paper_id = ? and annotated"
+            cells = self.reader.rows(f"{query} order by position", paper_id)
+            self._papers[paper_id] = {cell["cell_id"]: cell for cell in cells}
+        return self._papers[paper_id]
+
+    def cell(self, cell_id: str | None) -> Row | None:
+        return self.cells_of(cell_id.partition("/")[0]).get(cell_id) if cell_id else None
+
+    def settle(self, value: ImportedValue) -> None:
+        """Respell a value, and fill in what it left to its cell or its study.
+
+        What was filled in when it was stored stays, since that is what the run measured.
+        """
+        study, cell = self.studies.get(value.study), self.cell(value.cell_id)
+        if cell:
+            value.factors = cell["factors"]
+            for name in value.inherited:
+                # A reduced study has data of its own.
+                if not (name == "dataset" and study and value.scale == "reduced"):
+                    setattr(value, name, getattr(value, name) or cell[name])
+        if study:
+            link = study.cells.get(value.cell_id or "")
+            if link or (value.arm in study.arms and not value.factors):
+                value.arm = link["arm"] if link else value.arm
+                value.factors = study.arms[value.arm or ""]
+            value.cell_id = None
+            value.factors = study.shared | self._system(value.factors)
+            if value.scale == study.scale:
+                value.dataset = value.dataset or study.dataset
+        value.factors = self._system(value.factors)
+        if value.metric:
+            if value.metric not in self._metrics:
+                self._metrics[value.metric] = (
+                    self.vocabulary.metric_for(value.metric) or value.metric
+                )
+            value.metric = self._metrics[value.metric]
+
+    def arm_key(self, value: ImportedValue) -> str | SettingsKey:
+        study = self.studies.get(value.study)
+        name = study.arm_of(value) if study else value.cell_id
+        return name or settings_key(value.factors) or value.arm or ""
+
+    def run_key(self, value: ImportedValue) -> tuple[object, ...]:
+        """Equal for the values of one run."""
+        return value.study, self.arm_key(value), value.scale, value.seed, key_of(value.dataset)
+
+    def _system(self, typed: Mapping[str, str]) -> dict[str, str]:
+        key = tuple(typed.items())
+        if key not in self._systems:
+            system = self._names.system(typed)
+            self._systems[key] = {name: level for name, level in sorted(system.items()) if level}
+        return self._systems[key]
+
+    def _study_file(self, study: Row) -> StudyFile:
+        study_id, source_id = study["study_id"], study["source_id"]
+        own = "where study_id = ? and source_id = ?"
+        arms = self.reader.rows(
+            f"from internal.study_arms {own} order by position", study_id, source_id
+        )
+        cells = self.reader.rows(f"from internal.study_cells {own}", study_id, source_id)
+        return StudyFile(
+            source_id,
+            study["scale"],
+            study["dataset"],
+            {arm["arm"]: self._system(arm["factors"]) for arm in arms},
+            {link["cell_id"]: link for link in cells},
+        )

@@ -1,0 +1,357 @@
+"""Whole imports, through the command."""
+
+import json
+import shutil
+
+import pytest
+
+from warehouse.writer import writing
+
+PAPER = """\
+id: lee
+tables:
+  - id: main
+    metric: bleu
+    split: test
+    scoring: tokenized
+    grid: |
+      |                      | en-vi | gl-en | sk-en | ar-en | he-en | de-en |
+      | -------------------- | ----- | ----- | ----- | ----- | ----- | ----- |
+      | PostNorm + LayerNorm | 30.0  | 20.0  | 28.0  | 32.0  | 27.0  | 25.0  |
+      | PostNorm + ScaleNorm | 30.5  | 20.5  | 28.5  | 32.5  | 27.5  | fail  |
+      | PreNorm + LayerNorm  | 32.0  | 22.0  | 29.0  | 33.0  | 28.0  | 26.0  |
+      | PreNorm + ScaleNorm  | 32.5  | 22.5  | 29.5  | 33.5  | 28.5  | 26.5  |
+    columns:
+      en-vi: {dataset: en-vi}
+      gl-en: {dataset: gl-en}
+      sk-en: {dataset: sk-en}
+      ar-en: {dataset: ar-en}
+      he-en: {dataset: he-en}
+      de-en: {dataset: de-en}
+  - id: wide
+    metric: accuracy
+    grid: |
+      |       | Small | Large |
+      | ----- | ----- | ----- |
+      | cifar | 90.0  | 93.0  |
+  - id: vague
+    metric: f1
+    grid: |
+      |             | one  | two  |
+      | ----------- | ---- | ---- |
+      | LN + Magic  | 80.0 | 70.0 |
+      | RMSNorm     | 82.0 | 60.0 |
+claims:
+  - id: pre
+    table: main
+    treatment: PreNorm + LayerNorm
+    baseline: PostNorm + LayerNorm
+    credits: [placement]
+  - id: size
+    treatment: {table: wide, row: cifar, column: Large}
+    baseline: {table: wide, row: cifar, column: Small}
+    credits: [size]
+  - id: mean
+    table: vague
+    treatment: RMSNorm
+    baseline: LN + Magic
+    credits: [norm]
+"""
+POST, POST_SCALE = "PostNorm + LayerNorm", "PostNorm + ScaleNorm"
+PRE, PRE_SCALE = "PreNorm + LayerNorm", "PreNorm + ScaleNorm"
+SEEDS = (1337, 0, 42)
+
+
+def seeds_of(mean, seeds=SEEDS, **fields):
+    return [
+        {"seed": seed, "value": round(mean + (at % 3 - 1) / 50, 2), "scale": "full", **fields}
+        for at, seed in enumerate(seeds)
+    ]
+
+
+def cell(row, column, mean, table="main", **fields):
+    return seeds_of(mean, paper="lee", table=table, row=row, column=column, **fields)
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+ROWS = [
+    *cell(POST, "en-vi", 30),
+    *cell(POST_SCALE, "en-vi", 30.5),
+    *cell("prenorm+layernorm", "EN-VI", 32),
+    *cell(PRE_SCALE, "en-vi", 32.5),
+    *cell(POST, "en-vi", 10, scale="reduced"),
+    *cell(POST, "en-vi", 5, scoring="detokenized"),
+    *cell(POST, "en-vi", 7, split="dev"),
+    *cell(POST, "en-vi", 3, metric="loss", point={"step": 100}, device="H100", seconds=60),
+    *cell(POST, "gl-en", 24),
+    *cell(PRE, "gl-en", 22),
+    *cell(POST, "sk-en", 28, scale="reduced"),
+    *cell(POST_SCALE, "sk-en", 20, dataset="other"),
+    *cell(PRE, "sk-en", 20, split="dev"),
+    *cell(PRE_SCALE, "sk-en", 20, scoring="detokenized"),
+    *cell(POST, "ar-en", 32.06, scale="rescored", seeds=[0]),
+    *cell(PRE, "ar-en", 33.2, scale="rescored", seeds=[0]),
+    *cell(POST, "de-en", 25),
+    *cell(POST, "de-en", 0, seeds=[2**40], value=float("nan")),
+    *cell(POST, "de-en", 1, seeds=[-1], status="diverged"),
+    *cell(POST, "de-en", 1, seeds=[5], status="crashed"),
+    *cell(POST_SCALE, "de-en", 0, value=None, status="diverged"),
+    *cell("cifar", "Small", 90, "wide"),
+    *cell("cifar", "Large", 93, "wide"),
+    *cell("LN + Magic", "one", 80, "vague"),
+    *cell("RMSNorm", "one", 82, "vague"),
+    *(
+        row
+        for placement, gain in (("Post-LN", 0), ("Pre-LN", 2))
+        for norm in ("LN", "ScaleNorm")
+        for row in seeds_of(
+            10 + gain,
+            study="own",
+            factors={"placement": placement, "norm": norm},
+            metric="BLEU",
+            scale="reduced",
+        )
+    ),
+]
+VIEWS = {
+    "measured": "select * exclude (imported_in) from measured",
+    **{it: f"from {it}" for it in ("reported_vs_measured", "claim_verdicts", "factor_effects")},
+}
+
+
+def views(lab):
+    return {name: sorted(map(str, lab.rows(query))) for name, query in VIEWS.items()}
+
+
+def stored(lab):
+    return {path: path.read_bytes() for path in lab.project.results.rglob("*") if path.is_file()}
+
+
+def import_rows(lab, rows, name="runs.jsonl"):
+    return lab.command("import-runs", str(lab.write(name, jsonl(rows))))
+
+
+@pytest.fixture(scope="module")
+def imported(new_lab):
+    lab = new_lab()
+    lab.write("papers/lee.yaml", PAPER)
+    lab.finished = import_rows(lab, ROWS + ROWS[:5])
+    assert (lab.finished.status, lab.finished.err) == (0, "")
+    return lab
+
+
+@pytest.fixture
+def clone(imported, new_lab):
+    lab = new_lab()
+    shutil.copytree(imported.root, lab.root, dirs_exist_ok=True)
+    return lab
+
+
+@pytest.mark.parametrize(
+    ("row", "column", "measured", "seeds", "failed", "scale", "verdict"),
+    [
+        (POST, "en-vi", 30, 3, 0, "full", "reproduced"),
+        (PRE, "en-vi", 32, 3, 0, "full", "reproduced"),
+        (POST, "gl-en", 24, 3, 0, "full", "not_reproduced"),
+        (POST, "sk-en", 28, 3, 0, "reduced", "not_comparable"),
+        (POST_SCALE, "sk-en", 20, 3, 0, "full", "not_comparable"),
+        (PRE, "sk-en", 20, 3, 0, "full", "not_comparable"),
+        (PRE_SCALE, "sk-en", 20, 3, 0, "full", "not_comparable"),
+        (POST, "ar-en", 32.04, 1, 0, "rescored", "reproduced"),
+        (PRE, "ar-en", 33.18, 1, 0, "rescored", "not_reproduced"),
+        (POST, "he-en", None, 0, 0, None, "not_run"),
+        (POST, "de-en", 25, 5, 2, "full", "reproduced"),
+        (POST_SCALE, "de-en", None, 3, 3, "full", "reproduced"),
+    ],
+)
+def test_each_cell_is_judged_on_its_own_sample(
+    imported, row, column, measured, seeds, failed, scale, verdict
+):
+    (found,) = imported.rows(
+        "select measured, seeds, failed_seeds, scale, verdict from reported_vs_measured"
+        " where row_label = ? and column_label = ?",
+        row,
+        column,
+    )
+    assert list(found.values()) == [pytest.approx(measured), seeds, failed, scale, verdict]
+
+
+def test_a_claim_is_judged_wherever_both_of_its_arms_were_imported(imported):
+    rows = imported.rows("from claim_verdicts where verdict <> 'not_run'")
+    assert {(it["claim_id"], it["study_id"]): it["verdict"] for it in rows} == {
+        ("pre", "lee/main/en-vi"): "same_direction",
+        ("pre", "lee/main/gl-en"): "reversed",
+        ("pre", "lee/main/ar-en"): "inconclusive",
+        ("pre", "own"): "same_direction",
+        ("size", "lee/wide/Large"): "same_direction",
+    }
+
+
+def test_one_column_is_not_taken_for_a_mean_over_columns(imported):
+    assert imported.column("select subject from coverage where check_name = 'imports'") == [
+        "lee/mean"
+    ]
+    assert "each needs its own `dataset`" in imported.finished.out
+
+
+def test_only_fully_described_arms_form_a_factorial(imported):
+    rows = imported.rows("from factor_effects where study_id in ('own', 'lee/main/en-vi')")
+    assert {(it["study_id"], it["factor"]): round(it["effect"], 6) for it in rows} == {
+        ("lee/main/en-vi", "placement"): 2,
+        ("lee/main/en-vi", "norm"): 0.5,
+        ("lee/main/en-vi", "norm × placement"): 0,
+        ("own", "placement"): 2,
+        ("own", "norm"): 0,
+        ("own", "norm × placement"): 0,
+    }
+    assert imported.rows("from factor_effects where study_id like 'lee/vague%'") == []
+
+
+def test_a_run_has_several_metrics_and_nothing_is_made_up_for_it(imported):
+    rows = imported.rows(
+        "from measured where study_id = 'lee/main/en-vi' and arm = ? and seed = 0", POST
+    )
+    assert sorted((it["value"], it["metric"], it["split"], it["scoring"]) for it in rows) == [
+        (3, "loss", "test", "tokenized"),
+        (5, "bleu", "test", "detokenized"),
+        (7, "bleu", "dev", "tokenized"),
+        (30, "bleu", "test", "tokenized"),
+    ]
+    assert len({it["run_id"] for it in rows}) == 1
+    assert {(it["device"], it["seconds"], it["finished_at"]) for it in rows} == {("H100", 60, None)}
+    assert [it["point"] for it in rows if it["point"]] == [{"step": "100"}]
+
+
+def test_the_summary_counts_what_was_and_was_not_stored(imported):
+    assert f"Imported {len(ROWS) - 1} values" in imported.finished.out
+    assert "Already there: 5 values." in imported.finished.out
+    assert "Left out: 1 row crashed." in imported.finished.out
+    assert "1 reversed" in imported.finished.out
+    (text,) = stored(imported).values()
+    assert json.loads(text.splitlines()[0])["format"] == 1
+
+
+def test_importing_again_or_deleting_the_cache_changes_nothing(clone):
+    before = views(clone), stored(clone), clone.project.journal.read_bytes()
+    shutil.rmtree(clone.project.home)
+    assert "Nothing new" in import_rows(clone, ROWS[::-1], "later.jsonl").out
+    assert (views(clone), stored(clone), clone.project.journal.read_bytes()) == before
+
+
+def test_the_measured_view_imports_into_this_project_or_another(clone, new_lab):
+    path = clone.write("all.csv", clone.command("sql", "from measured", "--format", "csv").out)
+    assert "Nothing new" in clone.command("import-runs", str(path)).out
+    other = new_lab()
+    assert other.command("import-runs", str(path)).status == 0
+    other.write("papers/lee.yaml", PAPER)
+    assert other.check() == ""
+    assert views(other) | {"measured": []} == views(clone) | {"measured": []}
+    values = "select study_id, arm, seed, metric, value, status from measured order by all"
+    assert other.rows(values) == clone.rows(values)
+
+
+def test_a_contradiction_names_both_values_and_how_to_withdraw_one(clone):
+    before = stored(clone)
+    rows = [*cell(PRE, "he-en", 28), *cell(POST, "en-vi", 31, seeds=[1337])]
+    refused = import_rows(clone, rows, "new.jsonl")
+    (path,) = before
+    assert refused.status == 2
+    assert "new.jsonl:4: value: Seed 1337" in refused.err
+    assert "is 30.98 bleu here, and 29.98 bleu in runs.jsonl:1." in refused.err
+    assert f"delete results/imports/{path.name}" in refused.err
+    assert stored(clone) == before
+
+    path.unlink()
+    assert import_rows(clone, rows).status == 0
+    assert len(clone.rows("from measured")) == 4
+
+
+def test_a_crash_while_storing_leaves_nothing_to_load(clone, monkeypatch):
+    def fail(_):
+        raise OSError("No space left on device")
+
+    before = views(clone)
+    with monkeypatch.context() as patched:
+        patched.setattr("os.fsync", fail)
+        assert import_rows(clone, cell(PRE, "he-en", 28)).status == 1
+    assert clone.check() == ""
+    assert views(clone) == before
+
+
+def test_later_seeds_come_after_those_already_judged(clone):
+    overlapping = [*cell(POST, "en-vi", 30), *cell(POST, "en-vi", 40, seeds=[1])]
+    assert "Imported 1 value of 1 run" in import_rows(clone, overlapping).out
+    query = "select measured from reported_vs_measured where cell_id = ?"
+    assert clone.column(query, f"lee/main/{POST}/en-vi") == [pytest.approx(30)]
+
+
+def test_when_the_paper_changes_nothing_is_lost_and_coverage_says_so(clone):
+    values = "select run_id, value, dataset, scoring from measured order by all"
+    before = clone.rows(values)
+    clone.edit("papers/lee.yaml", "scoring: tokenized", "scoring: intl")
+    clone.edit("papers/lee.yaml", "| PreNorm + ScaleNorm ", "| PreNorm + RMSNorm   ")
+    assert "Nothing new" in import_rows(clone, cell(POST, "gl-en", 24)).out
+    assert clone.rows(values) == before
+    gaps = {
+        it["subject"]: it["detail"]
+        for it in clone.rows("from coverage where check_name = 'imports'")
+    }
+    assert "the scoring was tokenized, and is now intl" in gaps[f"lee/main/{POST}/gl-en"]
+    assert "No loaded paper has this cell" in gaps[f"lee/main/{PRE_SCALE}/en-vi"]
+    assert clone.rows("from reported_vs_measured where verdict = 'not_reproduced'") == []
+
+
+def test_files_that_a_merge_brings_together_count_once(clone):
+    ((path, text),) = stored(clone).items()
+    path.with_name("z.jsonl").write_bytes(text.replace(b"29.98", b"11.5"))
+    path.with_name("broken.jsonl").write_bytes(text[:-20])
+    before = views(clone)
+    assert "broken.jsonl:" in clone.check()
+    assert views(clone) == before
+    (detail,) = clone.column("select detail from coverage where subject like '%z.jsonl'")
+    assert "11.5 bleu here, and 29.98 bleu in results/imports/" in detail
+
+
+def test_rows_that_name_a_study_file_are_its_seeds(vision):
+    def arm(backbone, augment, mean, **fields):
+        factors = f"Backbone={backbone}; augment={augment}"
+        return seeds_of(mean, study="rerun", factors=factors, metric="acc", **fields)
+
+    def untrained(name):
+        return vision.column(
+            "select seed from internal.study_runs anti join internal.runs using (run_id)"
+            " where arm = ? order by seed",
+            name,
+        )
+
+    vision.write(
+        "studies/s.yaml", vision.vision_study.replace("seeds: 10", "seeds: 5\nscale: full")
+    )
+    vision.measure({"Ours": [78.38]})
+    rows = [
+        *arm("ConvNeXt", "mixup", 78.42, seeds=[2, 42]),
+        *arm("resnet", "crop", 76.1, seeds=[0, 7, 8, 9, 10, 11]),
+        *arm("resnet", "crop", 50, scale="reduced"),
+        *arm("convnext", "mixup", 40, scale="reduced"),
+    ]
+    assert import_rows(vision, rows).status == 0
+    assert (untrained("Ours"), untrained("Baseline")) == ([3, 4], [])
+    assert {(run.arm, run.seed) for run in vision.plan()}.isdisjoint({("Ours", 2), ("Baseline", 1)})
+    verdicts = vision.rows("select study_id, seeds, verdict from claim_verdicts")
+    assert [tuple(it.values()) for it in verdicts] == [
+        ("rerun", 3, "same_direction"),
+        ("rerun @ reduced", 3, "reversed"),
+    ]
+
+    refused = import_rows(vision, arm("convnext", "mixup", 70, seeds=[1], split="test"))
+    assert "78.38 accuracy in results/" in refused.err
+    assert "was trained here" in refused.err
+
+    shutil.rmtree(vision.project.results / "imports")
+    vision.plan()
+    with writing(vision.project.warehouse) as writer:
+        asked = "select seed from internal.study_runs where arm = 'Baseline' order by seed"
+        assert writer.values(asked) == [1, 2, 3, 4, 5]
