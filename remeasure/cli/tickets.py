@@ -6,6 +6,7 @@ import typer
 
 from remeasure.cli.output import Format, FormatOption, counted, plain, print_rows, say
 from remeasure.cli.place import chosen_project, command_for
+from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot
 from tasks.tickets.lookup import find_ticket_id
 from warehouse.reader import Row
@@ -18,6 +19,7 @@ _LISTED = (
 )
 _TO_WORK_ON = ("open", "accepted")
 
+TicketId = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the start of it.")]
 TicketIds = Annotated[
     list[str], typer.Argument(metavar="ID...", help="Tickets' ids, or their first few characters.")
 ]
@@ -57,11 +59,15 @@ def list_tickets(
 @app.command()
 def show(
     context: typer.Context,
-    typed_id: Annotated[str, typer.Argument(metavar="ID", help="Its id, or the start of it.")],
+    typed_id: TicketId,
     style: FormatOption = Format.table,
 ) -> None:
-    """Show a ticket: the disagreement, what was measured, how to resolve it, and its history."""
-    with current_snapshot(chosen_project(context)) as reader:
+    """Show a ticket: the disagreement, what was measured, its patches, and its history."""
+    from remeasure.cli.repairs import print_choices
+    from tasks.tickets.repairs import choices
+
+    project = chosen_project(context)
+    with current_snapshot(project) as reader:
         ticket_id = find_ticket_id(typed_id, reader.values("select ticket_id from tickets"))
         (ticket,) = reader.rows("from tickets where ticket_id = ?", ticket_id)
         history = reader.rows(
@@ -69,14 +75,25 @@ def show(
             " order by event_number",
             ticket_id,
         )
+        try:
+            offered, obstacle = choices(project, reader, ticket_id), None
+        except InputError as error:
+            offered, obstacle = [], str(error)
     if style is not Format.table:
-        print_rows([*ticket, "history"], [[*ticket.values(), history]], style)
+        listed = [{"number": it.number, "label": it.label, "diff": it.diff} for it in offered]
+        print_rows([*ticket, "history", "choices"], [[*ticket.values(), history, listed]], style)
         return
     print_headline(ticket, ticket["status"])
     say(f"\n{ticket['message']}\n")
     for heading, text in (("Where", ticket["location"]), ("To resolve it", ticket["repair"])):
         if text:
             say(plain(f"{heading}: ", "bold"), text)
+    print_choices(offered, numbered=len(offered) > 1)
+    if offered:
+        which = " --choice N" * (len(offered) > 1)
+        say(f"\nTo write it: {command_for(project)} tickets apply {ticket_id}{which}")
+    elif obstacle:
+        say(plain("No patch now: ", "bold"), obstacle)
     say("\nHistory (UTC)", style="bold")
     for event in history:
         reason = f": {event['reason']}" if event["reason"] else ""
@@ -101,6 +118,48 @@ def dismiss(
 ) -> None:
     """Close a ticket without a repair. It stays closed until the reported evidence changes."""
     _decide(context, typed_ids, "dismissed", reason)
+
+
+@app.command()
+def comment(
+    context: typer.Context,
+    typed_id: TicketId,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What to say.")],
+) -> None:
+    """Add a remark to a ticket's history."""
+    from tasks.tickets import comments
+
+    comments.comment(chosen_project(context), typed_id, text)
+    say("The comment is in the ticket's history.")
+
+
+@app.command()
+def apply(
+    context: typer.Context,
+    typed_id: TicketId,
+    choice: Annotated[
+        int | None, typer.Option(metavar="N", help="Which patch, where there are several.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Write it without asking.")] = False,
+) -> None:
+    """Show a ticket's patch and, once you confirm it, write it to the record."""
+    from remeasure.cli.repairs import apply_repair
+
+    raise typer.Exit(apply_repair(chosen_project(context), typed_id, choice, yes))
+
+
+@app.command()
+def sync(
+    context: typer.Context,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be done, and change nothing.")
+    ] = False,
+    style: FormatOption = Format.table,
+) -> None:
+    """Mirror the tickets to GitHub Issues: create, update, close and reopen."""
+    from remeasure.cli.github import sync_tickets
+
+    raise typer.Exit(sync_tickets(chosen_project(context), dry_run, style))
 
 
 def _decide(

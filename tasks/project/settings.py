@@ -4,12 +4,15 @@ import re
 import tomllib
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from tasks.project.addresses import private_address
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
 from tasks.project.problems import InputError, Problem, pasting_fault
 from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, validate
 from tasks.project.yaml_files import YamlFile
+
+GITHUB_API = "https://api.github.com"
 
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 _SPAN = r"(\d+(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
@@ -38,6 +41,40 @@ class Devices(Schema):
     runs_per_gpu: int = Field(1, ge=1, le=64)
 
 
+def _repository(typed: str) -> str:
+    """People paste the address of its page, or the one that they cloned."""
+    name = re.sub(r"^(https://|git@)?github\.com[/:]|(\.git)?/?$", "", typed)
+    if not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", name, re.ASCII):
+        raise ValueError('Give it as OWNER/NAME, such as "lab/record".')
+    return name
+
+
+def _project_name(typed: str) -> str:
+    if not re.fullmatch(r"(?=.{1,30}$)[a-z0-9]+([._-][a-z0-9]+)*", typed.lower()):
+        raise ValueError('Give up to 30 letters, digits and dashes, such as "norms".')
+    return typed.lower()
+
+
+def _api_url(typed: str) -> str:
+    if re.search(r"[@?#]", typed):
+        raise ValueError("Give the API's address alone. The token comes from the environment.")
+    return private_address(typed).rstrip("/")
+
+
+class GitHubSettings(Schema):
+    repository: Annotated[Text, AfterValidator(_repository)] | None = None
+    project: Annotated[Text, AfterValidator(_project_name)] | None = None
+    """Tells this project's issues from another's. Every clone has the same."""
+    api_url: Annotated[Text, AfterValidator(_api_url)] = GITHUB_API
+
+
+class DigestSettings(Schema):
+    url: Text | None = Field(None, repr=False)
+    """A secret. It is judged when a digest is sent, so that a slip in it stops nothing else."""
+    style: Annotated[Literal["webhook", "slack"], AnyCase] | None = None
+    """Omitted: slack for an address of Slack's."""
+
+
 class ProjectSettings(Schema):
     format: Format = FORMAT
     budget: Annotated[float, BeforeValidator(parse_duration)] = 8 * 3600
@@ -48,6 +85,8 @@ class ProjectSettings(Schema):
     arxiv_url: Annotated[Text, Field(pattern=r"^https?://\S+$")] = "https://export.arxiv.org"
     devices: Devices = Devices()
     checks: dict[str, Severity] = {}
+    github: GitHubSettings = GitHubSettings()
+    digest: DigestSettings = DigestSettings()
 
 
 def load_settings(project: Project) -> ProjectSettings:

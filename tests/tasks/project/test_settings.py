@@ -24,6 +24,13 @@ def test_a_duration_is_not_guessed(typed):
         ('format = 1\nbudgte = "1h"', 'remeasure.toml:2: budgte: .*Did you mean "budget"'),
         ("budget = 10m", "not valid TOML.*line 1.*quotes"),
         ("[devices]\n\ncpu_runs = 0", "remeasure.toml:3: devices.cpu_runs: It should be greater"),
+        ('[github]\nrepository = "record"', "remeasure.toml:2: github.repository: .*OWNER/NAME"),
+        ('[github]\nrepository = "lab/.."', "OWNER/NAME"),
+        ('[github]\nproject = "a --> b"', "letters, digits and dashes"),
+        ('[github]\napi_url = "http://example.com"', "Plain http is only for this machine"),
+        ('[github]\napi_url = "http://127.0.0.1.example.com"', "Plain http"),
+        ('[github]\napi_url = "https://ann:secret@example.com"', "from the environment"),
+        ('[github]\napi_url = "example.com"', "starts with https://"),
         ("format = 2\nnovelty = 1", "reads format 1, not 2"),
     ],
 )
@@ -37,3 +44,11 @@ def test_an_empty_settings_file_has_the_defaults_of_a_new_one(lab):
     new = load_settings(lab.project)
     lab.write("remeasure.toml", "")
     assert load_settings(lab.project).model_dump() == new.model_dump()
+
+
+@pytest.mark.parametrize(
+    "typed", ["lab/a.b", "https://github.com/lab/a.b/", "git@github.com:lab/a.b.git"]
+)
+def test_a_repository_may_be_pasted(lab, typed):
+    lab.write("remeasure.toml", f'[github]\nrepository = "{typed}"')
+    assert load_settings(lab.project).github.repository == "lab/a.b"

@@ -1,0 +1,1 @@
+"""Mirrors tickets to GitHub Issues. The issues themselves say what has been mirrored."""
