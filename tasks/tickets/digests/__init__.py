@@ -1,0 +1,1 @@
+"""Tells people what is new or resolved since they were last told."""

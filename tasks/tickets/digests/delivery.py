@@ -1,0 +1,85 @@
+"""Posts a digest. The address is a secret, so no message or log line holds it."""
+
+import logging
+import os
+import time
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from tasks.project.addresses import is_loopback, private_address
+from tasks.project.layout import Project
+from tasks.project.problems import InputError
+from tasks.project.settings import load_settings
+from tasks.snapshot import current_snapshot
+from tasks.tickets.digests.messages import slack_payload, webhook_payload
+from tasks.tickets.digests.news import read_news
+
+URL_VARIABLE = "REMEASURE_DIGEST_URL"
+TIMEOUT_SECONDS = 15
+LONGEST_WAIT_SECONDS = 30
+
+_SLACK_HOSTS = ("hooks.slack.com", "hooks.slack-gov.com")
+
+
+class _Undelivered(Exception):
+    pass
+
+
+def deliver(project: Project, started_at: datetime) -> str | None:
+    """Send the news, if there is any and an address is set. Gives what went wrong, if anything."""
+    try:
+        _deliver(project, started_at)
+    except (_Undelivered, InputError, OSError) as error:
+        return f"The digest failed, so the next night sends its news. {error}"
+    return None
+
+
+def _deliver(project: Project, started_at: datetime) -> None:
+    settings = load_settings(project).digest
+    from_environment = os.environ.get(URL_VARIABLE, "").strip()
+    if not (url := from_environment or settings.url):
+        if settings.style:
+            raise _Undelivered(f"It has a `style` and no address. Set {URL_VARIABLE}.")
+        return
+    try:
+        private_address(url)
+    except ValueError as error:
+        raise _Undelivered(
+            f"{URL_VARIABLE if from_environment else 'digest.url'}: {error}"
+        ) from None
+
+    # Outside .remeasure/, so that deleting that sends nothing twice.
+    memory = project.report.with_name("digest.json")
+    with current_snapshot(project) as reader:
+        news = read_news(project, reader, memory, started_at)
+    if news.new or news.resolved:
+        style = settings.style or ("slack" if urlsplit(url).hostname in _SLACK_HOSTS else "webhook")
+        payload = slack_payload if style == "slack" else webhook_payload
+        _post(url, payload(project.root.name, news))
+    news.mark_heard(memory)
+
+
+def _post(url: str, payload: dict[str, Any]) -> None:
+    def unlogged(_: logging.LogRecord) -> bool:
+        return False
+
+    # httpx logs the address of each request.
+    logging.getLogger("httpx").addFilter(unlogged)
+    try:
+        with httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(url)) as client:
+            response = client.post(url, json=payload)
+            wait = response.headers.get("retry-after", "")
+            limited = response.status_code == 429 and wait.isdecimal()
+            if limited and int(wait) <= LONGEST_WAIT_SECONDS:
+                time.sleep(int(wait))
+                response = client.post(url, json=payload)
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise _Undelivered(f"Its address did not answer ({type(error).__name__}).") from None
+    finally:
+        logging.getLogger("httpx").removeFilter(unlogged)
+    if not response.is_success:
+        phrase = httpx.codes.get_reason_phrase(response.status_code)
+        raise _Undelivered(f"Its address answered {response.status_code} {phrase}.")
