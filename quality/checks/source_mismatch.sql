@@ -96,6 +96,13 @@ by_row as (
         count(*) filter (differs) as cells_differing,
         string_agg(both_values, '; ' order by position) filter (differs) as differences,
         string_agg(both_values, '; ' order by both_values) filter (differs) as evidence,
+        flatten(list([cell_id, source.cell_id] order by position) filter (differs)) as cells,
+        list(
+            {cell_id: cell_id, here: text, source_cell_id: source.cell_id, there: source.text}
+            order by position
+        ) filter (differs) as facts,
+        min(source.location) filter (differs) as source_location,
+        any_value(source.source_id) filter (source.source_id <> source_id) as source_file,
         bool_or(second_hand) filter (differs) as quote_second_hand,
         bool_or(source.second_hand) filter (differs) as source_second_hand
     from compared
@@ -120,18 +127,25 @@ select
     true as blocked,
     format('"{}" differs from its source, {} ({})', row_label, quoted_paper, differences) as title,
     format(
-        E'The row "{}" quotes {}{}, but {} of {} compared cells differ: {}.\n\n'
+        E'The row "{}" quotes {}{}, at {}, but {} of {} compared cells differ: {}.\n\n'
         || 'The quoting paper may have rerun the system, scored it another way, or used another '
         || 'version of the source, or a number may have been copied wrongly.{}{}',
         row_label,
         origin,
         coalesce(' (' || source_paper.arxiv_version || ')', ''),
+        source_location,
         cells_differing,
         cells_compared,
         differences,
         if(quote_second_hand, ' The quoted figures are second-hand: check them in the paper.', ''),
         if(source_second_hand, ' The source''s figures are second-hand: check them too.', '')
     ) as message,
-    evidence
+    'Compare both with their sources, and correct the one that was copied wrongly. If the figures '
+        || 'here were measured anew, remove `quotes`. If both stand as printed, accept this ticket.'
+        as repair,
+    evidence,
+    cells,
+    if(source_file is null, null, [source_file]) as rests_on,
+    json_object('differences', facts) as facts
 from by_row
 left join internal.papers as source_paper on source_paper.paper_id = quoted_paper

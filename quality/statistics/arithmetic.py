@@ -13,6 +13,13 @@ class Interval:
     def __sub__(self, other: "Interval") -> "Interval":
         return Interval(self.low - other.high, self.high - other.low)
 
+    @property
+    def middle(self) -> Decimal:
+        return (self.low + self.high) / 2
+
+    def gap_to(self, other: "Interval") -> Decimal:
+        return max(other.low - self.high, self.low - other.high, Decimal(0))
+
     def times(self, factor: int | Decimal) -> "Interval":
         return Interval(*sorted((self.low * factor, self.high * factor)))
 

@@ -1,6 +1,7 @@
 """Claims as their papers state them, with the cells that they rest on."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from statistics import mean
 
@@ -9,11 +10,20 @@ from warehouse.reader import Reader, Row
 
 CellPair = tuple[Row, Row | None]
 
+LOCAL_TO = " of "
+"""Joins a level such as `ours` to its paper's id, in a key. No other key has a space."""
+
 _CELL_PAIRS = """
+    with claimed as materialized (
+        select cells.*, direction
+        from internal.cells
+        left join internal.metrics using (metric)
+        where cell_id in (select unnest([treatment_cell, baseline_cell]) from internal.claim_cells)
+    )
     select subject, pair, treatment, if(baseline.cell_id is null, null, baseline) as baseline
     from internal.claim_cells
-    join internal.cells as treatment on treatment.cell_id = treatment_cell
-    left join internal.cells as baseline on baseline.cell_id = baseline_cell
+    join claimed as treatment on treatment.cell_id = treatment_cell
+    left join claimed as baseline on baseline.cell_id = baseline_cell
     order by pair, treatment.position
 """
 
@@ -31,7 +41,15 @@ class ReportedClaim:
     """The stated change, or a range's two ends, or nothing."""
     location: str
     comparisons: list[list[CellPair]]
-    """One, or several for a range. Each has a pair of cells for each column that it averages."""
+    """One, or several for a range or a tally. Each has a pair of cells for each of its columns."""
+    margin: float | None = None
+    credit_keys: list[str] = field(default_factory=list)
+    scope: dict[str, Row] = field(default_factory=dict)
+    """By each dimension's key, its `name` as typed, and its `values` as typed by their keys."""
+    reruns: str | None = None
+    trend: str | None = None
+    within: str | None = None
+    holds_in: int | None = None
 
     @property
     def cells(self) -> list[Row]:
@@ -55,7 +73,7 @@ class ReportedClaim:
 
     def on(self, dataset: str | None) -> "ReportedClaim":
         """Of a mean over datasets, the part that is about this one, if any is."""
-        if self.kind == "range" or not dataset or not self.comparisons:
+        if self.kind in ("range", "tally") or not dataset or not self.comparisons:
             return self
         pairs = [
             pair
@@ -63,6 +81,28 @@ class ReportedClaim:
             if protocol_key(pair[0]["dataset"] or "") == protocol_key(dataset)
         ]
         return replace(self, comparisons=[pairs]) if pairs else self
+
+    def contrast(self) -> dict[str, tuple[str, str]] | None:
+        """The credited factors that change, from and to, if every pair changes them alike."""
+        changes = [
+            {
+                factor: (before, after)
+                for factor in sorted(self.credit_keys)
+                if (before := baseline and level_of(baseline, factor))
+                and (after := level_of(treatment, factor))
+                and before != after
+            }
+            for pairs in self.comparisons
+            for treatment, baseline in pairs
+        ]
+        return changes[0] if changes and all(it and it == changes[0] for it in changes) else None
+
+    def excludes(self, cell: Row) -> str | None:
+        """The first dimension in which the cell is known to lie outside the claim's scope."""
+        for dimension, listed in self.scope.items():
+            if level_of(cell, dimension) not in (None, *listed["values"]):
+                return dimension
+        return None
 
     def baseline_size(self) -> Decimal:
         return abs(_mean(self.baselines))
@@ -77,6 +117,12 @@ class ReportedClaim:
             return failed[1]
         effect = self.effect()
         return (effect > 0) == (self.direction == "higher") if effect and self.direction else None
+
+
+def level_of(cell: Row, dimension: str) -> str | None:
+    """The key of a cell's metric, dataset, split or scoring, or of its level of a factor."""
+    own = cell["metric"] if dimension == "metric" else cell.get(f"{dimension}_key")
+    return own or (cell["factor_keys"] or {}).get(dimension)
 
 
 def mixed_units(cells: list[Row]) -> bool:
@@ -105,5 +151,12 @@ def load_claims(reader: Reader) -> dict[str, ReportedClaim]:
             stated=[row[key] for key in ("stated", "stated_low", "stated_high") if row[key]],
             location=row["location"],
             comparisons=list(comparisons.values()),
+            margin=row["margin"],
+            credit_keys=row["credit_keys"] or [],
+            scope=json.loads(row["scope_keys"] or "{}"),
+            reruns=row["reruns"],
+            trend=row["trend"],
+            within=row["stated_within"],
+            holds_in=row["holds_in"],
         )
     return claims

@@ -1,61 +1,120 @@
 """Recomputes every stated difference, percentage, range and derived cell from its operands."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
-from quality.statistics import arithmetic
-from quality.statistics.arithmetic import Interval, printed
-from quality.statistics.reported_claims import CellPair, ReportedClaim, mixed_units
+from quality.statistics import arithmetic, changes
+from quality.statistics.arithmetic import Interval, half_digit, printed
+from quality.statistics.other_rows import Mismatch, find_origins
+from quality.statistics.reported_claims import CellPair, ReportedClaim
 from warehouse.reader import Reader, Row
 
-_MOST_OPERANDS_SHOWN = 8
-
-_DERIVED_CELLS = """
+# Nearly every derived cell is well inside what rounding allows, and floats can tell that.
+_SCREENED = """
+    create or replace temporary table screened as
     with cells as (
-        select cell_id, paper_id, row_label, column_label, metric, text, digits, value, power, unit,
-            second_hand, location, position
+        select cell_id, paper_id, table_id, column_label, digits, value, half_digit, unit, location
+        from internal.cells
+    ),
+    sums as (
+        select derivations.cell_id, any_value(measure) as measure,
+            avg(operand.value - coalesce(baseline.value, 0)) as gap,
+            avg(operand.half_digit + coalesce(baseline.half_digit, 0)) as slack,
+            avg(baseline.value) as base,
+            bool_and(
+                operand.value is not null and (baseline_cell is null or baseline.value is not null)
+                and (measure <> 'relative_percent' or baseline.value > baseline.half_digit)
+            ) and coalesce(min(least(operand.unit, baseline.unit))
+                = max(greatest(operand.unit, baseline.unit)), true) as plain
+        from internal.derivations
+        left join cells as operand on operand.cell_id = operand_cell
+        left join cells as baseline on baseline.cell_id = baseline_cell
+        group by derivations.cell_id
+    )
+    select cell_id, paper_id, location, concat_ws('/', paper_id, table_id, column_label) as heading,
+        coalesce(plain and case
+            when measure <> 'relative_percent' then abs(gap - value) < 0.999 * (half_digit + slack)
+            when digits[1] in ('+', '-') then abs(100 * gap / base - value) < 0.999 * half_digit
+            else abs(abs(100 * gap / base) - value) < 0.999 * half_digit
+        end, false) as clear
+    from sums
+    join cells using (cell_id)
+"""
+_UNCLEAR_CELLS = """
+    with cells as (
+        select cell_id, metric, text, digits, value, power, unit, second_hand, position
         from internal.cells
     )
-    select result.*, measure, direction, baseline_cell,
+    select screened.*, result.digits, measure, direction, baseline_cell,
         if(operand.cell_id is null, null, operand) as operand,
         if(baseline.cell_id is null, null, baseline) as baseline
-    from internal.derivations
-    join cells as result on result.cell_id = derivations.cell_id
+    from screened
+    join internal.derivations using (cell_id)
+    join cells as result on result.cell_id = screened.cell_id
     left join cells as operand on operand.cell_id = operand_cell
     left join cells as baseline on baseline.cell_id = baseline_cell
     left join internal.metrics on metrics.metric = operand.metric
+    where not clear
     order by operand.position
+"""
+_COLUMNS = """
+    select heading as subject, any_value(paper_id) as paper_id, min(location) as location,
+        'column' as what, '' as stated, '' as operands, '' as evidence, false as second_hand,
+        true as possible
+    from screened
+    group by heading
 """
 _EMPTY: Row = {"text": "an empty cell", "digits": None, "second_hand": False}
 
 
 def recompute(reader: Reader, claims: Mapping[str, ReportedClaim]) -> Iterator[Row]:
-    for claim in claims.values():
-        if claim.stated:
-            what = "percentage" if claim.relative else "difference"
-            yield _recomputed(claim.comparisons, claim.stated, what, claim.direction) | {
-                "subject": claim.subject,
-                "paper_id": claim.paper_id,
-                "claim": claim.subject,
-                "what": "range" if claim.kind == "range" else what,
-                "stated": " to ".join(claim.stated) + "%" * claim.relative,
-                "location": claim.location,
-            }
+    yield from _stated_in_claims(reader, [claim for claim in claims.values() if claim.stated])
+    yield from _derived_cells(reader)
 
-    for cell_id, rows in reader.grouped("cell_id", _DERIVED_CELLS).items():
+
+def _stated_in_claims(reader: Reader, claims: Sequence[ReportedClaim]) -> Iterator[Row]:
+    rows, mismatches = [], []
+    for claim in claims:
+        what = "percentage" if claim.relative else "difference"
+        row = _recomputed(claim.comparisons, claim.stated, what, claim.direction) | {
+            "subject": claim.subject,
+            "paper_id": claim.paper_id,
+            "claim": claim.subject,
+            "what": "range" if claim.kind == "range" else what,
+            "stated": " to ".join(claim.stated) + "%" * claim.relative,
+            "location": claim.location,
+        }
+        rows.append(row)
+        if row.get("possible") is False:
+            mismatches.append(Mismatch(claim, row["unexplained"], row["factor"]))
+    origins = find_origins(reader, mismatches)
+    return (row | {"origin": origins.get(row["subject"])} for row in rows)
+
+
+def _derived_cells(reader: Reader) -> Iterator[Row]:
+    """A row for each cell that may be at fault, and one for each column that has none."""
+    reader.connection.execute(_SCREENED)
+    doubted = set()
+    for cell_id, rows in reader.grouped("cell_id", _UNCLEAR_CELLS).items():
         cell = rows[0]
         what = "percentage" if cell["measure"] == "relative_percent" else cell["measure"]
         pairs: list[CellPair] = [
             (row["operand"] or _EMPTY, row["baseline_cell"] and (row["baseline"] or _EMPTY))
             for row in rows
         ]
-        yield _recomputed([pairs], [cell["digits"]], what, cell["direction"]) | {
-            "subject": cell_id,
-            "paper_id": cell["paper_id"],
-            "what": what,
-            "stated": cell["digits"] + "%" * (what == "percentage"),
-            "location": cell["location"],
-        }
+        row = _recomputed([pairs], [cell["digits"]], what, cell["direction"])
+        if not row.get("possible"):
+            doubted.add(cell["heading"])
+            yield row | {
+                "subject": cell_id,
+                "paper_id": cell["paper_id"],
+                "what": what,
+                "stated": cell["digits"] + "%" * (what == "percentage"),
+                "location": cell["location"],
+                "cells": [cell_id, *row["cells"]],
+            }
+    yield from (column for column in reader.rows(_COLUMNS) if column["subject"] not in doubted)
+    reader.connection.execute("drop table screened")
 
 
 def _recomputed(
@@ -65,57 +124,51 @@ def _recomputed(
     direction: str | None,
 ) -> Row:
     pairs = [pair for comparison in comparisons for pair in comparison]
-    cells = [cell for pair in pairs for cell in pair if cell]
-    shown = [" → ".join(_shown(cell) for cell in pair[::-1] if cell) for pair in pairs]
-    row: Row = {
-        "operands": ", ".join(shown[:_MOST_OPERANDS_SHOWN])
-        + ", …" * (len(shown) > _MOST_OPERANDS_SHOWN),
-        "evidence": ", ".join(shown),
-        "second_hand": any(cell["second_hand"] for cell in cells),
-    }
-    if unreadable := [cell["text"] for cell in cells if cell["digits"] is None]:
-        return row | {"obstacle": f'One of its cells is no number: "{unreadable[0]}".'}
-    if mixed_units(cells):
-        return row | {"obstacle": "Its cells are in different units."}
-    try:
-        results = [_result(comparison, what) for comparison in comparisons]
-    except ZeroDivisionError:
-        return row | {"obstacle": "It is a percentage of a baseline that may be zero."}
+    relative = what == "percentage"
+    row = changes.described(pairs)
+    for group in (pairs, *comparisons):
+        if obstacle := changes.obstacle(group, relative and group is not pairs):
+            return row | {"obstacle": obstacle}
 
+    results = [changes.change(comparison, relative) for comparison in comparisons]
     signs = (1,) if what == "average" else arithmetic.fair_signs(stated, direction)
-    scales = [Decimal(1)]
-    if what != "percentage":
-        # 4.1G to 4.5G is "+0.4", and 0.761 to 0.784 is "+2.3 points".
-        scales += [Decimal(1).scaleb(-cell["power"]) for cell in cells if cell["power"]]
-        scales += [Decimal(100)] * all(abs(cell["value"]) <= 1 for cell in cells)
-    factors = [sign * scale for sign in signs for scale in set(scales)]
+    scales = changes.scales(changes.cells_of(pairs), relative)
+    factors = [sign * scale for sign in signs for scale in scales]
+    if arithmetic.allows(results, stated, factors):
+        return row | {"possible": True}
+
     # Word the result with the sign that the statement seems to use.
-    if -1 in signs and all(result.high < 0 for result in results):
-        worded = [result.times(-1) for result in results]
-        prefix = "a drop of "
-    else:
-        worded, prefix = results, ""
-    ends = arithmetic.extremes(worded)
-    unit = "%" * (what == "percentage")
-    if len(stated) == 1:
-        computed = f"{prefix}{_worded(ends[0], stated[0], unit)}"
-    else:
-        least, greatest = (_worded(end, stated[0], unit) for end in ends)
-        computed = f"{prefix}{least} at the least, and {greatest} at the most"
-    return row | {"computed": computed, "possible": arithmetic.allows(results, stated, factors)}
+    drop = -1 in signs and all(result.high < 0 for result in results)
+    ends = arithmetic.extremes([result.times(-1 if drop else 1) for result in results])
+    least, greatest = (_worded(end, stated[0], "%" * relative) for end in ends)
+    computed = least if len(stated) == 1 else f"{least} at the least, and {greatest} at the most"
+
+    factor = changes.nearest_factor(results, stated, factors)
+    ascending = sorted(stated, key=Decimal)
+    given = dict(
+        zip(ascending, arithmetic.extremes([it.times(factor) for it in results]), strict=False)
+    )
+    unexplained = [digits for digits in stated if not given[digits].meets(printed(digits))]
+    repaired = [_rounded(given[it], it) if it in unexplained else it for it in stated]
+    return row | {
+        "possible": False,
+        "computed": "a drop of " * drop + computed,
+        "facts": {
+            "stated": stated,
+            "computed": repaired if unexplained and all(repaired) else None,
+        },
+        "unexplained": unexplained,
+        "factor": factor,
+    }
 
 
-def _shown(cell: Row) -> str:
-    """Without its bold and daggers, unless a multiplier or a unit would go with them."""
-    plain = cell["digits"] and not cell["power"] and cell["unit"] in (None, "%")
-    return str(cell["digits"] if plain else cell["text"])
-
-
-def _result(pairs: Sequence[CellPair], what: str) -> Interval:
-    if what == "average":
-        return arithmetic.mean([printed(operand["digits"]) for operand, _ in pairs])
-    intervals = [(printed(it["digits"]), printed(base["digits"])) for it, base in pairs if base]
-    return arithmetic.mean_change(intervals, relative=what == "percentage")
+def _rounded(result: Interval, like: str) -> str | None:
+    """None where the statement has more digits than its cells can settle."""
+    # The gap between two cells that are printed as finely as it is spans just this much.
+    if result.high - result.low > 4 * half_digit(Decimal(like)):
+        return None
+    digits = result.middle.quantize(Decimal(like), ROUND_HALF_UP) + 0
+    return f"{digits:+f}" if like[0] in "+-" else f"{digits:f}"
 
 
 def _worded(interval: Interval, stated: str, unit: str) -> str:

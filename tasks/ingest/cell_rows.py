@@ -17,6 +17,7 @@ def printed_columns(cell: Cell) -> Row:
         row["half_digit"] = float(half_digit(cell.value))
     if cell.uncertainty is not None:
         row["uncertainty"] = float(cell.uncertainty)
+        row["uncertainty_half_digit"] = float(half_digit(cell.uncertainty))
     if cell.parts:
         row["parts"] = [float(part) for part in cell.parts]
     return row

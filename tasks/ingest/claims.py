@@ -1,8 +1,11 @@
 """Ties each claim of a paper to the cells that it rests on."""
 
 from tasks.ingest.cells import read_cell
+from tasks.ingest.comparison_keys import add_keys, scope_keys
 from tasks.ingest.tables import PaperTables, ReadTable
+from tasks.ingest.trends import trend_cells
 from tasks.project.claims import Arm, Claim, Pair
+from tasks.project.levels import name_key
 from tasks.project.problems import FieldPath, closest
 from tasks.project.vocabulary import MetricEntry
 from warehouse.reader import Row
@@ -14,7 +17,8 @@ CellPair = tuple[Row, Row | None]
 
 def add_claims(tables: PaperTables) -> None:
     seen = set()
-    for at, claim in enumerate(tables.paper.claims):
+    # Trends come last, since they may rest on any number from prose.
+    for at, claim in sorted(enumerate(tables.paper.claims), key=lambda it: it[1].kind == "trend"):
         if claim.id in seen:
             raise tables.file.error(("claims", at, "id"), "Another claim has this id. Rename one.")
         seen.add(claim.id)
@@ -35,6 +39,10 @@ class _ClaimReader:
         cells = [cell for pair in pairs for arms in pair for cell in arms if cell]
         metrics = {cell["metric"] for cell in cells} or {self._metric()}
         relative = claim.relative_percent is not None
+        credits = [self._credited(typed, cells) for typed in claim.credits]
+        if (claim.holds_in or 0) > len(pairs):
+            message = f"The claim has only {len(pairs)} comparisons. Lower it, or add `pairs`."
+            raise self.file.error((*self.path, "holds_in"), message)
         rows["claims"].append(
             {
                 "subject": self.subject,
@@ -42,13 +50,19 @@ class _ClaimReader:
                 "claim_id": claim.id,
                 "kind": claim.kind,
                 "metric": metrics.pop() if len(metrics) == 1 else None,
-                "credits": [self._credited(typed, cells) for typed in claim.credits],
+                "credits": credits,
+                "credit_keys": [name_key(factor) for factor in credits],
                 "measure": "relative_percent" if relative else claim.measure,
                 "stated": self._digits("relative_percent" if relative else "difference"),
                 "stated_low": self._digits("low"),
                 "stated_high": self._digits("high"),
+                "stated_within": self._digits("within"),
+                "holds_in": claim.holds_in,
                 "trend": claim.factor and f"{claim.direction} with {claim.factor}",
                 "scope": claim.scope,
+                "scope_keys": scope_keys(
+                    claim.scope or {}, self.tables.paper.id, self.tables.vocabulary
+                ),
                 "reruns": claim.reruns,
                 "location": self.file.location(self.path),
             }
@@ -68,6 +82,17 @@ class _ClaimReader:
             | {"caveats" if isinstance(it.caveat, dict) else "caveat": it.caveat}
             for it in claim.stated_in
         )
+        if claim.factor:
+            rows["trend_cells"].extend(
+                {"subject": self.subject, **point}
+                for point in trend_cells(self._cells_in_reach(), self._metric(), claim.factor)
+            )
+
+    def _cells_in_reach(self) -> list[Row]:
+        if not self.claim.table:
+            return self.tables.extract.tables["cells"]
+        table = self._table(self.claim.table, (*self.path, "table"))
+        return [cell for row in table.rows.values() for cell in row.values()]
 
     def _metric(self) -> str | None:
         typed = self.claim.metric
@@ -78,17 +103,18 @@ class _ClaimReader:
             return []
         if self.claim.kind == "value":
             return [[(self._prose_cell(), None)]]
-        if self.claim.kind == "range":
+        if self.claim.pairs:
             return [
                 self._compared_cells(pair, (*self.path, "pairs", at))
                 for at, pair in enumerate(self.claim.pairs)
             ]
-        return [self._compared_cells(self.claim, self.path)]
+        columns = self._compared_cells(self.claim, self.path)
+        return [[each] for each in columns] if self.claim.kind == "tally" else [columns]
 
     def _prose_cell(self) -> Row:
         self._digits("value")
         factors = self.tables.names.system(self.claim.factors)
-        return self.tables.add_cell(
+        cell = self.tables.add_cell(
             read_cell(self.claim.value or ""),
             [self.claim],
             self.claim.quotes,
@@ -96,8 +122,11 @@ class _ClaimReader:
             caption=self.claim.caption,
             row_label=self.claim.id,
             factors={name: level for name, level in sorted(factors.items()) if level},
+            metric_origin="named",
             location=self.file.location((*self.path, "value")),
         )
+        add_keys([cell], self.tables.paper.id)
+        return cell
 
     def _compared_cells(self, pair: Pair, path: FieldPath) -> list[CellPair]:
         """The arms' cells in the named column, or else in every column that both have."""
@@ -106,7 +135,7 @@ class _ClaimReader:
             for role in ("treatment", "baseline")
             if (arm := getattr(pair, role) or getattr(self.claim, role))
         }
-        if self.claim.kind == "range" and len(arms) < 2:
+        if self.claim.kind in ("range", "tally") and len(arms) < 2:
             raise self.file.error(
                 path, "Give a `treatment` and a `baseline`, here or on the claim."
             )

@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 from tasks.ingest.cell_rows import cell_id, printed_columns
 from tasks.ingest.cells import Cell
+from tasks.ingest.comparison_keys import add_keys
 from tasks.ingest.grids import Grid, GridError, GridRow, read_grid
+from tasks.ingest.metric_origins import metric_origin, names_no_system
 from tasks.ingest.paper_source import PaperSource
 from tasks.ingest.sources import Extract
 from tasks.project.annotations import Annotations, Quotation
@@ -59,6 +61,7 @@ class PaperTables:
                 raise file.error(("tables", at, "id"), "Another table has this id. Rename one.")
             self.tables[table.id] = self._read(table, ("tables", at))
         self._settle_factors()
+        add_keys(extract.tables["cells"], paper.id)
 
     def find(self, typed: str, labels: Sequence[str], what: str, path: FieldPath) -> str:
         """The label that `typed` refers to, whatever its case, spaces and hyphens."""
@@ -132,6 +135,10 @@ class PaperTables:
         ticks = {it for row in grid.rows for it, cell in row.cells.items() if cell.status == "tick"}
         measured = [it for it, entry in columns.items() if not entry.derived and it not in ticks]
         read = ReadTable(table.id, grid.columns, measured)
+        origins = {
+            label: metric_origin(label, entry, table, len(measured) == 1, self.vocabulary)
+            for label, entry in columns.items()
+        }
 
         for row in grid.rows:
             entry = row_entries.get(row.label) or RowEntry()
@@ -139,8 +146,10 @@ class PaperTables:
             row_factors = reading.factors | self.names.system(entry.factors)
             described = reading.complete or "factors" in entry.model_fields_set
             # Where the systems are the columns, a row's label names a dataset or a metric.
+            row_origin = "named" if entry.metric else None
             if not (described or entry.dataset or entry.metric):
                 self._list_as_unresolved(table, row, reading)
+                row_origin = "doubtful" if names_no_system(row.label) else None
             read.rows[row.label] = {
                 column: self.add_cell(
                     cell,
@@ -152,6 +161,7 @@ class PaperTables:
                     row_label=row.label,
                     column_label=column,
                     factors=column_factors[column] | row_factors,
+                    metric_origin=row_origin or origins[column],
                     described=described,
                     omits=described and not reading.relative,
                     derived=columns[column].derived is not None,

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from tasks.project.annotations import Annotations, Measure, Quotation
 from tasks.project.validation import AnyCase, Identifier, Schema, Text, Texts, as_list
 
-Kind = Literal["difference", "range", "failure", "trend", "value"]
+Kind = Literal["difference", "range", "tally", "failure", "trend", "value"]
 
 _EVERY_KIND = {"id", "kind", "scope", "stated_in", "reruns"}
 _ARMS = {"table", "column", "treatment", "baseline"}
@@ -18,8 +18,9 @@ _KEYS: dict[Kind, tuple[set[str], set[str]]] = {
         _ARMS | {"difference", "relative_percent"},
     ),
     "range": ({"pairs", "low", "high", "credits"}, _ARMS | {"measure"}),
+    "tally": ({"credits"}, _ARMS | {"pairs", "within", "measure", "holds_in"}),
     "failure": ({"treatment"}, _ARMS | {"credits"}),
-    "trend": ({"metric", "factor"}, {"direction"}),
+    "trend": ({"metric", "factor"}, {"direction", "table"}),
     "value": ({"value"}, {"caption", "quotes", *Annotations.model_fields}),
 }
 
@@ -35,7 +36,7 @@ class Arm(Schema):
 
 
 class Pair(Schema):
-    """One comparison. In a range, what it omits comes from the claim."""
+    """One comparison. In a range or a tally, what it omits comes from the claim."""
 
     table: Text | None = None
     column: Text | None = None
@@ -50,11 +51,18 @@ class Statement(Schema):
     """Words that answer every check, or for each check its own."""
 
 
+def _flattened(scope: object) -> object:
+    """Factors may stand under `factors`, as they do everywhere else."""
+    if not (isinstance(scope, dict) and isinstance(scope.get("factors"), dict)):
+        return scope
+    return {key: values for key, values in scope.items() if key != "factors"} | scope["factors"]
+
+
 class Claim(Pair, Annotations):
     id: Identifier
     kind: Annotated[Kind, AnyCase] = "difference"
     credits: Texts = []
-    scope: dict[str, Texts] | None = None
+    scope: Annotated[dict[str, Texts] | None, BeforeValidator(_flattened)] = None
     stated_in: Annotated[list[Statement], BeforeValidator(as_list)] = []
     reruns: Text | None = None
 
@@ -65,6 +73,9 @@ class Claim(Pair, Annotations):
     low: Text | None = None
     high: Text | None = None
     measure: Measure = "difference"
+
+    within: Text | None = None
+    holds_in: int | None = Field(None, ge=1)
 
     factor: Text | None = None
     direction: Annotated[Literal["rises", "falls"], AnyCase] = "rises"
@@ -84,6 +95,8 @@ class Claim(Pair, Annotations):
             raise ValueError(f"A {self.kind} claim needs `{'` and `'.join(missing)}`. Add it.")
         if self.kind == "failure" and self.baseline and "credits" not in self.model_fields_set:
             raise ValueError("With a `baseline`, say in `credits` which factors get the blame.")
+        if self.kind == "tally" and "measure" in self.model_fields_set and not self.within:
+            raise ValueError("`measure` is that of `within`. Add `within`, or remove `measure`.")
         if self.difference and self.relative_percent:
             raise ValueError("Give `difference` or `relative_percent`. Both need a claim each.")
         if self.reruns and self.reruns.count("/") != 1:

@@ -11,3 +11,5 @@ factors:
 metrics:
   superglue: {direction: higher, range: [0, 100], margin: 1.0, spellings: [SGLUE]}
   rouge2: {direction: higher, range: [0, 100], margin: 0.5, spellings: [ROUGE-2]}
+  parameters: {range: [1, null]}
+  position_similarity: {range: [-1, 1], margin: 0.05}

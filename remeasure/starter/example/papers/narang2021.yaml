@@ -51,6 +51,8 @@ claims:
   - <<: *rmsnorm
     id: rmsnorm-superglue
     column: SGLUE
+    stated_in:
+      - {doc: LIT-711, quote: raises the SuperGLUE score, caveat: reverses}
 
   - <<: *rmsnorm
     id: rmsnorm-speed
@@ -68,3 +70,38 @@ claims:
     reruns: zhang2019/time-saved
     stated_in:
       - {doc: LIT-711, quote: "about 2%"}
+
+  - <<: *rmsnorm
+    id: rmsnorm-final-loss
+    column: final loss
+
+  - <<: *rmsnorm
+    id: rmsnorm-loss-learned-positions
+    table: learned_positions
+
+  - id: rmsnorm-wins-four-tasks
+    kind: tally
+    table: relative_positions
+    treatment: RMS Norm
+    baseline: Vanilla Transformer
+    pairs: [{column: SGLUE}, {column: XSum}, {column: WebQ}, {column: WMT EnDe}]
+    credits: [norm]
+
+  - id: rmsnorm-trails-learned-positions
+    kind: tally
+    table: learned_positions
+    treatment: Vanilla Transformer
+    baseline: RMS Norm
+    pairs: [{column: SGLUE}, {column: WebQ}]
+    credits: [norm]
+
+  - id: model-size
+    kind: value
+    value: 223M
+    metric: parameters
+
+  - id: changes-tried
+    kind: value
+    value: 50
+    caption: About how many changes were tried
+    second_hand: true

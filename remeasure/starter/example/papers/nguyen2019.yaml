@@ -153,7 +153,8 @@ tables:
       ScaleNorm test: {split: test, factors: {norm: scalenorm}}
 
 claims:
-  - id: post-norm-fails-without-warmup
+  - &no-warmup
+    id: post-norm-fails-without-warmup
     kind: failure
     table: no_warmup
     column: 6 layers
@@ -161,13 +162,48 @@ claims:
     baseline: PreNorm
     credits: [placement]
 
-  - id: post-norm-fails-with-xavier
+  - <<: *no-warmup
+    id: post-norm-fails-at-five-layers
+    column: 5 layers
+
+  - id: pre-norm-leads-without-warmup
+    table: no_warmup
+    column: 4 layers
+    treatment: PreNorm
+    baseline: PostNorm
+    credits: [placement]
+    scope: {schedule: no_warmup}
+
+  - &xavier
+    id: post-norm-fails-with-xavier
     kind: failure
     table: warmup
     column: 8k
     treatment: Baseline / PostNorm
     baseline: SmallInit / PostNorm
     credits: [init]
+
+  - <<: *xavier
+    id: post-norm-fails-with-xavier-4k
+    column: 4k
+
+  - id: small-init-closes-the-gap
+    kind: tally
+    table: warmup
+    treatment: SmallInit / PostNorm
+    baseline: SmallInit / PreNorm
+    credits: [placement]
+    within: 0.5
+
+  # The word is "competitive", which is taken here to mean within half a point.
+  - id: no-warmup-is-competitive
+    kind: tally
+    table: schedules
+    treatment: NoWarmup
+    baseline: InvSqrtDecay
+    credits: [schedule]
+    within: 0.5
+    holds_in: 4
 
   - id: pre-norm-low-resource
     table: test_bleu
@@ -176,6 +212,15 @@ claims:
     credits: [placement]
     difference: "+0.27"
     scope: &low-resource {dataset: [ted-gl-en, ted-sk-en, iwslt15-en-vi, ted-en-he, ted-ar-en]}
+
+  # The record's claim, not the authors': it is theirs without its scope.
+  - id: pre-norm-everywhere
+    table: test_bleu
+    treatment: PreNorm + LayerNorm
+    baseline: PostNorm + LayerNorm
+    credits: [placement]
+    stated_in:
+      - {doc: SOTA-032, quote: use it everywhere, caveat: "WMT'14"}
 
   - id: three-changes-low-resource
     table: test_bleu

@@ -131,7 +131,9 @@ claims:
       - {table: cifar10}
     credits: [norm]
     stated_in:
-      - {doc: SOTA-182, quote: "7–64%", caveat: pRMSNorm}
+      - doc: SOTA-182
+        quote: "7–64%"
+        caveat: {arithmetic_mismatch: pRMSNorm, rerun_disagrees: Narang}
 
   - id: transformer-time-saved
     table: transformer

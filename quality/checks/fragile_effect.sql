@@ -1,0 +1,241 @@
+-- severity: warning
+-- subjects: from internal.claim_effects
+-- idle: No claim states a difference or a range.
+-- Inside a claim's scope, two cells that differ in its credited factors as its arms do, and in
+-- nothing else, stand the other way round: by more than their noise or, if they report none, by
+-- more than half of the claimed effect.
+-- Thousands of claims may be about one contrast. So each contrast is looked up once, and claims
+-- meet only the worst reversal at each point of their scope.
+with questions as materialized (
+    select *, dense_rank() over (order by factors, from_levels, to_levels, metric) as contrast_id
+    from internal.claim_effects
+    join internal.scope_points using (subject)
+),
+
+results as materialized (
+    select
+        cells.rowid as id,
+        cells.* exclude (value, factors, caption),
+        maximum,
+        -- A failure is worse than any number.
+        coalesce(value, if(direction = 'higher', '-inf', 'inf')::double) as value,
+        (uncertainty + uncertainty_half_digit) * widest as error,
+        cell_id in (select cell_id from internal.quotes) as quoted
+    from internal.cells
+    left join internal.metrics using (metric)
+    left join internal.spreads
+        on spreads.uncertainty_kind is not distinct from cells.uncertainty_kind
+        and spreads.runs is not distinct from cells.runs
+    where metric in (select metric from questions)
+        and described and not derived and table_id is not null and metric_origin <> 'doubtful'
+        and (digits[1] <> '+' or (status = 'fail' and direction is not null))
+        and (cells.value < minimum or cells.value > maximum) is not true
+),
+
+named_factors as (select id, unnest(map_keys(factor_keys)) as factor from results),
+
+factor_sets as (
+    select factors, metric, arg_min(factor, uses) as factor
+    from (select distinct factors, metric, unnest(factors) as factor from questions)
+    join (select factor, count(*) as uses from named_factors group by factor) using (factor)
+    group by factors, metric
+),
+
+-- Cells may be compared along a column, or along a row where the systems are the columns. Of two
+-- rows for one system, the paper's own counts; if that leaves two, they differ in something unsaid.
+arms as materialized (
+    select factors, metric, levels, setting, arg_min(id, quoted) as id
+    from (
+        select
+            id,
+            quoted,
+            factors,
+            factor_sets.metric,
+            [factor_keys[it] for it in factors] as levels,
+            md5_number([
+                paper_id, table_id, dataset_key, split_key, scoring_key, unit,
+                list_sort([it for it in map_entries(factor_keys) if it.key not in factors])::varchar,
+                unnest(['column ' || column_label, 'row ' || row_label])
+            ]::varchar) as setting
+        from named_factors
+        join factor_sets using (factor)
+        join results using (id, metric)
+    )
+    group by factors, metric, levels, setting
+    having count(*) = 1 or count(*) filter (not quoted) = 1
+),
+
+arm_counts as (select factors, metric, levels, count(*) as uses from arms group by all),
+
+contrasts as materialized (
+    select
+        contrast_id,
+        asked.factors,
+        asked.metric,
+        treated.uses <= base.uses as from_treatment,
+        if(from_treatment, to_levels, from_levels) as levels,
+        if(from_treatment, from_levels, to_levels) as other_levels
+    from (select distinct contrast_id, factors, metric, from_levels, to_levels from questions) as asked
+    join arm_counts as treated
+        on (treated.factors, treated.metric, treated.levels) = (asked.factors, asked.metric, to_levels)
+    join arm_counts as base
+        on (base.factors, base.metric, base.levels) = (asked.factors, asked.metric, from_levels)
+),
+
+rarer_arms as materialized (from contrasts join arms using (factors, metric, levels)),
+
+pairs as materialized (
+    select
+        contrast_id,
+        if(from_treatment, one.id, other.id) as treatment_id,
+        if(from_treatment, other.id, one.id) as baseline_id
+    from rarer_arms as one
+    join arms as other using (factors, metric, setting)
+    where other.levels = one.other_levels
+),
+
+comparisons as materialized (
+    select
+        contrast_id,
+        sign,
+        dimensions,
+        [
+            coalesce(case it
+                when 'dataset' then treatment.dataset_key
+                when 'split' then treatment.split_key
+                when 'scoring' then treatment.scoring_key
+            end, treatment.factor_keys[it])
+            for it in dimensions
+        ] as point,
+        treatment.split_key as its_split,
+        treatment.unit as its_unit,
+        treatment.maximum is not distinct from 100
+            and greatest(treatment.value, baseline.value) <= 1 as its_fractions,
+        treatment.cell_id as treatment_cell,
+        baseline.cell_id as baseline_cell,
+        sign * (baseline.value - treatment.value)
+            - coalesce(treatment.half_digit + baseline.half_digit, 0) as reversal,
+        if(isinf(reversal), reversal, reversal / abs(baseline.value)) as its_share,
+        2 * sqrt(
+            coalesce(treatment.error, baseline.error) ^ 2
+            + coalesce(baseline.error, treatment.error) ^ 2
+        ) as noise
+    from pairs
+    join (select distinct contrast_id, sign, dimensions from questions) using (contrast_id)
+    join results as treatment on treatment.id = treatment_id
+    join results as baseline on baseline.id = baseline_id
+    where (treatment.status = 'number' or baseline.status = 'number')
+        -- A fraction beside a percentage is impossible_value's to judge.
+        and not (
+            treatment.maximum is not distinct from 100
+            and least(treatment.value, baseline.value) between 1e-9 and 1
+            and greatest(treatment.value, baseline.value) between 50 * least(treatment.value, baseline.value) and 100
+        )
+),
+
+places as (
+    select
+        contrast_id, sign, dimensions, point, its_split, its_unit, its_fractions,
+        count(*) as compared,
+        min(treatment_cell) as first_cell,
+        max({amount: reversal, treatment_cell: treatment_cell, baseline_cell: baseline_cell})
+            filter (reversal > noise) as beyond_noise,
+        max({amount: reversal, treatment_cell: treatment_cell, baseline_cell: baseline_cell})
+            filter (reversal > 1e-9 and noise is null) as largest,
+        max({amount: its_share, treatment_cell: treatment_cell, baseline_cell: baseline_cell})
+            filter (reversal > 1e-9 and noise is null) as largest_share
+    from comparisons
+    group by contrast_id, sign, dimensions, point, its_split, its_unit, its_fractions
+),
+
+judged as (
+    select
+        subject,
+        compared - list_contains(cells, first_cell)::integer > 0 or len(cells) > 2 as compared,
+        questions.metric = claims.metric and measure <> 'relative_percent'
+            and its_fractions = in_fractions and its_unit is not distinct from unit as same_scale,
+        coalesce(beyond_noise, case
+            when same_scale and largest.amount > size / 2 then largest
+            when not same_scale and largest_share.amount > share / 2 then largest_share
+        end) as reversal,
+        beyond_noise is not null as by_noise
+    from questions
+    join places using (contrast_id, sign, dimensions, point)
+    join internal.claims using (subject)
+    -- A result on test data is no claim about training data, nor about development data.
+    where lists_splits or coalesce(its_split = split_key, its_split is distinct from 'train')
+),
+
+by_claim as (
+    select
+        subject,
+        bool_or(compared) as compared,
+        max({by_noise: by_noise, reversal: reversal}) filter (reversal is not null) as worst
+    from judged
+    group by subject
+),
+
+reversals as (
+    select
+        subject,
+        worst.by_noise,
+        treatment,
+        baseline,
+        [
+            it.key || ': ' || it.value for it in map_entries(treatment.factors)
+            if baseline.factors[it.key] = it.value
+        ] as held_fixed,
+        concat_ws('/', treatment.paper_id, treatment.table_id) as place
+    from by_claim
+    join internal.cells as treatment on treatment.cell_id = worst.reversal.treatment_cell
+    join internal.cells as baseline on baseline.cell_id = worst.reversal.baseline_cell
+)
+
+select
+    subject,
+    claims.paper_id,
+    subject as claim,
+    claims.location,
+    case when place is not null then false when compared and not slip then true end as holds,
+    coalesce(
+        effects.obstacle, 'No other pair of cells in its scope differs in just what it credits.'
+    ) as obstacle,
+    slip as blocked,
+    format(
+        'The effect of {} reverses in {}{}',
+        worded,
+        place,
+        coalesce(', on ' || treatment.dataset, '')
+    ) as title,
+    format(
+        E'The claim rests on {}, for {} ({}), and {}. In {}{}{}, the same change of {} goes the '
+        || E'other way, by more than {}: "{}" has {} {} in "{}" ({}), and "{}" has {} in "{}" ({}).\n\n'
+        || 'The two comparisons may differ in something that their paper files do not say, the '
+        || 'claim may be meant more narrowly, or either result may be chance.{}',
+        contrast,
+        worded,
+        operands,
+        if(scope is null, 'has no `scope`, so it is taken to hold anywhere', 'has the scope ' || scope),
+        place,
+        coalesce(', on ' || treatment.dataset, ''),
+        if(len(held_fixed) > 0, ', with ' || array_to_string(held_fixed, ', '), ''),
+        array_to_string(credits, ' and '),
+        if(by_noise, 'its noise', 'half of the claimed effect'),
+        treatment.row_label, treatment.text, treatment.metric, treatment.column_label,
+        treatment.location,
+        baseline.row_label, baseline.text, baseline.column_label, baseline.location,
+        if(treatment.second_hand or baseline.second_hand, ' Those figures are second-hand.', '')
+    ) as message,
+    'Say where the effect holds, and that it reverses in ' || place || '.' as repair,
+    concat_ws(
+        '|',
+        effects.evidence,
+        coalesce(baseline.digits, baseline.status),
+        coalesce(treatment.digits, treatment.status)
+    ) as evidence,
+    list_sort(list_distinct(cells || [treatment.cell_id, baseline.cell_id])) as cells,
+    if(treatment.source_id <> claims.source_id, [treatment.source_id], null) as rests_on
+from internal.claim_effects as effects
+join internal.claims using (subject)
+left join by_claim using (subject)
+left join reversals using (subject)

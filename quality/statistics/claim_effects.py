@@ -1,0 +1,133 @@
+"""Each claim's effect, and the places where its scope says that the effect holds."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+
+from quality.statistics import changes, wording
+from quality.statistics.reported_claims import ReportedClaim, level_of
+from warehouse.reader import Reader, Row
+
+_MOST_SCOPE_POINTS = 10_000
+
+_IN_USE = """
+    with listed as (
+        select distinct unnest(json_keys(scope_keys)) as dimension from internal.claims
+    ),
+    systems as (
+        select distinct metric, dataset_key, split_key, scoring_key, factor_keys from internal.cells
+    ),
+    settings as (
+        select unnest(['metric', 'dataset', 'split', 'scoring'] || map_keys(factor_keys)) as dimension,
+            unnest([metric, dataset_key, split_key, scoring_key] || map_values(factor_keys)) as level
+        from systems
+    )
+    select distinct dimension, level from settings semi join listed using (dimension)
+"""
+
+
+def locate_effects(reader: Reader, claims: Iterable[ReportedClaim]) -> tuple[list[Row], list[Row]]:
+    """Rows for `claim_effects` and for `scope_points`."""
+    in_use = {
+        dimension: {row["level"] for row in rows}
+        for dimension, rows in reader.grouped("dimension", _IN_USE).items()
+    }
+    directions = {it["metric"]: it["direction"] for it in reader.rows("from internal.metrics")}
+    effects, points = [], []
+    for claim in claims:
+        slip = _slip(claim, in_use)
+        row: Row = {"subject": claim.subject, "obstacle": slip, "slip": bool(slip)}
+        if claim.kind not in ("difference", "range"):
+            effects += [row] * bool(slip)
+        elif obstacle := _obstacle(claim):
+            effects.append(row | {"obstacle": slip or obstacle})
+        else:
+            effects.append(row | _effect(claim))
+            points += _points(claim, directions)
+    return effects, points
+
+
+def _slip(claim: ReportedClaim, in_use: Mapping[str, set[str]]) -> str | None:
+    """A misspelt scope would match nothing, and so pass."""
+    for dimension, listed in claim.scope.items():
+        name = listed["name"]
+        if dimension not in in_use:
+            return (
+                f'Its `scope` has "{name}", which is not dataset, metric, split, scoring or a factor '
+                "of any loaded table. Correct it, or remove it."
+            )
+        absent = [typed for key, typed in listed["values"].items() if key not in in_use[dimension]]
+        # A trend may rest on a figure, and so on no table at all.
+        if absent and claim.cells:
+            return (
+                f'Its `scope` has the {name} "{absent[0]}", which no loaded table has. '
+                "Correct it, or remove it."
+            )
+    outside = [claim.excludes(cell) for cell in claim.treatments]
+    if outside and outside[0] and all(outside):
+        name = claim.scope[outside[0]]["name"]
+        return f"Its `scope` leaves out the {name} of its own cells. Add that."
+    return None
+
+
+def _obstacle(claim: ReportedClaim) -> str | None:
+    if not claim.metric:
+        return "Its cells have no one `metric`, by which to find the same comparison elsewhere."
+    if not claim.contrast():
+        return "Its arms are not known to differ, all in one way, in a factor that it credits."
+    for pairs in claim.comparisons:
+        if obstacle := changes.obstacle(pairs, relative=False):
+            return obstacle
+    if not _sign(claim):
+        return "Its own cells give it no direction."
+    if math.prod(len(listed["values"]) for listed in claim.scope.values()) > _MOST_SCOPE_POINTS:
+        return f"Its `scope` has over {_MOST_SCOPE_POINTS:,} combinations."
+    return None
+
+
+def _sign(claim: ReportedClaim) -> int:
+    gaps = [changes.change(pairs, relative=False) for pairs in claim.comparisons]
+    return all(gap.low > 0 for gap in gaps) - all(gap.high < 0 for gap in gaps)
+
+
+def _effect(claim: ReportedClaim) -> Row:
+    """Of a range, the smallest effect that it claims."""
+    sizes = [
+        (gap := changes.change(pairs, relative=False).middle, _share(float(gap), pairs))
+        for pairs in claim.comparisons
+    ]
+    size, share = min(sizes, key=lambda it: it[1] if claim.relative else abs(it[0]))
+    contrast, first = claim.contrast() or {}, claim.comparisons[0][0]
+    splits = {level_of(cell, "split") for cell in claim.cells}
+    described = changes.described([pair for pairs in claim.comparisons for pair in pairs])
+    return described | {
+        "factors": list(contrast),
+        "from_levels": [before for before, _ in contrast.values()],
+        "to_levels": [after for _, after in contrast.values()],
+        "contrast": f'"{first[0]["row_label"]}" against "{claim.baselines[0]["row_label"]}"',
+        "size": float(abs(size)),
+        "share": share,
+        "worded": f"{wording.show(float(size), sign=True)} {claim.metric}",
+        "in_fractions": claim.maximum == 100 and changes.in_fractions(claim.cells),
+        "unit": first[0]["unit"],
+        "split_key": splits.pop() if len(splits) == 1 else None,
+        "lists_splits": "split" in claim.scope,
+    }
+
+
+def _share(gap: float, pairs: list[tuple[Row, Row | None]]) -> float:
+    base = abs(sum(baseline["value"] for _, baseline in pairs if baseline)) / len(pairs)
+    return abs(gap) / base if base else math.inf
+
+
+def _points(claim: ReportedClaim, directions: Mapping[str, str | None]) -> Iterator[Row]:
+    """A gain in one metric is no claim about another, unless the scope lists that."""
+    scope = {dimension: list(claim.scope[dimension]["values"]) for dimension in sorted(claim.scope)}
+    own_sign = _sign(claim)
+    for metric in scope.pop("metric", [claim.metric]):
+        direction = directions.get(metric)
+        if metric != claim.metric and not (direction and claim.direction):
+            continue
+        sign = own_sign if direction == claim.direction else -own_sign
+        row = {"subject": claim.subject, "metric": metric, "sign": sign, "dimensions": list(scope)}
+        yield from (row | {"point": list(point)} for point in product(*scope.values()))

@@ -1,0 +1,211 @@
+"""Sets each claim that `reruns` another beside it, in the metric and measure of the original."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from difflib import get_close_matches
+
+from quality.statistics import arithmetic, changes, wording
+from quality.statistics.arithmetic import Interval, printed
+from quality.statistics.reported_claims import (
+    LOCAL_TO,
+    CellPair,
+    ReportedClaim,
+    level_of,
+    mixed_units,
+)
+from quality.statistics.spreads import widest_noise
+from warehouse.reader import Row
+
+_HUNDRED = Decimal(100)
+_COMPLEMENTS = {"accuracy", "error"}
+
+
+def compare_reruns(claims: Mapping[str, ReportedClaim]) -> Iterator[Row]:
+    by_paper: dict[str, list[str]] = {}
+    for claim in claims.values():
+        by_paper.setdefault(claim.paper_id, []).append(claim.subject)
+    for rerun in claims.values():
+        if not rerun.reruns:
+            continue
+        row: Row = {"subject": rerun.subject}
+        original = claims.get(rerun.reruns)
+        if not original or original is rerun:
+            yield row | {"obstacle": _no_such_claim(rerun, by_paper)}
+        elif not (aligned := _aligned(rerun, original)):
+            slip = f"Its arms are other systems than those of {original.subject}. Check `reruns`."
+            yield row | {"obstacle": slip}
+        elif obstacle := _obstacle(aligned, original):
+            yield row | {"original": original.subject, "obstacle": obstacle}
+        else:
+            yield row | {"original": original.subject} | _compared(aligned, original)
+
+
+def _no_such_claim(rerun: ReportedClaim, by_paper: Mapping[str, list[str]]) -> str:
+    named = str(rerun.reruns)
+    paper = named.partition("/")[0]
+    if named == rerun.subject:
+        return "Its `reruns` names the claim itself."
+    if paper not in by_paper:
+        return f"Its `reruns` names {named}, but no paper {paper} with claims is loaded."
+    meant = "".join(f' Did you mean "{it}"?' for it in get_close_matches(named, by_paper[paper], 1))
+    return f"Its `reruns` names {named}, a claim that {paper} does not have.{meant}"
+
+
+def _aligned(rerun: ReportedClaim, original: ReportedClaim) -> ReportedClaim | None:
+    """With its arms the same way round. None if it is known to be about another change."""
+    turned: list[list[CellPair]] = [
+        [(baseline, it) for it, baseline in pairs if baseline] for pairs in rerun.comparisons
+    ]
+    for comparisons in (rerun.comparisons, turned):
+        if all(
+            _may_be(level_of(treatment, factor), after)
+            and _may_be(level_of(baseline, factor), before)
+            for factor, (before, after) in (original.contrast() or {}).items()
+            for pairs in comparisons
+            for treatment, baseline in pairs
+            if baseline
+        ):
+            return replace(rerun, comparisons=comparisons)
+    return None
+
+
+def _may_be(level: str | None, other: str) -> bool:
+    """One paper's `ours` goes by a name in the next."""
+    if level and LOCAL_TO in level and LOCAL_TO in other:
+        return level.partition(LOCAL_TO)[0] == other.partition(LOCAL_TO)[0]
+    return level is None or level == other or LOCAL_TO in other
+
+
+def _obstacle(rerun: ReportedClaim, original: ReportedClaim) -> str | None:
+    kinds = {rerun.kind, original.kind}
+    if not (kinds <= {"difference", "range"} or kinds == {"value"}):
+        return f"A {rerun.kind} claim cannot be held against a {original.kind} claim."
+    if not (rerun.metric and original.metric):
+        return "One of the two has no `metric`."
+    if rerun.metric != original.metric and not (
+        _reciprocal(rerun, original)
+        or ({rerun.metric, original.metric} == _COMPLEMENTS and not original.relative)
+    ):
+        return f"A change in {rerun.metric} cannot be put in terms of {original.metric}."
+    if _is_timing(original.metric) and not original.relative:
+        return "Timings carry over to other hardware only as a `relative_percent`."
+    for cell in rerun.treatments:
+        if outside := original.excludes(cell | {"metric": original.metric}):
+            return f"Its {original.scope[outside]['name']} is outside the original's `scope`."
+    for name in ("dataset", "split", "scoring"):
+        ours, theirs = ({level_of(it, name) for it in each.cells} for each in (rerun, original))
+        # A range speaks of many settings. One figure is that of its own setting alone.
+        if original.kind != "range" and None not in ours | theirs and ours != theirs:
+            return f"Its {name} is not the original's."
+    if not original.relative and mixed_units(rerun.cells + original.cells):
+        return "The two are in different units."
+    for pairs in (*rerun.comparisons, *original.comparisons):
+        if obstacle := changes.obstacle(pairs, original.relative):
+            return obstacle
+    if _reciprocal(rerun, original) and any(cell["value"] <= 0 for cell in rerun.cells):
+        return "One of its timings is not above zero."
+    return None
+
+
+def _is_timing(metric: str) -> bool:
+    return metric == "seconds" or metric.endswith("_per_second")
+
+
+def _reciprocal(rerun: ReportedClaim, original: ReportedClaim) -> bool:
+    metrics = {str(rerun.metric), str(original.metric)}
+    return len(metrics) == 2 and "seconds" in metrics and all(map(_is_timing, metrics))
+
+
+def _compared(rerun: ReportedClaim, original: ReportedClaim) -> Row:
+    claimed = _claimed(original)
+    found = [_found(pairs, rerun, original) for pairs in rerun.comparisons]
+    noises = [_noise(pairs, rerun, original) for pairs in rerun.comparisons]
+    gaps = [claimed.gap_to(each) for each in found]
+    allowed = [_allowance(original, claimed, noise) for noise in noises]
+
+    described = changes.described([pair for pairs in rerun.comparisons for pair in pairs])
+    unit, signed = "%" * original.relative, original.kind != "value"
+    least, greatest = arithmetic.extremes(found)
+    said = " to ".join(original.stated) + unit if original.stated else None
+    row = described | {
+        "claimed": said or _worded(Interval(claimed.middle, claimed.middle), unit, signed),
+        "claimed_change": _worded(claimed, unit, signed),
+        "found": f"{rerun.metric} {described['operands']}",
+        "converted": _worded(Interval(least.low, greatest.high), unit, signed),
+        "second_hand": any(cell["second_hand"] for cell in rerun.cells + original.cells),
+    }
+    if all(gap > most for gap, most in zip(gaps, allowed, strict=True)):
+        return row | {"agrees": False}
+    if all(gap <= (noise or 0) for gap, noise in zip(gaps, noises, strict=True)):
+        return row | {"agrees": True}
+    close = f"It gives {row['converted']} against {row['claimed']}: too close to call."
+    return row | {"obstacle": close}
+
+
+def _in_points(pairs: Sequence[CellPair], claim: ReportedClaim, relative: bool) -> Decimal:
+    """What puts a change between fractions in percentage points."""
+    fractions = claim.maximum == 100 and changes.in_fractions(changes.cells_of(pairs))
+    return _HUNDRED if fractions and not relative else Decimal(1)
+
+
+def _claimed(claim: ReportedClaim) -> Interval:
+    """As treatment minus baseline, however it is worded: "7–64% less" is −64.5 to −6.5."""
+    own = [changes.change(pairs, claim.relative) for pairs in claim.comparisons]
+    if claim.stated:
+        signs = arithmetic.fair_signs(claim.stated, claim.direction)
+        scales = changes.scales(claim.cells, claim.relative)
+        factors = [sign * scale for sign in signs for scale in scales]
+        factor = changes.nearest_factor(own, claim.stated, factors)
+        own = [printed(digits).times(1 / factor) for digits in claim.stated]
+    least, greatest = arithmetic.extremes(own)
+    points = _in_points(claim.comparisons[0], claim, claim.relative)
+    return Interval(least.low, greatest.high).times(points)
+
+
+def _found(pairs: Sequence[CellPair], rerun: ReportedClaim, original: ReportedClaim) -> Interval:
+    result = changes.change(pairs, original.relative)
+    if _reciprocal(rerun, original):
+        # 25% more steps a second is 20% less time.
+        low, high = (_HUNDRED**2 / (_HUNDRED + it) - _HUNDRED for it in (result.high, result.low))
+        return Interval(low, high)
+    result = result.times(_in_points(pairs, rerun, original.relative))
+    if rerun.metric == original.metric:
+        return result
+    whole = _HUNDRED if rerun.kind == "value" else Decimal(0)
+    return Interval(whole, whole) - result
+
+
+def _noise(
+    pairs: Sequence[CellPair], claim: ReportedClaim, original: ReportedClaim
+) -> float | None:
+    """In the original's measure."""
+    if (noise := widest_noise(pairs)) is None:
+        return None
+    if not original.relative:
+        return noise * float(_in_points(pairs, claim, relative=False))
+    # A ratio of two cells varies by no more than this, whichever of them divides.
+    values = [abs(cell["value"]) for cell in changes.cells_of(pairs)]
+    return float(100 * noise * max(values) / min(values) ** 2) if min(values) else math.inf
+
+
+def _allowance(original: ReportedClaim, claimed: Interval, noise: float | None) -> float:
+    """How far off a rerun may land. A range allows for variation itself; one figure does not."""
+    if original.kind == "range":
+        return noise or 0
+    own = _noise(original.comparisons[0], original, original)
+    half = 0 if original.kind == "value" else float(abs(claimed.middle)) / 2
+    margin = original.margin or 0
+    if original.relative:
+        points = _in_points(original.comparisons[0], original, relative=False)
+        margin *= float(100 / (original.baseline_size() * points))
+    if own is not None and noise is not None:
+        return max(math.hypot(own, noise), half or margin)
+    # With one side's spread unknown, the other's stands in, and so does the metric's margin.
+    return max(math.sqrt(2) * (own or noise or 0), half, margin) or math.inf
+
+
+def _worded(interval: Interval, unit: str, signed: bool) -> str:
+    ends = (wording.show(float(end), sign=signed) + unit for end in (interval.low, interval.high))
+    return " to ".join(dict.fromkeys(ends))

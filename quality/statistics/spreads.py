@@ -1,0 +1,60 @@
+"""What a printed ± says about a mean's standard error. Papers often leave its kind or count out."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+from scipy.special import ndtri, stdtrit
+
+from quality.statistics.reported_claims import CellPair
+from warehouse.reader import Reader, Row
+
+_KINDS = ("sd", "se", "ci95", "range")
+_FEWEST_RUNS, _MOST_RUNS = 2, 10**12
+
+
+def spread_rows(reader: Reader) -> list[Row]:
+    used = reader.rows(
+        "select distinct uncertainty_kind, runs from internal.cells where uncertainty is not null"
+    )
+    return [
+        row | dict(zip(("narrowest", "widest"), readings(*row.values()), strict=True))
+        for row in used
+    ]
+
+
+@cache
+def readings(kind: str | None, runs: int | None) -> tuple[float, float]:
+    """The least and the greatest standard error that ±1 may stand for."""
+    # One run has no spread, so such a ± is over something that was not counted.
+    counts = (runs,) if runs and runs >= _FEWEST_RUNS else (_FEWEST_RUNS, _MOST_RUNS)
+    errors = [_error(each, count) for each in ((kind,) if kind else _KINDS) for count in counts]
+    if kind in ("ci95", None):
+        # Many papers take the quantile from the normal distribution, whatever their count.
+        errors.append(_error("ci95", _MOST_RUNS))
+    return min(errors), max(errors)
+
+
+def widest_noise(pairs: Sequence[CellPair]) -> float | None:
+    """Two standard errors of the mean gap. An arm with no ± is taken to vary as the other does."""
+    variance = 0.0
+    for pair in pairs:
+        errors = [
+            readings(cell["uncertainty_kind"], cell["runs"])[1]
+            * (cell["uncertainty"] + (cell["uncertainty_half_digit"] or 0))
+            for cell in pair
+            if cell and cell["uncertainty"] is not None
+        ]
+        if not errors:
+            return None
+        variance += errors[0] ** 2 + (errors[-1] ** 2 if pair[1] else 0)
+    return 2 * math.sqrt(variance) / len(pairs)
+
+
+def _error(kind: str, runs: int) -> float:
+    if kind == "ci95":
+        return 1 / float(stdtrit(runs - 1, 0.975))
+    if kind == "range":
+        # Blom's estimate of how many deviations the best run lies above the mean.
+        return 1 / (float(ndtri((runs - 0.375) / (runs + 0.25))) * math.sqrt(runs))
+    return 1 if kind == "se" else 1 / math.sqrt(runs)
