@@ -1,5 +1,7 @@
 """The document that a paper file names as its `source`."""
 
+import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +17,15 @@ from tasks.project.papers import Paper, Table
 from tasks.project.problems import FieldPath, InputError, suggest
 from tasks.project.yaml_files import YamlFile
 from tasks.rules import rules_digest
+from warehouse.reader import Row
 
 _STORED = TypeAdapter(Document)
+
+# Formulas come out of a PDF as "2 . 182".
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
+_SPACED_DECIMAL = re.compile(r"(?<!\d)(\d+)(?: ?[.:] |\ \.|,|\{\.\})(\d+)")
+_LONGEST_NUMBER = 20
+_FEWEST_WORDS_IN_PAPER = 1000
 
 
 def read_source(project: Project, path: Path) -> Document:
@@ -31,6 +40,20 @@ def read_source(project: Project, path: Path) -> Document:
         outdated.unlink()
     replace_text(kept, _STORED.dump_json(document, exclude_defaults=True).decode())
     return document
+
+
+def _running_text(document: Document) -> Row:
+    text = unicodedata.normalize("NFKC", document.text).lower()
+    words = re.findall(r"[^\W\d_]+|\d+", text)
+    numbers = {it.replace(",", "") for it in _NUMBER.findall(text)}
+    numbers |= {".".join(it) for it in _SPACED_DECIMAL.findall(text)}
+    # An excerpt cannot show that a number is nowhere in the paper.
+    has_both_ends = "abstract" in text and ("references" in text or "bibliography" in text)
+    return {
+        "whole": has_both_ends and len(words) >= _FEWEST_WORDS_IN_PAPER and not document.gaps,
+        "numbers": sorted(it for it in numbers if it.isascii() and len(it) <= _LONGEST_NUMBER),
+        "words": sorted(set(words)),
+    }
 
 
 class PaperSource:
@@ -74,6 +97,7 @@ class PaperSource:
             self.name = project.relative(path)
             document = read_source(project, path)
             self.unclaimed = {table.name: table for table in named_grids(document.tables)}
+            extract.tables["source_texts"].append(_running_text(document))
             for gap in document.gaps:
                 extract.notice("load", paper.id, f"{self.name}: {gap}")
         else:

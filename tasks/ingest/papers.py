@@ -2,16 +2,19 @@
 
 from dataclasses import replace
 
+from tasks.ingest.ablations import add_ablations
 from tasks.ingest.cell_rows import add_unannotated
 from tasks.ingest.claims import add_claims
 from tasks.ingest.paper_source import PaperSource
 from tasks.ingest.sources import Extract
 from tasks.ingest.tables import PaperTables
+from tasks.ingest.techniques import techniques_of
+from tasks.project.labels import read_label
 from tasks.project.layout import Project
 from tasks.project.papers import Paper
 from tasks.project.problems import suggest
 from tasks.project.validation import validate
-from tasks.project.vocabulary import Vocabulary
+from tasks.project.vocabulary import Spellings, Vocabulary
 from tasks.project.yaml_files import YamlFile
 from warehouse.reader import Row
 
@@ -24,10 +27,13 @@ def extract_paper(file: YamlFile, project: Project, vocabulary: Vocabulary) -> E
     source = PaperSource(paper, file, project, extract)
     tables = PaperTables(paper, file, source, vocabulary, extract)
     add_claims(tables)
+    add_ablations(extract)
     for table in source.unclaimed.values():
         name = f"{table.name} of the source" if table.name in tables.tables else table.name
         owner: Row = {"paper_id": paper.id, "second_hand": paper.second_hand}
         add_unannotated(extract, replace(table, name=name), source.name, vocabulary, **owner)
+
+    extract.tables["techniques"] = _techniques_used(paper, extract.tables["cells"], vocabulary)
 
     metrics = {cell["metric"] for cell in extract.tables["cells"] if cell["metric"]}
     for metric in sorted(metrics - vocabulary.metrics.keys()):
@@ -38,3 +44,14 @@ def extract_paper(file: YamlFile, project: Project, vocabulary: Vocabulary) -> E
             + suggest(metric, vocabulary.metrics),
         )
     return extract
+
+
+def _techniques_used(paper: Paper, cells: list[Row], vocabulary: Vocabulary) -> list[Row]:
+    techniques = techniques_of(vocabulary)
+    labels = {cell["row_label"] for cell in cells if cell.get("row_label")}
+    names = Spellings(vocabulary.names)
+    settings = [read_label(label, vocabulary).factors for label in labels]
+    settings += [names.system(row.factors) for table in paper.tables for row in table.rows.values()]
+    used = {("table rows", name) for each in settings for name in techniques.of_factors(each)}
+    used |= {("title", name) for name, _ in techniques.named_in(paper.title or "")}
+    return [{"role": role, "name": name} for role, name in sorted(used)]

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tasks.ingest.cells import MULTIPLIER, UNIT, Cell, read_cell
+from tasks.ingest.passages import DOCUMENT_ID
 
 _CONTEXT_CHARACTERS = 60
 
-_DOCUMENT_ID = re.compile(r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b")
+_DOCUMENT_ID = re.compile(DOCUMENT_ID)
 
 _AMOUNT = (
     r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,3}(?:\ 000)+|\d+,\d\d?(?![\d,])|\d+|(?=\.\d))(?:\.\d+)?"
@@ -38,8 +40,16 @@ _DIGIT = re.compile(r"\d")
 _LONGEST_LEAD = max(map(len, _REFERENCES))
 
 
-def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
-    """Each amount's line, reading and surrounding words. Years, ids and dates are no amounts."""
+class Amount(NamedTuple):
+    start: int
+    end: int
+    line: int
+    cell: Cell
+    context: str
+
+
+def numbers_in(prose: str) -> Iterator[Amount]:
+    """Years, ids and dates are no amounts."""
     line, counted_to, end = 1, 0, 0
     # Trying the whole pattern only near digits is several times quicker than trying it everywhere.
     while digit := _DIGIT.search(prose, end):
@@ -51,7 +61,8 @@ def numbers_in(prose: str) -> Iterator[tuple[int, Cell, str]]:
         if found["number"]:
             line, counted_to = line + prose.count("\n", counted_to, start), start
             around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
-            yield line, read_cell(found["number"].replace("*", "")), " ".join(around.split())
+            cell = read_cell(found["number"].replace("*", ""))
+            yield Amount(start, end, line, cell, " ".join(around.split()))
 
 
 def ids_in(prose: str) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from datetime import date
 from pathlib import Path
 
+from tasks.ingest.assertions import add_assertions
 from tasks.ingest.cell_rows import add_unannotated, printed_columns
 from tasks.ingest.documents import named_grids
 from tasks.ingest.notes import Note, parse_note
@@ -54,11 +55,12 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
     for table in named_grids(tables):
         add_unannotated(extract, table, name, vocabulary, document=document, second_hand=True)
     in_tables = {row.place for table in tables for row in table.rows}
+    amounts = [it for it in numbers_in(prose) if f":{it.line}" not in in_tables]
     extract.tables["prose_numbers"] = [
-        {"document": document, "line": line, "context": context, **printed_columns(cell)}
-        for line, cell, context in numbers_in(prose)
-        if f":{line}" not in in_tables
+        {"document": document, "line": it.line, "context": it.context, **printed_columns(it.cell)}
+        for it in amounts
     ]
+    add_assertions(extract, note, Path(name), prose, amounts, vocabulary)
     return extract
 
 

@@ -1,5 +1,7 @@
 """The vocabulary as rows of the warehouse."""
 
+from functools import cache
+
 from tasks.ingest.sources import Extract, Source, synchronize
 from tasks.project.layout import VOCABULARY_FILE, Project, read_text
 from tasks.project.vocabulary import Vocabulary
@@ -12,16 +14,17 @@ _LAST_GOOD = "vocabulary"
 def load_vocabulary(project: Project, writer: Writer) -> tuple[Vocabulary, str]:
     """The vocabulary and its text. While the user's file is broken, its last good text stands."""
     path = project.root / VOCABULARY_FILE
+    parse = cache(_parse)
 
     def extract() -> Extract:
         text = read_text(path, VOCABULARY_FILE) if path.exists() else ""
-        rows = _rows(_parse(text))
+        rows = _rows(parse(text))
         writer.set_state(_LAST_GOOD, text)
         return rows
 
     synchronize(project, writer, "vocabulary", [Source(VOCABULARY_FILE, extract)])
     text = writer.state(_LAST_GOOD) or ""
-    return _parse(text), text
+    return parse(text), text
 
 
 def _parse(text: str) -> Vocabulary:

@@ -51,6 +51,7 @@ class Vocabulary:
         self.metrics: dict[str, MetricEntry] = {}
         self.omitted: dict[str, str] = {}
         self.display_names: dict[tuple[str, str], str] = {}
+        self.spellings: list[str] = []
         self.names = Spellings()
         self._metric_by_spelling: dict[str, str] = {}
         self._settings_by_spelling: dict[str, dict[str, str]] = {}
@@ -78,6 +79,7 @@ class Vocabulary:
                             ("factors", typed_name, "levels", typed),
                             f'"{spelling}" already means {factor}: {settings[factor]}.',
                         )
+                    self.spellings.append(spelling)
                     self.names.alias(factor, spelling, level)
                     self.display_names.setdefault((factor, level), spelling)
             if factor_entry.omitted is not None:

@@ -15,6 +15,7 @@ select
     tags,  -- Its tags. The first is the primary one.
     keywords,  -- Its keywords.
     formerly,  -- The ids that it had before.
-    empty_relations  -- The relations given as an empty list, which says that none was found.
+    empty_relations,  -- The relations given as an empty list, which says that none was found.
+    arxiv_version  -- The version of its paper that it pins, such as v1.
 from internal.documents
 order by document

@@ -45,6 +45,7 @@ def note_document(note: Note, name: str) -> Document:
         title=note.title,
         first_author=note.field("first_author"),
         arxiv=note.field("arxiv"),
+        text=note.body,
     )
     lines = note.body.split("\n")
     found = [

@@ -50,3 +50,5 @@ class Document:
     """As 2021-02-23, from arXiv's stamp."""
     gaps: list[str] = field(default_factory=list)
     """What could not be read, in sentences."""
+    text: str = field(default="", compare=False, repr=False)
+    """All its words and numbers, in no set order. Empty for a format that has only tables."""

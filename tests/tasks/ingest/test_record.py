@@ -45,7 +45,8 @@ def test_front_matter(record):
     assert (practice["title"], practice["filed"]) == ("Use pre-norm", date(2026, 9, 24))
     assert (practice["empty_relations"], paper["empty_relations"]) == (["introduced_by"], [])
     assert practice["published"] is None
-    assert '"2020-02", is not a date' in record.column("select detail from coverage")[0]
+    (notice,) = record.column("select detail from coverage where check_name = 'record'")
+    assert '"2020-02", is not a date' in notice
 
 
 def test_links_follow_former_ids(record):
@@ -91,7 +92,7 @@ def test_a_notes_table_is_reported_second_hand_and_is_not_judged(record):
     ],
 )
 def test_amounts_are_told_from_names(prose, texts):
-    assert [cell.text for _, cell, _ in numbers_in(prose)] == texts
+    assert [it.cell.text for it in numbers_in(prose)] == texts
 
 
 def test_changed_corrupt_and_removed_notes(lab):

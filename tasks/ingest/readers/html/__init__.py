@@ -40,6 +40,7 @@ def read_markup(text: str, name: str) -> Document:
         raise InputError(Problem(f"It cannot be read to its end: {fault}.", name, error.line))
     document = Document(find_tables(root), _title(root), _first_author(root))
     _identify(document, root)
+    document.text = " ".join(map(str, root.itertext()))
     return document
 
 

@@ -23,6 +23,7 @@ def read(path: Path, name: str) -> Document:
             f"It inputs {typed}, which is not in its folder. Any table there is left out."
             for typed in expander.missing_inputs
         ]
-        return Document(tables, title(tokens, expander), first_author(tokens), gaps=gaps)
+        text = "".join(f"{it.text} " if it.text.startswith("\\") else it.text for it in tokens)
+        return Document(tables, title(tokens, expander), first_author(tokens), gaps=gaps, text=text)
     except RecursionError:
         raise InputError(Problem("Its braces are nested too deeply to read.", name)) from None

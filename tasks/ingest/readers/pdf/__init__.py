@@ -49,7 +49,7 @@ def _read_pages(pdf: pdfium.PdfDocument, name: str) -> Document:
             f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. {_EXCERPT}", name
         )
     document = Document([])
-    has_text = False
+    has_text, texts = False, []
     for number in range(1, len(pdf) + 1):
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
             if (characters := text_page.count_chars()) > MAX_PAGE_CHARACTERS:
@@ -59,7 +59,8 @@ def _read_pages(pdf: pdfium.PdfDocument, name: str) -> Document:
                     name,
                 )
             has_text |= characters > _MOST_CHARACTERS_ON_SCAN
-            captioned = may_have_captions(text_page.get_text_range())
+            texts.append(text_page.get_text_range())
+            captioned = may_have_captions(texts[-1])
             if not captioned and number > 1:
                 continue
             words = words_by_angle(read_glyphs(text_page))
@@ -73,6 +74,7 @@ def _read_pages(pdf: pdfium.PdfDocument, name: str) -> Document:
             "or a PDF whose text can be selected.",
             name,
         )
+    document.text = "\n".join(texts)
     return document
 
 

@@ -1,0 +1,102 @@
+"""What a document asserts today, as the rows that the checks on the record read."""
+
+import re
+from pathlib import Path
+
+from tasks.ingest.absences import absences_in
+from tasks.ingest.citations import citations_in
+from tasks.ingest.note_results import NoteResults
+from tasks.ingest.notes import Note
+from tasks.ingest.passages import Paragraph, paragraphs_of
+from tasks.ingest.prose import Amount
+from tasks.ingest.sources import Extract
+from tasks.ingest.techniques import techniques_of
+from tasks.project.papers import ARXIV_ID
+from tasks.project.vocabulary import Vocabulary
+from warehouse.reader import Row
+
+_RETIRED = ("superseded", "rejected", "retired", "deprecated", "withdrawn")
+_JOURNAL = re.compile(r"(?:change_?log|curation|journal|history)(?:\.d)?", re.IGNORECASE)
+_TIMESTAMP = re.compile(r"\d{4}-?\d\d-?\d\d(?:[-_T]\d{4,6})?")
+
+
+def add_assertions(
+    extract: Extract,
+    note: Note,
+    file: Path,
+    prose: str,
+    amounts: list[Amount],
+    vocabulary: Vocabulary,
+) -> None:
+    (document,) = extract.tables["documents"]
+    techniques = techniques_of(vocabulary)
+    document["standing"] = _standing(note, file)
+    paragraphs = list(paragraphs_of(prose)) if document["standing"] == "current" else []
+    document["arxiv_id"], document["arxiv_version"] = _paper_version(note, paragraphs, extract)
+
+    title = note.title or ""
+    if "introduced_by" in note.fields:
+        recommended = techniques.recommended(title, paragraphs)
+        named = {("recommends", recommended)} if recommended else set()
+    else:
+        named = {("title", name) for name, _ in techniques.named_in(title)}
+        keywords = [it.strip() for listed in note.listed("keywords") for it in listed.split(",")]
+        named |= {("keywords", techniques.first_spelling(it)) for it in keywords if it}
+        extract.tables["note_results"] = _results(note, paragraphs, amounts, extract, vocabulary)
+    extract.tables["techniques"] = [{"role": role, "name": name} for role, name in sorted(named)]
+
+    owner = {"document": extract.identity}
+    extract.tables["citations"] = [it | owner for it in citations_in(paragraphs)]
+    extract.tables["absences"] = [it | owner for it in absences_in(paragraphs, techniques)]
+
+
+def _standing(note: Note, file: Path) -> str:
+    if note.listed("superseded_by") or (note.field("status") or "").lower() in _RETIRED:
+        return "retired"
+    # The folders above the record's own may have any name.
+    is_journal = "status" not in note.fields and (
+        any(map(_JOURNAL.fullmatch, (*file.parts[-5:-1], file.stem)))
+        or _TIMESTAMP.fullmatch(file.stem)
+    )
+    return "journal" if is_journal else "current"
+
+
+def _paper_version(
+    note: Note, paragraphs: list[Paragraph], extract: Extract
+) -> tuple[str | None, str | None]:
+    """The front matter pins a version. So does prose that names one version and no other."""
+    typed = [ARXIV_ID.fullmatch((note.field(it) or "").strip()) for it in ("arxiv", "url")]
+    ids = [it for it in typed if it]
+    arxiv = ids[0][1] if ids else None
+    if field := note.field("arxiv_version"):
+        if number := re.fullmatch(r"v?(\d+)", field.strip(), re.IGNORECASE):
+            return arxiv, f"v{number[1]}"
+        detail = f'Its `arxiv_version`, "{field}", is not a version such as v2.'
+        extract.notice("record", extract.identity, detail)
+    versions = {it[2].lower() for it in ids if it[2] and it[1] == arxiv}
+    if arxiv and not versions:
+        versions = {
+            version
+            for paragraph in paragraphs
+            if f"{arxiv}v" in paragraph.text
+            for sentence in paragraph.assertions()
+            for version in re.findall(rf"{re.escape(arxiv)}(v\d+)", sentence.own)
+        }
+    return arxiv, versions.pop() if len(versions) == 1 else None
+
+
+def _results(
+    note: Note,
+    paragraphs: list[Paragraph],
+    amounts: list[Amount],
+    extract: Extract,
+    vocabulary: Vocabulary,
+) -> list[Row]:
+    own_names = {extract.identity, *note.listed("formerly"), *note.listed("paper")}
+    author = note.field("first_author") or ""
+    own_names |= {author, *author.split(), extract.tables["documents"][0]["arxiv_id"] or ""}
+    results = NoteResults(paragraphs, own_names, vocabulary)
+    return [
+        *filter(None, map(results.in_prose, amounts)),
+        *results.in_tables(extract.tables["cells"]),
+    ]

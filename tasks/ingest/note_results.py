@@ -1,0 +1,191 @@
+"""Picks out the numbers that a note gives, in its own voice, as its own paper's results."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from operator import attrgetter
+
+from tasks.ingest.citations import REFERENCE, first_authors, names_authors
+from tasks.ingest.passages import ID, Paragraph, Sentence, in_past_tense, plain
+from tasks.ingest.prose import Amount
+from tasks.ingest.techniques import techniques_of
+from tasks.project.vocabulary import Vocabulary
+from warehouse.reader import Row
+
+_DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?|\.\d+")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_RESULT_UNITS = {None: None, "%": "%", "×": "×", "x": "×", "pp": None}
+_NEARBY = 40
+
+# Just before a number, these make it a setting, a bound, a guess or a denial.
+_NO_RESULT = re.compile(
+    r"""(?:[=<>≤≥≈~∼^$]|\b(?:about|around|roughly|nearly|almost|approximately|approx\.|some|under
+    |over|within|below|above|least|most|than|up\ to|not|instead\ of|v|version|dropout|smoothing
+    |decay|momentum|temperature|rate|lr|ratio|threshold|probability|weight|coefficient|clipping
+    |epsilon|alpha|beta\d?|lambda|penalty|factor|set\ to|top-p|[α-ω]\S?)(?:\ (?:of|is|at|to))?)
+    [\s*_`(:]*$""",
+    re.VERBOSE,
+)
+_SETTING_FOLLOWS = re.compile(
+    r"[\s*_`]*(?:of\b|dropout|label|weight|mask|learning|confidence|CI\b|epochs?|warm|layers?"
+    r"|hours?|days?|years?|[$^])"
+)
+_NOT_THE_PAPERS = frozenset(
+    """if would could should might suppose expect predict assuming hypothetical we our i my
+    rerun reran replication reproduction figure fig plot curve elsewhere blog leaderboard readme
+    repository""".split()
+)
+_GAP = re.compile(r"\b(?:by|gains?|adds?|costs?|worth|(?:gain|gap|drop|margin|lead) (?:of|is))\W*$")
+_OUTCOMES = frozenset(
+    """score scores scoring points faster slower speedup reaches achieves beats outperforms
+    improves improvement gain gains against vs versus""".split()
+)
+_NARROWING = frozenset("on at with without for in under using after when than over against".split())
+_VARIANTS = frozenset(
+    """big large larger largest small smaller smallest tiny deep deeper shallow wide wider ensemble
+    ensembled dev development validation test train best worst ablation average mean averaged
+    other another remaining""".split()
+)
+_PLAIN_WORDS = frozenset(
+    """a an the this that these those its their it they same all every each both one and or but of
+    to by as is are here there then so also still only however now yet baseline paper table fact
+    short turn which what model method system set task""".split()
+)
+
+
+class NoteResults:
+    def __init__(
+        self, paragraphs: list[Paragraph], own_names: set[str], vocabulary: Vocabulary
+    ) -> None:
+        """`own_names` are the ids of the note and its paper, and its first author's names."""
+        self._paragraphs = paragraphs
+        self._own_names = own_names
+        self._vocabulary = vocabulary
+        self._elsewhere: dict[int, int] = {}
+        self._readings: dict[tuple[int, int], Row] = {}
+
+    def in_prose(self, amount: Amount) -> Row | None:
+        """None for a count, a setting, a quotation, or a number of another paper."""
+        start, end, line, cell, _ = amount
+        if cell.value is None or cell.power or cell.unit not in _RESULT_UNITS:
+            return None
+        if not (cell.unit or "." in cell.text) or not (found := self._locate("start", start)):
+            return None
+        at = start - found.start
+        if at >= self._turns_elsewhere(found) or found.own[at].isspace() or found.is_history:
+            return None
+        index = bisect_right(found.sentences, at, key=attrgetter("start")) - 1
+        sentence = found.sentences[index] if index >= 0 else None
+        if not sentence or at >= sentence.start + len(sentence.own):
+            return None
+        before = found.own[max(sentence.start, at - _NEARBY) : at].lower().replace("\n", " ")
+        if _NO_RESULT.search(before) or _SETTING_FOLLOWS.match(found.own, end - found.start):
+            return None
+        if (found.start, index) not in self._readings:
+            self._readings[found.start, index] = self._read(sentence, found)
+        if not (reading := self._readings[found.start, index]):
+            return None
+        is_gap = cell.text[0] in "+-−–" or bool(_GAP.search(before))
+        place = {"line": line, "paragraph": found.line, "is_gap": is_gap}
+        return reading | place | _number(cell.text, float(cell.value), cell.unit)
+
+    def in_tables(self, cells: list[Row]) -> Iterator[Row]:
+        """A table has no words to go by. It counts only as a copy of one of the paper's."""
+        for cell in cells:
+            if cell.get("value") is None or cell["power"] or not _DIGITS.search(cell["text"]):
+                continue
+            place = cell["location"].rpartition(":")[2]
+            row = self._locate("line", int(place)) if place.isdigit() else None
+            if not row or int(place) > row.line + row.text.count("\n"):
+                continue
+            if row.is_history or cell["text"].strip("*") not in row.own:
+                continue
+            yield {
+                "line": int(place),
+                "paragraph": row.line,
+                **{key: cell[key] for key in ("table_id", "row_label", "column_label")},
+                **_number(cell["text"], cell["value"], cell["unit"]),
+            }
+
+    def _locate(self, by: str, position: int) -> Paragraph | None:
+        at = bisect_right(self._paragraphs, position, key=attrgetter(by))
+        found = self._paragraphs[at - 1] if at else None
+        return None if not found or position >= found.start + len(found.text) else found
+
+    def _turns_elsewhere(self, paragraph: Paragraph) -> int:
+        """Where the first sentence starts that names another paper. The rest may be about that."""
+        if paragraph.start not in self._elsewhere:
+            turn = len(paragraph.text)
+            if paragraph.lead_in and self._names_another(paragraph.lead_in.own):
+                turn = 0
+            elif self._names_another(paragraph.own):
+                turns = (it.start for it in paragraph.sentences if self._names_another(it.own))
+                turn = next(turns, 0)
+            self._elsewhere[paragraph.start] = turn
+        return self._elsewhere[paragraph.start]
+
+    def _names_another(self, text: str) -> bool:
+        # Practices and readings are named all over a note, and have no results of their own.
+        papers = (it[0] for it in ID.finditer(text) if not it[0].startswith(("SOTA", "NOTE")))
+        if not self._own_names.issuperset(papers):
+            return True
+        return names_authors(text) and any(
+            self._own_names.isdisjoint(first_authors(it["authors"]))
+            for it in REFERENCE.finditer(plain(text))
+            if it["authors"]
+        )
+
+    def _read(self, sentence: Sentence, paragraph: Paragraph) -> Row:
+        words = sentence.words
+        if sentence.recalls or in_past_tense(words) or not _NOT_THE_PAPERS.isdisjoint(words):
+            return {}
+        text = plain(sentence.own)
+        named = techniques_of(self._vocabulary).named_in(text)
+        rest = text
+        for _, span in named:
+            rest = rest[: span.start] + "this".ljust(len(span))[: len(span)] + rest[span.stop :]
+        metrics = {it for word in set(words) if (it := _metric(self._vocabulary, word))}
+        # "On CIFAR-10 it differs. Ours reaches 91.3" is about CIFAR-10.
+        earlier = paragraph.own[max(0, sentence.start - 500) : sentence.start]
+        earlier += paragraph.lead_in.own[-500:] if paragraph.lead_in else ""
+        settings = " ".join(re.findall(r"\b[Oo]n\s+(?:the\s+)?([A-Z]\S*)", earlier))
+        qualifiers = {*_qualifiers(rest), *_TOKEN.findall(settings.lower())}
+        own = {it.lower() for it in self._own_names}
+        return {
+            "sentence": text,
+            "is_outcome": bool(metrics) or not _OUTCOMES.isdisjoint(words),
+            "metrics": sorted(metrics),
+            "techniques": sorted({name for name, _ in named}),
+            "qualifiers": sorted(qualifiers - own - _PLAIN_WORDS - _NARROWING),
+        }
+
+
+@lru_cache(maxsize=2**16)
+def _metric(vocabulary: Vocabulary, word: str) -> str | None:
+    return vocabulary.metric_for(word) or vocabulary.metric_for(word.removesuffix("es"))
+
+
+def _qualifiers(text: str) -> Iterator[str]:
+    """Names, whole numbers, words such as "larger", and what follows words such as "on"."""
+    narrowed = False
+    text = re.sub(
+        r"[\d,]*\.\d+|\d+ ?[%×]|(?:Table|Section|§) ?[\d.]+|[A-Z]{3,}-\w{3,}\b(?<=\d{3})", "", text
+    )
+    for at, token in enumerate(_TOKEN.findall(text)):
+        word = token.lower()
+        is_name = token[1:] != word[1:] or (at > 0 and token != word) or token.isdigit()
+        if is_name or word in _VARIANTS or (narrowed and word not in _NARROWING):
+            yield word
+        narrowed = word in _NARROWING or (narrowed and word in ("a", "an", "the"))
+
+
+def _number(text: str, value: float, unit: str | None) -> Row:
+    digits = _DIGITS.findall(text)[0].rstrip(",")
+    decimals = len(digits.partition("." if "." in digits or value % 1 == 0 else ",")[2])
+    return {
+        "text": digits,
+        "value": abs(value),
+        "half_digit": 0.5 / 10**decimals,
+        "unit": _RESULT_UNITS.get(unit, unit),
+    }

@@ -1,0 +1,173 @@
+"""A note's paragraphs and sentences, without what it quotes or recalls."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+# Anything longer is a pasted list or a dump, and too costly to search once for each number in it.
+_LONGEST_SENTENCE = 1500
+
+_FIELD = r"(?:summary|consensus_note|promote_when):"
+_MARKER = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
+_BREAK = re.compile(rf"\n(?=[ \t]*[\n#|]|{_MARKER}|{_FIELD})\n*")
+_OPENING = re.compile(rf"{_FIELD}\s*(?:[>|][-+]?|[\"'])?|{_MARKER}")
+_HEADING = re.compile(r"[ \t]*(#+) +(.*)")
+_HISTORY_HEADING = re.compile(
+    r"[\W\d]*(?:(?:revision|version|edit|change) )?"
+    r"(?:history|change ?log|revisions|errat(?:a|um)|corrections?)\W*(?:$|[(\d])",
+    re.IGNORECASE,
+)
+# A quotation that is never closed runs to the end of its paragraph.
+_QUOTATION = re.compile(
+    r"""(?<![\w.,;!?])"(?=\S)[^"]*"? | “[^”]*”? | „[^“”]*[“”]? | «[^»]*»? | ~~.*?~~
+    | (?<![\w)\].])['‘](?=\w)(?:[^'’]|(?<=\w)['’](?=\w)){1,400}['’] | ^[ \t]*>.*""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!\bal\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\b\w\.\w\.)(?<!\b[A-Z]\.)(?<!\bFig\.)(?<!\bEq\.)"
+    r"[*_)\]]*\s"
+)
+_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)")
+_MARKUP = str.maketrans("", "", "*`[]")
+_UNDERSCORES = re.compile(r"(?<!\w)_+|_+(?!\w)")
+
+DOCUMENT_ID = r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b"
+ARXIV_NUMBER = r"(?<![\d.])\d\d[01]\d\.\d{4,5}(?!\d)"
+ID = re.compile(f"{DOCUMENT_ID}|{ARXIV_NUMBER}")
+
+_WORD = re.compile(r"[a-z]+")
+_RECALLING = frozenset(
+    """said claimed stated wrote gave listed cited credited attributed misattributed miscited
+    recorded previously formerly originally wrongly mistakenly incorrectly erroneously mistaken
+    wrong incorrect typo misprint misread misquoted corrected corrects retracted withdrawn
+    repointed""".split()
+)
+_RECALLING_PHRASE = re.compile(
+    r"\b(?:used to|no longer|at the time|(?:it|this|note|line|sentence) (?:once )?read"
+    r"|(?:earlier|old|older|previous|first|prior) (?:version|draft|note|text|wording|revision))\b"
+)
+_PHRASE_WORDS = frozenset("used longer time read earlier old older previous first prior".split())
+_PAST = frozenset(("was", "were", "had", "wasn", "weren", "hadn"))
+# These take back their whole paragraph.
+_RETRACTION = re.compile(
+    r"\b(?:Correct(?:ed|ion)|Erratum|Updated?|Superseded|Withdrawn)\b[^.:\n]{0,30}[.:]"
+    r"|[Ww]hen\s+written|(?:was|were|is)\s+(?:wrong|a\s+(?:mistake|typo))|no\s+longer\s+true"
+)
+_RETRACTION_SIGNS = (
+    *("Correct", "Erratum", "Update", "Superseded", "Withdrawn"),
+    *("written", "wrong", "mistake", "typo", "longer"),
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    """In its paragraph."""
+    line: int
+    typed: str
+    own: str
+    """The same with its quotations blanked, character for character."""
+
+    @cached_property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.own.lower())
+
+    @cached_property
+    def recalls(self) -> bool:
+        """Whether it tells what was once written, or that something is an error."""
+        if not _RECALLING.isdisjoint(self.words):
+            return True
+        return not _PHRASE_WORDS.isdisjoint(self.words) and bool(
+            _RECALLING_PHRASE.search(" ".join(self.words))
+        )
+
+    def line_of(self, words: str) -> int:
+        return self.line + self.typed.count("\n", 0, max(0, self.typed.find(words)))
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Or an item of a list, a heading, or a row of a table."""
+
+    start: int
+    line: int
+    text: str
+    lead_in: "Paragraph | None"
+    """The paragraph that ends in a colon and introduces this one."""
+
+    @cached_property
+    def own(self) -> str:
+        text = self.text
+        if opening := _OPENING.match(text):
+            text = _blank(opening) + text[opening.end() :]
+        return _QUOTATION.sub(_blank, text) if any(it in text for it in "\"“„«~'‘>") else text
+
+    @cached_property
+    def is_history(self) -> bool:
+        if self.lead_in and self.lead_in.ends_by_recalling:
+            return True
+        return any(it in self.text for it in _RETRACTION_SIGNS) and bool(
+            _RETRACTION.search(self.own)
+        )
+
+    @cached_property
+    def ends_by_recalling(self) -> bool:
+        return self.is_history or any(it.recalls for it in self.sentences[-1:])
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        sentences, line, start = [], self.line, 0
+        for end in [*(it.end() for it in _SENTENCE_END.finditer(self.own)), len(self.text)]:
+            typed = self.text[start:end]
+            if typed.strip() and len(typed) <= _LONGEST_SENTENCE:
+                sentences.append(Sentence(start, line, typed, self.own[start:end]))
+            line, start = line + typed.count("\n"), end
+        return sentences
+
+    def assertions(self) -> list[Sentence]:
+        """What the note stands by today."""
+        return [] if self.is_history else [it for it in self.sentences if not it.recalls]
+
+
+def paragraphs_of(prose: str) -> Iterator[Paragraph]:
+    """Those under a heading such as "History" are left out."""
+    line, start, history_depth = 1, 0, 0
+    lead_in = None
+    for end, following in [*(it.span() for it in _BREAK.finditer(prose)), (len(prose), 0)]:
+        text = prose[start:end]
+        if heading := _HEADING.match(text):
+            lead_in = None
+            if not history_depth or len(heading[1]) <= history_depth:
+                history_depth = len(heading[1]) if _HISTORY_HEADING.match(heading[2]) else 0
+        if not history_depth and text.strip():
+            paragraph = Paragraph(start, line, text, lead_in)
+            yield paragraph
+            if not (lead_in and (_OPENING.match(text) or text.lstrip().startswith("|"))):
+                introduces = text.rstrip("*_ \n").endswith(":")
+                lead_in = Paragraph(start, line, text, None) if introduces else None
+        line, start = line + prose.count("\n", start, following), following
+
+
+def in_past_tense(words: str | list[str]) -> bool:
+    return not _PAST.isdisjoint(_WORD.findall(words.lower()) if isinstance(words, str) else words)
+
+
+def plain(text: str) -> str:
+    """On one line, with no markup. A link keeps the id that its address has."""
+    if "](" in text:
+        text = _LINK.sub(_shown, text)
+    if "_" in text:
+        text = _UNDERSCORES.sub("", text)
+    return " ".join(text.translate(_MARKUP).split())
+
+
+def _shown(link: re.Match[str]) -> str:
+    target = ID.search(link[2])
+    return f"{link[1]} ({target[0]})" if target and not ID.search(link[1]) else link[1]
+
+
+def _blank(found: re.Match[str]) -> str:
+    """A quotation that ends a sentence still ends it."""
+    blanked = re.sub(r"[^\n]", " ", found[0])
+    return f"{blanked[:-2]}. " if found[0][-2:-1] in (".", "?", "!") else blanked
