@@ -12,28 +12,29 @@ _MOST_SCOPE_POINTS = 10_000
 
 _IN_USE = """
     with listed as (
-        select distinct unnest(json_keys(scope_keys)) as dimension from internal.claims
+        select distinct unnest(json_keys(scope_keys)) as name from internal.claims
     ),
     systems as (
         select distinct metric, dataset_key, split_key, scoring_key, factor_keys from internal.cells
     ),
     settings as (
-        select unnest(['metric', 'dataset', 'split', 'scoring'] || map_keys(factor_keys)) as dimension,
-            unnest([metric, dataset_key, split_key, scoring_key] || map_values(factor_keys)) as level
+        select unnest(['metric', 'dataset', 'split', 'scoring'] || map_keys(factor_keys)) as name,
+            unnest([metric, dataset_key, split_key, scoring_key] || map_values(factor_keys)) as key
         from systems
     )
-    select distinct dimension, level from settings semi join listed using (dimension)
+    select distinct name, key from settings semi join listed using (name)
 """
 
 
 def locate_effects(reader: Reader, claims: Iterable[ReportedClaim]) -> tuple[list[Row], list[Row]]:
     """Rows for `claim_effects` and for `scope_points`."""
     in_use = {
-        dimension: {row["level"] for row in rows}
-        for dimension, rows in reader.grouped("dimension", _IN_USE).items()
+        dimension: {row["key"] for row in rows}
+        for dimension, rows in reader.grouped("name", _IN_USE).items()
     }
     directions = {it["metric"]: it["direction"] for it in reader.rows("from internal.metrics")}
-    effects, points = [], []
+    effects: list[Row] = []
+    points: list[Row] = []
     for claim in claims:
         slip = _slip(claim, in_use)
         row: Row = {"subject": claim.subject, "obstacle": slip, "slip": bool(slip)}
@@ -53,8 +54,8 @@ def _slip(claim: ReportedClaim, in_use: Mapping[str, set[str]]) -> str | None:
         name = listed["name"]
         if dimension not in in_use:
             return (
-                f'Its `scope` has "{name}", which is not dataset, metric, split, scoring or a factor '
-                "of any loaded table. Correct it, or remove it."
+                f'Its `scope` has "{name}", which is not dataset, metric, split, scoring or a '
+                "factor of any loaded table. Correct it, or remove it."
             )
         absent = [typed for key, typed in listed["values"].items() if key not in in_use[dimension]]
         # A trend may rest on a figure, and so on no table at all.

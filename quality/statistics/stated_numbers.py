@@ -76,7 +76,7 @@ def _stated_in_claims(reader: Reader, claims: Sequence[ReportedClaim]) -> Iterat
     rows, mismatches = [], []
     for claim in claims:
         what = "percentage" if claim.relative else "difference"
-        row = _recomputed(claim.comparisons, claim.stated, what, claim.direction) | {
+        row: Row = _recomputed(claim.comparisons, claim.stated, what, claim.direction) | {
             "subject": claim.subject,
             "paper_id": claim.paper_id,
             "claim": claim.subject,

@@ -196,7 +196,10 @@ class _ClaimReader:
     def _kind_of(self, cell: Row) -> tuple[object, ...]:
         """A table's `metric` often also covers a column of sizes, which no mean should take in."""
         _, highest = self.tables.vocabulary.metrics.get(cell["metric"], MetricEntry()).range
-        too_high = highest is not None and cell["value"] > highest
+        # In a column that is surely a score, such a value is a finding and no reason to refuse.
+        too_high = (
+            cell["metric_origin"] != "named" and highest is not None and cell["value"] > highest
+        )
         return cell["unit"] not in (None, "%") and cell["unit"], cell["power"] > 0, too_high
 
     def _credited(self, typed: str, cells: list[Row]) -> str:

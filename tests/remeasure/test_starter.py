@@ -74,8 +74,8 @@ def test_the_scoped_claims_were_checked_and_passed(starter, claim):
 
 def test_second_hand_figures_are_marked(starter):
     assert starter.column(
-        "select distinct paper_id from reported where second_hand and table_id is not null"
-    ) == ["henry2020"]
+        "select distinct paper_id from reported where second_hand and annotated order by 1"
+    ) == ["henry2020", "narang2021", "positions"]
 
 
 def test_both_studies_are_planned_with_three_seeds_an_arm(starter):
