@@ -10,7 +10,7 @@ from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot
 from tasks.tickets.lookup import find_ticket_id
-from tasks.tickets.repairs import caveats
+from tasks.tickets.repairs import authors, caveats, numbers, origins
 from tasks.tickets.repairs.cases import Case, Repair
 from tasks.tickets.repairs.changelog import finished
 from tasks.tickets.repairs.freshness import ChangedFile
@@ -22,7 +22,18 @@ __all__ = ["Choice", "apply", "choices", "pick"]
 Offered = TypeVar("Offered")
 
 _REPAIRERS: dict[str, Callable[[Case], list[Repair]]] = {
+    "anachronistic_origin": origins.other_origins,
+    "arithmetic_mismatch": numbers.recomputed,
+    "author_mismatch": authors.one_name,
     "confounded_comparison": caveats.confound,
+    "effect_reversed": caveats.from_title,
+    "fragile_effect": caveats.from_title,
+    "incomparable_protocol": caveats.from_title,
+    "not_reproduced": caveats.not_reproduced,
+    "rerun_disagrees": caveats.rerun,
+    "source_mismatch": caveats.from_title,
+    "unsupported_number": numbers.from_the_paper,
+    "within_noise": caveats.from_title,
 }
 
 

@@ -16,7 +16,7 @@ from warehouse.reader import Reader, Row
 class NoteChange:
     draft: Draft
     explanation: str
-    """For its history and the changelog. It quotes the old claim, in the past tense."""
+    """Markdown for its history and the changelog. It quotes the old claim, in the past tense."""
 
 
 @dataclass(frozen=True)
@@ -39,22 +39,29 @@ class Case:
         return json.loads(self.finding["facts"] or "null") or {}
 
     @cached_property
-    def note(self) -> Draft:
-        return self.open_note(self.finding["document"])
+    def is_second_hand(self) -> bool:
+        query = "from internal.cells where second_hand and cell_id in (select unnest(?::varchar[]))"
+        return bool(self.reader.values(f"select 1 {query} limit 1", self.finding["cells"] or []))
 
-    def open_note(self, document: str) -> Draft:
-        """Of several files with its name, the one that the finding points to."""
-        files = self.reader.rows(
-            "select source_id, text from internal.documents where document = ? order by 1", document
+    @cached_property
+    def note(self) -> Draft:
+        """Of several files with the document's name, the one that the finding points to."""
+        files = self.reader.values(
+            "select source_id from internal.documents where document = ?"
+            " order by not starts_with(? || ':', source_id || ':'), source_id",
+            self.finding["document"],
+            self.finding["location"],
         )
         if not files:
-            raise ChangedFile(document)
-        location = f"{self.finding['location']}:"
-        file = next((it for it in files if location.startswith(f"{it['source_id']}:")), files[0])
-        draft = self.open(file["source_id"])
+            raise ChangedFile(self.finding["document"])
+        return self.open_note(files[0])
+
+    def open_note(self, name: str) -> Draft:
+        draft = self.open(name)
         # It may have been saved between the check's reading it and its taking the checksum.
-        if visible(draft) != file["text"]:
-            raise ChangedFile(draft.name)
+        query = "select text from internal.documents where source_id = ?"
+        if [visible(draft)] != self.reader.values(query, name):
+            raise ChangedFile(name)
         return draft
 
     def open(self, name: str) -> Draft:

@@ -1,39 +1,65 @@
 """Adds a sentence to the note that states a claim, and its `caveat` to the paper file."""
 
+import re
+
 from tasks.tickets.documents import find_line
 from tasks.tickets.repairs.cases import Case, NoteChange, Repair
-from tasks.tickets.repairs.notes import visible, with_sentence
+from tasks.tickets.repairs.markdown import as_markdown, with_sentence
+from tasks.tickets.repairs.notes import visible
 from tasks.tickets.repairs.statements import Statements
+
+OPENING = "Caveat on"
 
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five"}
 
 
 def confound(case: Case) -> list[Repair]:
-    if not case.facts:
-        return []
-    credited, uncredited = case.facts["credited"] or [], case.facts["uncredited"]
+    credited, uncredited = case.facts["credited"], case.facts["uncredited"]
     changes = [*credited, *uncredited]
     count = len({change.partition(" (")[0] for change in changes})
-    if credited and count > 1:
+    if credited:
         words = f"changes {_COUNTS.get(count, count)} things at once"
-        told = f"{words}: {_listed(changes)}. By itself it cannot say what each contributes."
+        told = f"{words}, {_listed(changes)}. By itself it cannot say what each contributes."
     else:
-        words = "differs in what the claim does not credit"
-        told = f"{words}: {_listed(uncredited)}."
-    sentences = [f'the comparison behind "{case.finding["quote"]}" {told}']
-    return _caveat(case, " ".join([*sentences, *(case.facts["conclusive"] or [])]), words)
+        words = f"arms differ in {_listed(uncredited)}"
+        told = f"is one whose {words}, which the claim does not credit."
+    return _caveat(case, " ".join([f"the comparison {told}", *case.facts["conclusive"]]), words)
+
+
+def from_title(case: Case, addition: str = "") -> list[Repair]:
+    """For a check whose title is a true sentence about the claim, with the scale of any rerun."""
+    words = re.sub(r"^(The|An?) ", lambda article: article[0].lower(), case.finding["title"])
+    return _caveat(case, f"{words}{addition}.", words)
+
+
+def rerun(case: Case) -> list[Repair]:
+    (found,) = case.reader.rows(
+        "select list(distinct converted order by converted) as results,"
+        " any_value(metric) as metric, any_value(kind) as kind"
+        " from internal.reruns join internal.claims on claims.subject = original"
+        " where original = ? and not agrees",
+        case.finding["claim"],
+    )
+    what = found["metric"] if found["kind"] == "value" else f"change in {found['metric']}"
+    return from_title(case, f": its {what} is {_listed(found['results'])}")
+
+
+def not_reproduced(case: Case) -> list[Repair]:
+    rescored = "released output" in case.finding["title"]
+    return from_title(case, ", in a rerun " + ("of its scoring" if rescored else "at full scale"))
 
 
 def _caveat(case: Case, sentences: str, words: str) -> list[Repair]:
     check_name, quote = case.finding["check_name"], case.finding["quote"]
-    note = with_sentence(case.note, quote, f"Caveat: {sentences}")
+    sentences += " The paper's figures here are second-hand." * case.is_second_hand
+    note = with_sentence(case.note, quote, as_markdown(f'{OPENING} "{quote}": {sentences}'))
     text, statements = visible(note), Statements(case)
     entries = list(statements.of(case.finding["claim"]))
     # If the paper file's quote was mistyped since, the ticket still goes by the earlier one.
     for entry in [it for it in entries if find_line(text, it.quote)] or entries:
         if not find_line(text, entry.caveat_for(check_name) or ""):
             statements.set_caveat(entry, words)
-    explanation = f'Adds a caveat. This note gave "{quote}" without saying that {sentences}'
+    explanation = as_markdown(f'This note said "{quote}" without the caveat that {sentences}')
     label = f"Add a caveat to {case.finding['document']}"
     return [Repair(label, [NoteChange(note, explanation)], statements.edited)]
 

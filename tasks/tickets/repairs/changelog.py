@@ -7,7 +7,8 @@ from tasks.project.layout import Project
 from tasks.project.settings import load_settings
 from tasks.tickets.repairs.cases import NoteChange, Repair
 from tasks.tickets.repairs.drafts import Draft
-from tasks.tickets.repairs.notes import as_markdown, read, with_history, wrapped
+from tasks.tickets.repairs.markdown import wrapped
+from tasks.tickets.repairs.notes import read, with_history
 
 
 def finished(project: Project, repair: Repair, ticket_id: str, now: datetime) -> list[Draft]:
@@ -28,9 +29,8 @@ def _fragment(project: Project, repair: Repair, ticket_id: str, now: datetime) -
     folder = project.resolve(load_settings(project).record or "record") / "changelog.d"
     while (path := folder / f"{now:%Y%m%d-%H%M%S}.md").exists():
         now += timedelta(seconds=1)
-    entries = [
-        f"{Path(change.draft.name).stem}: {change.explanation} (remeasure {ticket_id})"
-        for change in repair.notes
-    ]
-    items = ("- " + "\n  ".join(wrapped(as_markdown(entry), margin=2)) + "\n" for entry in entries)
-    return Draft(project.relative(path), None, "### Fixed\n\n" + "".join(items))
+    changed = [(Path(it.draft.name).stem, it.explanation) for it in repair.notes]
+    entries = [f"`{name}`: {explanation}" for name, explanation in changed] or [f"{repair.label}."]
+    items = (wrapped(f"{entry} (remeasure {ticket_id})", "  ").lstrip() for entry in entries)
+    text = "### Fixed\n\n" + "".join(f"- {item}\n" for item in items)
+    return Draft(project.relative(path), None, text)

@@ -1,0 +1,87 @@
+"""Adds prose to a note's body, on new lines, so that every line that it had stays as it was."""
+
+import re
+import textwrap
+
+from markdown_it import MarkdownIt
+
+from tasks.project.problems import InputError, Problem
+from tasks.tickets.documents import find_all, find_line
+from tasks.tickets.repairs.drafts import Draft
+from tasks.tickets.repairs.notes import read
+from tasks.tickets.repairs.yaml_spans import WIDTH
+
+_NARROWEST = 40
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+_CONTAINER_MARKS = re.compile(r"(?:[ \t>]|(?:[-+*]|\d+[.)])(?=[ \t]))*")
+# A line that started with one of these would start a list or a heading.
+_BEFORE_A_BLOCK_MARK = re.compile(r" (?=(?:[-+=#]+|\d+[.)])(?: |$))")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+
+
+def as_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def wrapped(text: str, margin: str) -> str:
+    """Each line after a line feed and the margin."""
+    glued = _BEFORE_A_BLOCK_MARK.sub("\0", " ".join(text.split()))
+    width = max(WIDTH - len(margin), _NARROWEST)
+    lines = textwrap.wrap(glued, width, break_long_words=False, break_on_hyphens=False)
+    return "".join(f"\n{margin}{line}" for line in lines).replace("\0", " ")
+
+
+def with_sentence(draft: Draft, quote: str, sentence: str) -> Draft:
+    """At the end of the paragraph that holds the quote, else under its table, else last."""
+    body, lines = read(draft).body, draft.text.split("\n")
+    line = next((found[-1] for found in find_all(body, quote)), 0)
+    around = [(kind, at) for kind, at in _blocks(body) if line in at]
+    attempts = [
+        *(
+            _after(draft, at[-1], wrapped(sentence, _continuation(lines[at[0] - 1])))
+            for kind, at in around
+            if kind == "paragraph_open"
+        ),
+        *(_as_paragraph(draft, at[-1], sentence) for _, at in around[:1]),
+        _as_paragraph(draft, len(lines), sentence),
+    ]
+    # It must not land in a comment, or in code that is never closed.
+    for edited in attempts:
+        if find_line(read(edited).body, sentence):
+            return edited
+    raise InputError(Problem("A comment or a code block is never closed. Close it.", draft.name))
+
+
+def with_paragraph_under(draft: Draft, heading: str, paragraph: str) -> Draft:
+    """After the first block of that section. A note with no such section stays as it is."""
+    body = read(draft).body
+    if not (found := re.search(rf"^#+ +{heading} *$", body, re.MULTILINE | re.IGNORECASE)):
+        return draft
+    line = body.count("\n", 0, found.start()) + 1
+    kind, at = next(((kind, at) for kind, at in _blocks(body) if at[0] > line), ("", range(0)))
+    edited = _as_paragraph(draft, line if kind in ("", "heading_open") else at[-1], paragraph)
+    return edited if find_line(read(edited).body, paragraph) else draft
+
+
+def _blocks(body: str) -> list[tuple[str, range]]:
+    """Each block's kind and lines, outer ones first."""
+    return [(it.type, range(it.map[0] + 1, it.map[1] + 1)) for it in _BLOCKS.parse(body) if it.map]
+
+
+def _as_paragraph(draft: Draft, line: int, text: str) -> Draft:
+    lines = draft.text.split("\n")
+    while line > 1 and not lines[line - 1].strip():
+        line -= 1
+    followed = any(map(str.strip, lines[line : line + 1]))
+    return _after(draft, line, "\n" + wrapped(text, "") + "\n" * followed)
+
+
+def _after(draft: Draft, line: int, added: str) -> Draft:
+    _, end = draft.line_span(line)
+    return draft.edited(end, end, added)
+
+
+def _continuation(first_line: str) -> str:
+    """What keeps a further line in the list item or quotation that this line is in."""
+    marks = _CONTAINER_MARKS.match(first_line)
+    return re.sub(r"[^\t>]", " ", marks[0]) if marks else ""

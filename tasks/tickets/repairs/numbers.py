@@ -1,0 +1,176 @@
+"""Replaces a wrong number in a note, and in the `stated_in` quotes that hold it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from tasks.tickets.documents import find_all, find_line
+from tasks.tickets.repairs import caveats
+from tasks.tickets.repairs.cases import Case, NoteChange, Repair
+from tasks.tickets.repairs.drafts import Draft
+from tasks.tickets.repairs.markdown import as_markdown
+from tasks.tickets.repairs.notes import read, visible
+from tasks.tickets.repairs.statements import Statements
+
+Swap = tuple[str, str]
+
+# Our own caveats quote the note, and follow it. Other quotations are somebody else's words.
+_OWN_QUOTATION = re.compile(r"[\s>]+".join([*caveats.OPENING.split(), '"[^"]*$']))
+
+
+def recomputed(case: Case) -> list[Repair]:
+    """The figure that the cells give. Where it cannot safely be put in, a caveat."""
+    stated, computed = case.facts.get("stated"), case.facts.get("computed")
+    if not (stated and computed):
+        return caveats.from_title(case)
+    changed = [(old, new) for old, new in zip(stated, computed, strict=True) if old != new]
+    swaps = [(old.lstrip("+-"), new.lstrip("+-")) for old, new in changed]
+    quote, statements = case.finding["quote"], Statements(case)
+    own = [it for it in statements.of(case.finding["claim"]) if _holds(case.note, it.quote)]
+    # With another sign, words such as "gains" would be wrong too.
+    same_signs = all(Decimal(old) * Decimal(new) > 0 for old, new in changed)
+    note = _swapped_in_quotes(case.note, [it.quote for it in own], swaps) if same_signs else None
+    if not (note and own):
+        return caveats.from_title(case, f", which give {' to '.join(computed)}{_unit(case)}")
+
+    # The claim is a fact about the paper and stays. The right figure answers this check alone.
+    for statement in own:
+        statements.set_caveat(statement, _swapped(statement.quote, swaps))
+    _follow_quotes(statements, case.note, note, swaps)
+    new = _swapped(quote, swaps)
+    explanation = as_markdown(f'This note said "{quote}". The cells of its paper give "{new}".')
+    label = f'Change "{quote}" to "{new}"{_hearsay(case)}'
+    return [Repair(label, [NoteChange(note, explanation)], statements.edited)]
+
+
+def from_the_paper(case: Case) -> list[Repair]:
+    """A choice for each number of the paper's that the note may have meant."""
+    if not case.facts.get("candidates") or not (places := _places(case)):
+        return []
+    old, repairs = case.facts["text"], []
+    for candidate in case.facts["candidates"]:
+        new, note, statements = (
+            _as_the_note_has_it(candidate["text"], old),
+            case.note,
+            Statements(case),
+        )
+        for start, end in reversed(places):
+            note = note.edited(start, end, new)
+        _follow_quotes(statements, case.note, note, [(old, new)])
+        source = f"{candidate['text']} for {candidate['why']}"
+        explanation = as_markdown(f'This note said "{old}". Its paper has {source}.')
+        label = f"Change {old} to {new}, from {candidate['why']}{_hearsay(case)}"
+        repairs.append(Repair(label, [NoteChange(note, explanation)], statements.edited))
+    return repairs
+
+
+def _places(case: Case) -> list[tuple[int, int]]:
+    """Where the note gives the number as a result. Empty if a right one could be hit."""
+    old, note = case.facts["text"], case.note
+    query = "select line from internal.note_results where source_id = ? and text = ? order by 1"
+    lines = Counter(case.reader.values(query, note.name, old))
+    if case.reader.values(
+        "select 1 from internal.cells join internal.check_results using (paper_id)"
+        " where subject = ? and check_name = ? and ltrim(digits, '+-') = ?",
+        *(case.finding["subject"], case.finding["check_name"], old),
+    ):
+        # It is the number of another cell, so it may be right elsewhere in the note.
+        lines = Counter([case.facts["line"]])
+    places = []
+    for line, count in lines.items():
+        found = [it.span() for it in _number(old).finditer(note.text, *note.line_span(line))]
+        if len(found) != count:
+            return []
+        places += found
+    return places
+
+
+def _as_the_note_has_it(number: str, old: str) -> str:
+    """The note may give as a percentage what the paper gives as a fraction, or use a comma."""
+    has_decimal_comma = re.fullmatch(r"\d+,\d\d?", old)
+    given, new = Decimal(old.replace(",", "." if has_decimal_comma else "")), Decimal(number)
+    for power in (2, -2):
+        if min(given, new) <= 1 and given / 2 < new.scaleb(power) < given * 2:
+            number = f"{new.scaleb(power):f}"
+    return number.replace(".", ",") if has_decimal_comma else number
+
+
+def _swapped_in_quotes(note: Draft, quotes: Sequence[str], swaps: Sequence[Swap]) -> Draft | None:
+    for quote in quotes:
+        # A number alone may stand for other things too, such as a section.
+        if re.fullmatch(r"[\d.]+", quote) and len(_occurrences(note, quote)) > 1:
+            return None
+        if not any(_number(old).search(quote) for old, _ in swaps):
+            return None
+    for old, new in swaps:
+        holding = [quote for quote in quotes if _number(old).search(quote)]
+        if not holding or any(len(_number(old).findall(quote)) > 1 for quote in holding):
+            return None
+        for quote in holding:
+            for _ in _occurrences(note, quote):
+                if not (edited := _swapped_once(note, quote, old, new)):
+                    return None
+                note = edited
+        quotes = [_swapped(quote, [(old, new)]) for quote in quotes]
+    return note
+
+
+def _swapped_once(note: Draft, quote: str, old: str, new: str) -> Draft | None:
+    """The digits that belong to the quote are those whose change takes an occurrence away."""
+    occurrences = _occurrences(note, quote)
+    start, end = note.line_span(occurrences[0][0])[0], note.line_span(occurrences[0][-1])[1]
+    for found in _number(old).finditer(note.text, start, end):
+        edited = note.edited(*found.span(), new)
+        if len(_occurrences(edited, quote)) < len(occurrences):
+            return None if _is_quoted(note, found.start()) else edited
+    return None
+
+
+def _is_quoted(note: Draft, position: int) -> bool:
+    *earlier, line = note.text[:position].split("\n")
+    if not read(note).body.split("\n")[len(earlier)]:
+        return False
+    before = re.split(r"\n\s*\n", note.text[:position])[-1]
+    is_open = before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+    return (is_open or line.lstrip().startswith(">")) and not _OWN_QUOTATION.search(before)
+
+
+def _follow_quotes(statements: Statements, old: Draft, new: Draft, swaps: Sequence[Swap]) -> None:
+    """Other checks must go on finding the claims whose words have changed."""
+
+    def follows(quote: str) -> bool:
+        gone = _holds(old, quote) and not _holds(new, quote)
+        return gone and _holds(new, _swapped(quote, swaps))
+
+    for claim in dict.fromkeys(claim for claim, quote in statements.quotes if follows(quote)):
+        for statement in list(statements.of(claim)):
+            if follows(statement.quote):
+                statements.set_quote(statement, _swapped(statement.quote, swaps))
+
+
+def _swapped(quote: str, swaps: Sequence[Swap]) -> str:
+    for old, new in swaps:
+        quote = _number(old).sub(new, quote)
+    return quote
+
+
+def _number(digits: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\d.])(?<!\d,){re.escape(digits)}(?![.,]?\d)")
+
+
+def _occurrences(note: Draft, quote: str) -> list[range]:
+    return list(find_all(visible(note), quote))
+
+
+def _holds(note: Draft, quote: str) -> bool:
+    return bool(find_line(visible(note), quote))
+
+
+def _unit(case: Case) -> str:
+    query = "select 1 from internal.claims where subject = ? and measure = 'relative_percent'"
+    return "%" if case.reader.values(query, case.finding["claim"]) else ""
+
+
+def _hearsay(case: Case) -> str:
+    return ". The paper's figures are second-hand: check them first" * case.is_second_hand
