@@ -8,16 +8,22 @@ from warehouse.reader import Reader
 
 
 @contextmanager
-def current_snapshot(project: Project) -> Iterator[Reader]:
-    """Rebuilt first if it is gone, older than this release or behind the journal."""
+def current_snapshot(project: Project, wait: bool = True) -> Iterator[Reader]:
+    """Rebuilt first if it is gone, older than this release or behind the journal.
+
+    Without `wait`, one that is behind will do while a writer is at work on the next.
+    """
     from warehouse.schema import fingerprint
-    from warehouse.snapshots import reading
+    from warehouse.snapshots import reading, stamp
 
     files = project.warehouse
     if files.own_snapshot.exists() and files.analysts_snapshot.exists():
+        opened = stamp(files)
         with reading(files) as reader:
-            stored = reader.state("journal"), reader.state("views")
-            if stored == (project.journal_stamp(), fingerprint()):
+            will_do = reader.state("journal") == project.journal_stamp() or (
+                not wait and (_is_being_written(project) or stamp(files) != opened)
+            )
+            if will_do and reader.state("views") == fingerprint():
                 yield reader
                 return
     from tasks.steps import check
@@ -25,3 +31,13 @@ def current_snapshot(project: Project) -> Iterator[Reader]:
     check(project, record_changes=False)
     with reading(files) as reader:
         yield reader
+
+
+def _is_being_written(project: Project) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(project.warehouse.lock, blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -22,7 +22,7 @@ STORAGE_VERSION = "v1.4.0"
 # Small blocks: a snapshot has many near-empty tables, and each takes whole blocks.
 BLOCK_BYTES = 16384
 
-_SEALED = {**OFFLINE, "enable_external_access": False, "lock_configuration": True}
+_SEAL = "use snapshot; set enable_external_access = false; set lock_configuration = true"
 
 
 def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
@@ -59,15 +59,18 @@ def _write_ahead_log(database: Path) -> Path:
 
 
 @contextmanager
-def reading(files: WarehouseFiles) -> Iterator[Reader]:
+def reading(files: WarehouseFiles, **settings: str) -> Iterator[Reader]:
     """Open the product's own snapshot. Queries can neither write nor reach other files."""
-    try:
-        connection = duckdb.connect(files.own_snapshot, read_only=True, config=_SEALED)
-    except duckdb.Error as error:
-        raise WarehouseError(
-            f"The snapshot cannot be read: {error}\nRun `remeasure check` to publish a new one."
-        ) from error
-    with connection:
+    path = str(files.own_snapshot)
+    config = {**OFFLINE, "temp_directory": f"{path}.tmp", **settings}
+    # Connecting to the file itself gives the old snapshot while any thread still has that open.
+    with duckdb.connect(config=config) as connection:
+        try:
+            connection.execute(f"attach {literal(path)} as snapshot (read_only); {_SEAL}")
+        except duckdb.Error as error:
+            raise WarehouseError(
+                f"The snapshot cannot be read: {error}\nRun `remeasure check` to publish a new one."
+            ) from error
         yield Reader(connection)
 
 

@@ -5,11 +5,11 @@ import json
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich import box
@@ -58,14 +58,18 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], style: For
         objects = [dict(zip(names, map(_jsonable, row), strict=True)) for row in rows]
         print(json.dumps(objects, indent=2))
     elif style is Format.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows([_for_spreadsheet(value) for value in row] for row in (columns, *rows))
+        write_csv(sys.stdout, (columns, *rows))
     else:
         _print_table(columns, rows)
 
 
+def write_csv(stream: TextIO, rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerows([_for_spreadsheet(value) for value in row] for row in rows)
+
+
 def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    shown = [[plain(_for_people(value)) for value in row] for row in rows[:MOST_ROWS_IN_A_TABLE]]
+    shown = [[plain(for_people(value)) for value in row] for row in rows[:MOST_ROWS_IN_A_TABLE]]
     widths = [
         max(cell_len(line) for cell in cells for line in str(cell).split("\n"))
         for cells in zip(columns, *shown, strict=True)
@@ -132,9 +136,9 @@ def _for_spreadsheet(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _for_people(value: Any) -> str:
+def for_people(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}={_for_people(inner)}" for key, inner in value.items())
+        return ", ".join(f"{key}={for_people(inner)}" for key, inner in value.items())
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.12g}"
     if isinstance(value, datetime):

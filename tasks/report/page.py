@@ -1,91 +1,96 @@
-"""reports/latest.html: one file that needs nothing else to be read."""
+"""reports/latest.html: one file that needs nothing else to be read, and is small enough to send."""
 
-from collections.abc import Sequence
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from importlib.resources import files
 
-import jinja2
-
-from quality.statistics.wording import show
+from quality.statistics.studies import load_studies
 from tasks.audit import check_errors
 from tasks.ingest.project import problems
 from tasks.project.layout import Project, replace_text
+from tasks.report import queries
+from tasks.report.plots import Plot
+from tasks.report.probes import probe_plots
+from tasks.report.studies import StudyPlots
+from tasks.report.templating import environment
 from tasks.runs.execute import RunOutcome
 from warehouse.reader import Reader, Row
 from warehouse.snapshots import reading
 
-# Each run's value for the metrics that its study's claims are about, on test where there is one.
-_SEEDS = """
-    with values as (
-        select study_id, arm, metric, split, seed, status, value, scale, dataset
-        from measured
-        where point is null and study_id is not null and (
-            (study_id, metric) in (select (study_id, metric) from claim_verdicts)
-            or study_id not in (select study_id from internal.study_claims)
-        )
-        qualify rank() over (partition by study_id, metric order by split = 'test' desc, split) = 1
-    ),
-    runs as (
-        select distinct study_id, measured.arm, measured.seed, stored.status
-        from measured join internal.runs as stored using (run_id)
-    ),
-    columns as (select distinct study_id, metric, split, scale, dataset from values)
-    select study_id, arm, metric, columns.split, columns.scale, columns.dataset,
-        list({'status': coalesce(values.status, runs.status), 'value': value} order by seed)
-            as seeds
-    from runs
-    join columns using (study_id)
-    join internal.study_arms using (study_id, arm)
-    left join values using (study_id, arm, seed, metric)
-    group by study_id, arm, metric, columns.split, columns.scale, columns.dataset, position
-    order by study_id, metric, position
-"""
-_COVERAGE = """
-    select check_name, count(*) filter (outcome = 'passed') as passed,
-        count(*) filter (outcome = 'flagged') as flagged,
-        count(*) filter (outcome not in ('passed', 'flagged')) as unchecked
-    from coverage group by check_name order by check_name
-"""
-_COPY_BASELINES = """
-    select study_id, any_value(value) as value from measured
-    where metric = 'copy_bleu' and split = 'test' and study_id is not null group by study_id
+MOST_TICKETS = 50
+MOST_ROWS = 200
+MOST_STUDIES = 20
+MOST_PLOTS = 40
+
+_TICKETS = f"""
+    from ({queries.TICKETS}) where status in ('open', 'accepted')
+    order by {queries.TICKET_ORDER} limit {MOST_TICKETS}
 """
 
 
 def write_report(project: Project, outcomes: Sequence[RunOutcome]) -> None:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("tasks.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["number"] = lambda value, sign=False: (
-        "–" if value is None else show(value, sign=sign)
-    )
     with reading(project.warehouse) as reader:
-        page = templates.get_template("report.html").render(
-            project=project.root.name,
-            written_at=datetime.now(UTC),
-            outcomes=outcomes,
-            **_contents(reader),
-        )
-    replace_text(project.report, page)
+        contents = _contents(reader)
+    page = environment(_inline).get_template("report.html")
+    text = page.render(
+        project=project.root.name,
+        written_at=datetime.now(UTC),
+        style=(files("tasks.report") / "static" / "base.css").read_text(encoding="utf-8"),
+        runs=Counter(outcome.state for outcome in outcomes),
+        crashes=[f"{it.run.label}: {it.detail}" for it in outcomes if it.state == "crashed"],
+        waits=Counter((it.run.study_id, it.detail) for it in outcomes if it.state == "waiting"),
+        most_rows=MOST_ROWS,
+        **contents,
+    )
+    replace_text(project.report, text)
+
+
+def _inline(plot: Plot) -> str:
+    from tasks.report.drawing import draw
+
+    return f"data:image/svg+xml;base64,{b64encode(draw(plot).encode()).decode()}"
 
 
 def _contents(reader: Reader) -> dict[str, object]:
-    def by_study(query: str) -> dict[str, list[Row]]:
-        return reader.grouped("study_id", query)
-
+    claims = reader.rows("from claim_verdicts")
     return {
         "troubles": problems(reader) + check_errors(reader),
-        "tickets": reader.rows("from tickets where status in ('open', 'accepted')"),
-        "claims": reader.rows("from claim_verdicts"),
-        "seeds": by_study(_SEEDS),
-        "effects": by_study("from factor_effects"),
-        "copy_baselines": by_study(_COPY_BASELINES),
-        "cells": reader.rows("from reported_vs_measured where verdict <> 'not_run'"),
+        "tickets": reader.rows(_TICKETS),
+        "statuses": Counter(reader.values("select status from tickets")),
+        "claims": [claim for claim in claims if claim["study_id"]],
+        "untested_claims": sum(not claim["study_id"] for claim in claims),
+        "studies": list(_studies(reader, claims)),
+        "study_count": reader.values("select count(distinct study_id) from measured")[0],
+        # What can be compared comes first, since only so many are shown.
+        "cells": reader.rows(
+            "from reported_vs_measured where verdict <> 'not_run'"
+            " order by verdict <> 'not_reproduced', verdict = 'not_comparable', cell_id"
+        ),
         "cells_not_run": reader.values(
             "select count(*) from reported_vs_measured where verdict = 'not_run'"
         )[0],
-        "coverage": reader.rows(_COVERAGE),
+        "coverage": reader.rows(queries.COVERAGE),
     }
+
+
+def _studies(reader: Reader, claims: list[Row]) -> Iterator[Row]:
+    measured = [it for it in load_studies(reader).values() if any(it.runs.values())][:MOST_STUDIES]
+    for study in measured:
+        plotter, share = StudyPlots(reader, study), MOST_PLOTS // len(measured)
+        metrics = list(plotter.claimed) or plotter.metrics()[:1]
+        plots = [it for each in metrics for it in (*plotter.seeds(each), *plotter.effects(each))]
+        plots += [
+            it
+            for each in claims
+            if each["study_id"] == study.study_id
+            for it in plotter.claim(each)
+        ]
+        plots += probe_plots(reader, study)
+        yield {
+            "study": study,
+            "series": {metric: plotter.series(metric) for metric in metrics},
+            "plots": plots[:share],
+            "plots_left_out": len(plots[share:]),
+        }

@@ -1,0 +1,66 @@
+"""All that a reviewer can change. Each action leads back to the page that it came from."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from remeasure.web.site import ThisSite
+from tasks import steps
+from tasks.project.problems import InputError
+from tasks.snapshot import current_snapshot
+from tasks.tickets import comments, repairs
+
+router = APIRouter()
+
+
+@router.post("/decisions")
+def decide(
+    request: Request,
+    site: ThisSite,
+    decision: Annotated[Literal["accepted", "dismissed"], Form()],
+    ticket: Annotated[list[str] | None, Form()] = None,
+    reason: Annotated[str, Form()] = "",
+) -> Response:
+    if not ticket:
+        raise InputError("Select at least one ticket.")
+    if decision == "dismissed" and not reason.strip():
+        raise InputError("A dismissal needs a reason, for whoever reads it next.")
+    # Rebuilds a deleted warehouse, which the decision would otherwise publish empty.
+    with current_snapshot(site.project, wait=False):
+        pass
+    steps.decide_tickets(site.project, ticket, decision, reason)
+    return _back(request, decision)
+
+
+@router.post("/tickets/{ticket_id}/comments")
+def comment(
+    request: Request, site: ThisSite, ticket_id: str, text: Annotated[str, Form()] = ""
+) -> Response:
+    comments.comment(site.project, ticket_id, text)
+    return _back(request, "commented")
+
+
+@router.post("/tickets/{ticket_id}/repair")
+def repair(
+    request: Request,
+    site: ThisSite,
+    ticket_id: str,
+    choice: Annotated[int, Form()],
+    token: Annotated[str, Form()],
+) -> Response:
+    repairs.apply(site.project, ticket_id, choice, token)
+    return _back(request, "applied")
+
+
+@router.post("/check")
+def check(request: Request, site: ThisSite) -> Response:
+    steps.check(site.project)
+    return _back(request, "checked")
+
+
+def _back(request: Request, done: str) -> Response:
+    page = urlsplit(request.headers.get("referer", "/"))
+    address = request.url.replace(path=page.path or "/", query=page.query)
+    return RedirectResponse(address.include_query_params(done=done), 303)

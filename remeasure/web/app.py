@@ -1,0 +1,49 @@
+"""The routes, and the page that each kind of error becomes."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from quality.errors import ExpectationCrashed
+from remeasure.web import actions, coverage, inbox, nights, papers, plots, sql, studies, ticket
+from remeasure.web.guard import guard
+from remeasure.web.query_runner import QueryRunner
+from remeasure.web.site import Site, site_of
+from tasks.project.layout import Project
+from tasks.project.problems import InputError
+from warehouse.errors import QueryError, WarehouseError
+
+_STATUS: dict[type[Exception], int] = {
+    **dict.fromkeys((InputError, QueryError, RequestValidationError), 400),
+    **dict.fromkeys((WarehouseError, ExpectationCrashed, OSError), 500),
+}
+
+
+def create_app(project: Project, queries: QueryRunner) -> FastAPI:
+    app = FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.site = Site(project, queries)
+    for module in (inbox, ticket, actions, papers, studies, nights, coverage, sql, plots):
+        app.include_router(module.router)
+    app.mount(
+        "/static", StaticFiles(packages=[("remeasure.web", "static"), ("tasks.report", "static")])
+    )
+    app.add_exception_handler(HTTPException, _error_page)
+    for kind in _STATUS:
+        app.add_exception_handler(kind, _error_page)
+    app.middleware("http")(guard)
+    return app
+
+
+def _error_page(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status = next(code for kind, code in _STATUS.items() if isinstance(error, kind))
+        message = str(error)
+    if isinstance(error, RequestValidationError):
+        message = "\n".join(f"{it['loc'][-1]}: {it['msg']}." for it in error.errors())
+    return site_of(request).render(request, "error.html", status, message=message)

@@ -1,0 +1,125 @@
+"""A claim's two arms side by side, and what its paper reports for them."""
+
+from dataclasses import dataclass
+
+from quality.statistics.studies import protocol_key
+from tasks.report.plots import Plot, Strip, Strips
+from tasks.report.studies import MOST_ROWS
+from warehouse.reader import Reader, Row
+
+_MOST_COMPARISONS = 4
+_LONGEST_NUMBER = 14
+_PROTOCOL = ("metric", "dataset", "split", "scoring")
+_PAIRS = """
+    select pair, treatment, case when baseline.cell_id is not null then baseline end as baseline
+    from internal.claim_cells
+    join internal.cells as treatment on treatment.cell_id = treatment_cell
+    left join internal.cells as baseline on baseline.cell_id = baseline_cell
+    where subject = ?
+    order by pair, treatment.position
+"""
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """A factor, or a part of the protocol."""
+
+    name: str
+    baseline: str
+    treatment: str
+    relation: str
+    """differs, unknown or same. What one arm leaves unknown is neither of the others."""
+    credited: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    treatment: str
+    aspects: list[Aspect]
+
+
+def claim_pairs(reader: Reader, subject: str) -> list[Row]:
+    return reader.rows(_PAIRS, subject)
+
+
+def compare_arms(reader: Reader, claim: Row, pairs: list[Row]) -> list[Comparison]:
+    levels = reader.rows("from internal.levels")
+    spellings = {(it["factor"], it["level"]): it["spelling"] for it in levels}
+    by_rows: dict[tuple[str, str], list[tuple[Row, Row]]] = {}
+    for pair in (it for it in pairs if it["baseline"]):
+        before, after = pair["baseline"], pair["treatment"]
+        by_rows.setdefault((before["row_label"], after["row_label"]), []).append((before, after))
+
+    comparisons = []
+    for labels, cells in list(by_rows.items())[:_MOST_COMPARISONS]:
+        aspects = []
+        for name in sorted({name for pair in cells for cell in pair for name in cell["factors"]}):
+            given = [[cell["factors"].get(name) for cell in pair] for pair in cells]
+            spelled = [[spellings.get((name, it), it) for it in pair] for pair in given]
+            aspects.append(_aspect(name, spelled, given, name in claim["credits"]))
+        for name in _PROTOCOL:
+            given = [[cell[name] for cell in pair] for pair in cells]
+            keys = [[it and protocol_key(it) for it in pair] for pair in given]
+            if any(map(any, given)):
+                aspects.append(_aspect(name, given, keys, name in claim["credits"]))
+        aspects.sort(key=lambda it: ("differs", "unknown", "same").index(it.relation))
+        comparisons.append(Comparison(*labels, aspects))
+    return comparisons
+
+
+def _aspect(
+    name: str, shown: list[list[str | None]], keys: list[list[str | None]], credited: bool
+) -> Aspect:
+    relation = "unknown" if any(None in pair for pair in keys) else "same"
+    if any(None not in pair and pair[0] != pair[1] for pair in keys):
+        relation = "differs"
+    baseline, treatment = (
+        ", ".join(dict.fromkeys("not given" if it is None else it for it in side))
+        for side in zip(*shown, strict=True)
+    )
+    return Aspect(name, baseline, treatment, relation, credited)
+
+
+def reported_plots(claim: Row, pairs: list[Row]) -> list[Plot]:
+    """The paper's own differences, on an axis that no measurement shares."""
+    cells = [
+        (before, after)
+        for before, after in ((pair["baseline"], pair["treatment"]) for pair in pairs)
+        if before
+        and None not in (before["value"], after["value"])
+        and (before["metric"], before["unit"]) == (after["metric"], after["unit"])
+        and after["metric"] == claim["metric"]
+    ]
+    relative = claim["measure"] == "relative_percent"
+    cells = [(before, after) for before, after in cells if before["value"] or not relative]
+    if not cells:
+        return []
+    parts = ("table_id", "row_label", "column_label")
+    naming = [it for it in parts if len({after[it] for _, after in cells}) > 1] or ["column_label"]
+    rows = [
+        Strip(
+            ", ".join(after[part] or "" for part in naming),
+            reported=(after["value"] - before["value"])
+            * (100 / abs(before["value"]) if relative else 1),
+            note=f"{before['text']} → {after['text']}"
+            if max(len(before["text"]), len(after["text"])) <= _LONGEST_NUMBER
+            else "",
+        )
+        for before, after in cells
+    ]
+    second_hand = any(cell["second_hand"] for pair in cells for cell in pair)
+    caption = "Each is the difference of two printed cells."
+    if len(rows) > MOST_ROWS:
+        caption += f" These are the first {MOST_ROWS} of {len(rows):,}."
+    return [
+        Strips(
+            title="The reported effect",
+            scale=f"At the paper's scale{', from second-hand figures' if second_hand else ''}",
+            caption=caption,
+            axis=f"{claim['metric'] or 'value'}, treatment minus baseline"
+            + (", in % of it" if relative else ""),
+            rows=tuple(rows[:MOST_ROWS]),
+            reference=(0, ""),
+        )
+    ]

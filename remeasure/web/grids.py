@@ -1,0 +1,80 @@
+"""Puts cells back into the tables that they were read from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from warehouse.reader import Reader, Row
+
+MOST_COLUMNS = 40
+MOST_TABLES = 8
+_MOST_ROWS = 16
+
+CELLS = """
+    select source_id, cell_id, paper_id, document, table_id, caption, row_label, column_label,
+        position, text, second_hand, location
+    from internal.cells
+"""
+
+
+@dataclass
+class Grid:
+    first: Row
+    """Its first cell, which says what table this is."""
+    columns: list[str] = field(default_factory=list)
+    rows: dict[str, dict[str, Row]] = field(default_factory=dict)
+    left_out: int = 0
+    """How many of its cells are not shown."""
+
+    def keep(self, rows: Sequence[str], columns: Sequence[str]) -> None:
+        before = sum(map(len, self.rows.values()))
+        self.columns = list(columns)
+        self.rows = {
+            label: {it: self.rows[label][it] for it in columns if it in self.rows[label]}
+            for label in rows
+        }
+        self.left_out += before - sum(map(len, self.rows.values()))
+
+
+def grids(cells: Iterable[Row]) -> list[Grid]:
+    """From cells in their order. A value from prose has no table, and is a row by itself."""
+    tables: dict[tuple[str, str | None], Grid] = {}
+    for cell in cells:
+        grid = tables.setdefault((cell["source_id"], cell["table_id"]), Grid(cell))
+        row = grid.rows.setdefault(cell["row_label"] or cell["cell_id"], {})
+        row[cell["column_label"] or ""] = cell
+    for grid in tables.values():
+        fullest_first = sorted(grid.rows.values(), key=len, reverse=True)
+        grid.columns = list(dict.fromkeys(column for row in fullest_first for column in row))
+    return list(tables.values())
+
+
+def grids_around(reader: Reader, marks: Mapping[str, str]) -> list[Grid]:
+    """The tables that hold these cells. A large one is cut down to what lies nearest to them."""
+    cells = reader.rows(
+        f"""{CELLS} where (source_id, coalesce(table_id, cell_id)) in (
+            select distinct (source_id, coalesce(table_id, cell_id)) from internal.cells
+            where cell_id in (select unnest(?)) order by 1 limit {MOST_TABLES + 1}
+        ) order by source_id, position""",
+        list(marks),
+    )
+    marked = [cell | {"mark": marks.get(cell["cell_id"])} for cell in cells]
+    found = grids(marked)
+    for grid in found:
+        places = [
+            (label, column)
+            for label, row in grid.rows.items()
+            for column, cell in row.items()
+            if cell["mark"]
+        ]
+        rows, columns = map(set, zip(*places, strict=True))
+        grid.keep(
+            _nearest(list(grid.rows), rows, _MOST_ROWS),
+            _nearest(grid.columns, columns, MOST_COLUMNS),
+        )
+    return found
+
+
+def _nearest(labels: list[str], marked: set[str], most: int) -> list[str]:
+    places = [at for at, label in enumerate(labels) if label in marked][: 4 * most]
+    by_distance = sorted(range(len(labels)), key=lambda at: min(abs(at - it) for it in places))
+    return [labels[at] for at in sorted(by_distance[: max(most, len(places))])]

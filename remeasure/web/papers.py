@@ -1,0 +1,86 @@
+"""Papers, and each one's tables with a verdict on every cell."""
+
+from fastapi import APIRouter, Response
+
+from remeasure.web.grids import CELLS, MOST_COLUMNS, grids
+from remeasure.web.site import ThisVisit
+from tasks.report.queries import TICKET_ORDER, TICKETS
+
+router = APIRouter()
+
+_ROWS_A_PAGE = 80
+_MOST_LISTED = 30
+
+_PAPERS = """
+    with cells as (
+        select paper_id, count(*) as cells, count(verdict) as measured,
+            count(*) filter (verdict = 'reproduced') as reproduced,
+            count(*) filter (verdict = 'not_reproduced') as not_reproduced
+        from internal.cells left join internal.cell_verdicts using (cell_id)
+        group by paper_id
+    ),
+    claims as (select paper_id, count(*) as claims from internal.claims group by paper_id),
+    tickets as (
+        select split_part(subject, '/', 1) as paper_id, count(*) as tickets
+        from internal.tickets where status in ('open', 'accepted') group by 1
+    )
+    from internal.papers
+    left join cells using (paper_id)
+    left join claims using (paper_id)
+    left join tickets using (paper_id)
+    where contains(lower(concat_ws(' ', paper_id, title, first_author, arxiv, record)), lower(?))
+    order by paper_id
+"""
+_ROWS = """
+    select min(position) as first, list(cell_id) as cell_ids from internal.cells where paper_id = ?
+    group by table_id, coalesce(row_label, cell_id) order by first
+"""
+_CELLS = f"""
+    with flagged as (
+        select cell_id, min(ticket_id) as ticket_id
+        from (select finding_key, unnest(cells) as cell_id from internal.findings)
+        join internal.tickets using (finding_key)
+        where status in ('open', 'accepted')
+        group by cell_id
+    )
+    select cells.*, verdict, reason, ticket_id
+    from ({CELLS} where cell_id in (select unnest(?::varchar[]))) as cells
+    left join reported_vs_measured using (cell_id)
+    left join flagged using (cell_id)
+    order by position
+"""
+
+
+@router.get("/papers")
+def papers(visit: ThisVisit, q: str = "") -> Response:
+    return visit.render("papers.html", papers=visit.paged(_PAPERS, q.strip()), q=q)
+
+
+@router.get("/papers/{paper_id}")
+def paper(visit: ThisVisit, paper_id: str) -> Response:
+    reader = visit.reader
+    shown = visit.one("paper", "from internal.papers where paper_id = ?", paper_id)
+    rows = visit.paged(_ROWS, paper_id, size=_ROWS_A_PAGE)
+    cell_ids = [cell_id for row in rows.rows for cell_id in row["cell_ids"]]
+    tables = grids(reader.rows(_CELLS, cell_ids))
+    for table in tables:
+        table.keep(list(table.rows), table.columns[:MOST_COLUMNS])
+    return visit.render(
+        "paper.html",
+        paper=shown,
+        rows=rows,
+        grids=tables,
+        most=_MOST_LISTED,
+        claims=reader.rows("from claim_verdicts where paper_id = ?", paper_id),
+        cells=reader.rows(
+            "from reported_vs_measured"
+            " where cell_id in (select unnest(?::varchar[])) and verdict <> 'not_run'",
+            cell_ids,
+        ),
+        tickets=reader.rows(
+            f"select *, count(*) over () as total from ({TICKETS})"
+            " where split_part(subject, '/', 1) = ? and status in ('open', 'accepted')"
+            f" order by {TICKET_ORDER} limit 10",
+            paper_id,
+        ),
+    )

@@ -1,0 +1,106 @@
+"""What every page needs: the project, today's snapshot, templates and paging."""
+
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+
+from remeasure.web.query_runner import QueryRunner
+from tasks.project.layout import Project
+from tasks.report.plots import Plot
+from tasks.report.templating import environment
+from tasks.snapshot import current_snapshot
+from warehouse.reader import Reader, Row
+
+ROWS_A_PAGE = 50
+_MOST_PLOTS_KEPT = 1000
+
+
+class Site:
+    def __init__(self, project: Project, queries: QueryRunner) -> None:
+        self.project, self.queries = project, queries
+        self.plots: OrderedDict[str, Plot] = OrderedDict()
+        """Those of recent pages. Drawing is slow, so the browser asks for each afterwards."""
+        self._keeping = threading.Lock()
+        self._templates = environment(self._keep, "remeasure.web")
+        for name in self._templates.list_templates():
+            self._templates.get_template(name)
+
+    def _keep(self, plot: Plot) -> str:
+        digest = plot.digest
+        with self._keeping:
+            self.plots[digest] = plot
+            self.plots.move_to_end(digest)
+            if len(self.plots) > _MOST_PLOTS_KEPT:
+                self.plots.popitem(last=False)
+        return f"/plots/{digest}.svg"
+
+    def render(self, request: Request, name: str, code: int = 200, **shown: object) -> HTMLResponse:
+        def query(**changes: object) -> str:
+            """This page's own query, with changes. A change of filter goes back to page 1."""
+            merged = {**request.query_params, "page": None, "done": None, **changes}
+            return f"?{urlencode({key: value for key, value in merged.items() if value})}"
+
+        text = self._templates.get_template(name).render(
+            project=self.project.root.name,
+            section=request.url.path.split("/")[1],
+            done=request.query_params.get("done"),
+            query=query,
+            **shown,
+        )
+        return HTMLResponse(text, code)
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+@dataclass(frozen=True)
+class Paged:
+    rows: list[Row]
+    number: int
+    pages: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request for a page. All that it shows comes from one snapshot."""
+
+    request: Request
+    site: Site
+    reader: Reader
+    page: int
+
+    def render(self, name: str, code: int = 200, **shown: object) -> HTMLResponse:
+        return self.site.render(self.request, name, code, **shown)
+
+    def one(self, noun: str, query: str, key: str) -> Row:
+        if not (rows := self.reader.rows(query, key)):
+            raise HTTPException(404, f'There is no {noun} "{key}".')
+        return rows[0]
+
+    def paged(self, query: str, *parameters: object, size: int = ROWS_A_PAGE) -> Paged:
+        """A page past the end is the last one, since a decision can shorten a list."""
+        (total,) = self.reader.values(f"select count(*) from ({query})", *parameters)
+        pages = max(1, math.ceil(total / size))
+        number = min(max(self.page, 1), pages)
+        rows = self.reader.rows(f"{query} limit {size} offset {(number - 1) * size}", *parameters)
+        return Paged(rows, number, pages, total)
+
+
+def _visit(request: Request, page: int = 1) -> Iterator[Visit]:
+    site = site_of(request)
+    with current_snapshot(site.project, wait=False) as reader:
+        yield Visit(request, site, reader, page)
+
+
+ThisSite = Annotated[Site, Depends(site_of)]
+ThisVisit = Annotated[Visit, Depends(_visit)]

@@ -1,0 +1,115 @@
+// Keys, and saving without a reload. Every page also works without this file.
+const all = (selector) => [...document.querySelectorAll(selector)];
+const boxes = () => all("#bulk [name=ticket]:enabled");
+const toast = document.querySelector("#toast");
+// The tickets whose decisions are on their way, by their boxes' ids.
+const saving = new Set();
+let fading;
+
+function say(text, { failed = false, lasting = failed } = {}) {
+  clearTimeout(fading);
+  toast.textContent = text;
+  toast.classList.toggle("failed", failed);
+  if (!lasting) fading = setTimeout(() => say("", { lasting: true }), 6000);
+}
+
+function showSelection() {
+  const label = document.querySelector("#selected");
+  if (!label) return;
+  const count = boxes().filter((box) => box.checked).length;
+  label.textContent = count ? `${count} selected` : "Select all";
+  document.querySelector("#all").checked = count > 0 && count === boxes().length;
+  for (const box of boxes()) box.closest("li").ariaBusy = saving.has(box.id);
+}
+
+// Keeps what the reviewer has typed, ticked and focused in the meantime.
+function replacePage(page) {
+  const fields = all("main :is(input, textarea)[id]");
+  const focused = document.activeElement.id;
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  for (const { id, value, checked } of fields) {
+    Object.assign(document.getElementById(id) ?? {}, { value, checked });
+  }
+  document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+async function send(form, submitter) {
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const bulk = form.id === "bulk";
+  const chosen = bulk ? boxes().filter((box) => box.checked) : [];
+  const typed = [...form.querySelectorAll("[type=text], textarea")].map((it) => [it.id, it.value]);
+  for (const box of chosen) saving.add(box.id);
+  const next = chosen.at(-1)?.closest("li").nextElementSibling;
+  if (next) next.querySelector("a").focus();
+  else if (typed.length) document.activeElement.blur();
+  form.reset();
+  form.ariaBusy = !bulk;
+  showSelection();
+  say(form.dataset.doing, { lasting: true });
+  try {
+    // keepalive: the reviewer may go on to the next ticket at once.
+    const response = await fetch(form.action, { method: "POST", body, keepalive: true });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    // An error that follows a redirect is the page's own, and the action was done.
+    if (!response.ok && !response.redirected) {
+      throw new Error((page.querySelector("#error") ?? page.body).textContent);
+    }
+    replacePage(page);
+    say(page.querySelector("#toast").textContent);
+  } catch (error) {
+    for (const [id, value] of typed) Object.assign(document.getElementById(id) ?? {}, { value });
+    for (const { id } of chosen) Object.assign(document.getElementById(id) ?? {}, { checked: true });
+    const silent = "No answer came. Is `remeasure review` still running?";
+    say(error instanceof TypeError ? silent : error.message, { failed: true });
+  }
+  for (const box of chosen) saving.delete(box.id);
+  form.ariaBusy = false;
+  showSelection();
+}
+
+function inboxKey(key) {
+  const rows = all("#bulk li");
+  const row = document.activeElement.closest("#bulk li");
+  if (rows.length && (key === "j" || key === "k")) {
+    const at = row ? rows.indexOf(row) + (key === "j" ? 1 : -1) : 0;
+    rows[at]?.querySelector("a").focus();
+  }
+  const alone = (key === "a" || key === "d") && !boxes().some((box) => box.checked);
+  if (key === "x" || alone) row?.querySelector("input").click();
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  event.preventDefault();
+  if (event.target.ariaBusy !== "true") send(event.target, event.submitter);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id === "all") for (const box of boxes()) box.checked = target.checked;
+  showSelection();
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape") say("");
+  if (target.matches("textarea, select, input:not([type=checkbox])")) {
+    if (key === "Escape") target.blur();
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      target.form.requestSubmit(target.form.querySelector("button"));
+    }
+    return;
+  }
+  // A key that is held down moves, but must not decide one ticket after another.
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && key === "a")) return;
+  inboxKey(key);
+  const control = all("[data-key]").find((it) => it.dataset.key === key);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("a, button, [type=checkbox]")) control.click();
+  else control.focus();
+});
+
+toast.addEventListener("click", () => say(""));
+say(toast.textContent);
+showSelection();

@@ -1,0 +1,109 @@
+"""A ticket's page: all that it takes to judge it."""
+
+from fastapi import APIRouter, Response
+
+from quality.statistics.studies import load_studies
+from remeasure.web.comparisons import claim_pairs, compare_arms, reported_plots
+from remeasure.web.excerpts import excerpts
+from remeasure.web.grids import MOST_TABLES, grids_around
+from remeasure.web.inbox import ChosenFilters
+from remeasure.web.site import ThisVisit, Visit
+from tasks.project.problems import InputError
+from tasks.report.queries import TICKETS
+from tasks.report.studies import StudyPlots
+from tasks.tickets.repairs import Choice, choices
+from warehouse.reader import Reader, Row
+
+router = APIRouter()
+
+_MOST_STUDIES = 3
+_MOST_PLOTS = 8
+_MOST_CELLS = 30
+_MOST_EVENTS = 200
+_NO_FINDING = {"claim": None, "quote": None, "cells": None, "facts": None, "location": None}
+
+
+@router.get("/tickets/{ticket_id}")
+def ticket(visit: ThisVisit, filters: ChosenFilters, ticket_id: str) -> Response:
+    reader = visit.reader
+    shown = visit.one("ticket", f"from ({TICKETS}) where ticket_id = ?", ticket_id)
+    findings = reader.rows("from internal.findings where finding_key = ?", shown["finding_key"])
+    finding = findings[0] if findings else _NO_FINDING
+    claims = reader.rows(
+        "from internal.claims where subject = ?", finding["claim"] or shown["subject"]
+    )
+    claim = next(iter(claims), None)
+    pairs = claim_pairs(reader, claim["subject"]) if claim else []
+    marks = _marks(finding["cells"] or ([] if claim else [shown["subject"]]), pairs)
+    grids = grids_around(reader, marks)
+    papers = reader.rows("from internal.papers where paper_id = ?", shown["subject"].split("/")[0])
+    history = reader.rows(
+        "from ticket_events where ticket_id = ? order by event_number desc limit ?",
+        *(ticket_id, _MOST_EVENTS),
+    )
+    cells = reader.rows(
+        "from reported_vs_measured where cell_id in (select unnest(?)) and "
+        "verdict not in ('not_run', 'not_comparable') limit ?",
+        *(list(marks), _MOST_CELLS),
+    )
+    patches, refusal = _patches(visit, ticket_id)
+    return visit.render(
+        "ticket.html",
+        ticket=shown,
+        paper=next(iter(papers), None),
+        claim=claim,
+        excerpts=excerpts(reader, finding),
+        comparisons=compare_arms(reader, claim, pairs) if claim else [],
+        grids=grids[:MOST_TABLES],
+        more_grids=len(grids) > MOST_TABLES,
+        cells=cells,
+        reported=reported_plots(claim, pairs) if claim else [],
+        studies=_studies(reader, claim, cells),
+        history=history[::-1],
+        neighbours=filters.neighbours(reader, ticket_id),
+        choices=patches,
+        refusal=refusal,
+    )
+
+
+def _marks(at_issue: list[str], pairs: list[Row]) -> dict[str, str]:
+    """For each cell to mark, the word that it is marked with."""
+    compared = any(pair["baseline"] for pair in pairs)
+    marks = {
+        pair[side]["cell_id"]: side if compared else "at issue"
+        for side in ("baseline", "treatment")
+        for pair in pairs
+        if pair[side]
+    }
+    if marks.keys() != set(at_issue):
+        sides = {it: f"{marks[it]}, " if compared and it in marks else "" for it in at_issue}
+        marks |= {cell_id: f"{side}at issue" for cell_id, side in sides.items()}
+    return marks
+
+
+def _studies(reader: Reader, claim: Row | None, cells: list[Row]) -> list[Row]:
+    """What was measured of the claim, or else of the cells at issue."""
+    verdicts = []
+    if claim:
+        verdicts = reader.rows(
+            "from claim_verdicts where paper_id = ? and claim_id = ? and study_id is not null",
+            *(claim["paper_id"], claim["claim_id"]),
+        )
+    wanted = dict.fromkeys((it["study_id"], it["metric"]) for it in verdicts or cells)
+    studies = load_studies(reader) if wanted else {}
+    shown = []
+    for study_id, metric in [it for it in wanted if it[0] in studies][:_MOST_STUDIES]:
+        plotter = StudyPlots(reader, studies[study_id])
+        own = [it for it in verdicts if it["study_id"] == study_id]
+        plots = [plot for verdict in own for plot in plotter.claim(verdict)]
+        plots += plotter.seeds(metric) + (plotter.effects(metric) if own else [])
+        shown.append({"study": studies[study_id], "verdicts": own, "plots": plots[:_MOST_PLOTS]})
+    return shown
+
+
+def _patches(visit: Visit, ticket_id: str) -> tuple[list[Choice], str | None]:
+    """The choices, or else why there can be none."""
+    try:
+        return choices(visit.site.project, visit.reader, ticket_id), None
+    except InputError as error:
+        return [], str(error)

@@ -1,0 +1,36 @@
+"""Queries that the report and the review pages share."""
+
+# `fresh`: it is open, and has opened or reopened since the latest night began.
+TICKETS = """
+    with arrivals as (
+        select ticket_id, max(happened_at) as arrived_at, arg_max(event, event_number) as arrival
+        from internal.ticket_events
+        where event in ('opened', 'reopened')
+        group by ticket_id
+    )
+    select tickets.*, findings.severity, findings.location, findings.repair, arrival, arrived_at,
+        coalesce(arrived_at >= night_began, true) as recent,
+        status = 'open' and recent as fresh
+    from internal.tickets
+    cross join (select max(started_at) as night_began from internal.nights)
+    left join arrivals using (ticket_id)
+    left join internal.findings using (finding_key)
+"""
+# Among tickets of one status. No decision changes it, so "next" means the same before and after.
+ARRIVAL_ORDER = """
+    recent desc, arrival desc, severity, date_trunc('hour', arrived_at) desc, document is null,
+    finding_key, ticket_id
+"""
+TICKET_ORDER = (
+    f"list_position(['open', 'accepted', 'dismissed', 'resolved'], status), {ARRIVAL_ORDER}"
+)
+
+COVERAGE = """
+    select check_name,
+        count(*) filter (outcome = 'passed' and subject is not null) as passed,
+        count(*) filter (outcome = 'flagged') as flagged,
+        count(*) filter (outcome not in ('passed', 'flagged') and subject is not null) as unchecked,
+        any_value(outcome) filter (subject is null) as outcome,
+        any_value(detail) filter (subject is null) as detail
+    from coverage group by check_name order by check_name
+"""
