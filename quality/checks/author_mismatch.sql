@@ -36,18 +36,19 @@ witnesses as (
 ),
 
 named as (
-    select *,
+    select witnesses.*,
         flatten([internal.name_parts(it) for it in names]).list_filter(
             lambda part: part not in ('et', 'al', 'and', 'van', 'von', 'der', 'den', 'del', 'jr')
         ) as parts,
-        -- A team signs some papers, which are cited by the team or by its first member.
+        -- A team signs some papers, which are cited by the team, its model or its first member.
         regexp_matches(
             names[1],
             '(?i)\b(team|labs?|research|inc|group|collaboration|consortium|workshop|google|meta'
             || '|microsoft|nvidia|anthropic|deepmind|deepseek|qwen|apple|amazon|anonymous|unknown)\b'
             || '|(?-i:AI\b|\d)'
-        ) as is_team
+        ) or starts_with(lower(coalesce(title, '')), lower(names[1]) || ' ') as is_team
     from witnesses
+    left join notes on notes.document = paper
 ),
 
 recorded as (

@@ -101,7 +101,7 @@ pairs as materialized (
 ),
 
 means as (
-    select paper_id, table_id, line[1] as along, avg(value) as value, max(slack) as slack,
+    select paper_id, table_id, line[1] as along, avg(value) as value, avg(slack) as slack,
         (row_number() over (partition by paper_id, table_id, along order by avg(value)) - 1) // 200
             as block
     from (
@@ -117,7 +117,7 @@ means as (
 gaps as (
     from pairs
     union all
-    select paper_id, high.value, low.value, high.slack + low.slack
+    select paper_id, high.value, low.value, least(high.slack, low.slack)
     from means as high
     join means as low using (paper_id, table_id, along, block)
     where high.value > low.value
@@ -236,7 +236,7 @@ counterparts as materialized (
 
 miscopied as (
     select result, cell.figure, cell.cell_id, cell.second_hand, cell.location, 1 as rank,
-        format('"{}", "{}" in table {}', cell.row_label, cell.column_label, counterparts.table_id)
+        format('"{}", "{}" in {}', cell.row_label, cell.column_label, counterparts.table_id)
             as why
     from counterparts
     join results using (result)
@@ -314,7 +314,7 @@ stated_claims as (
 
 ties as (
     select result, cell.figure, cell.cell_id, cell.second_hand, cell.location,
-        format('"{}", "{}" in table {}', cell.row_label, cell.column_label, cell.table_id) as why,
+        format('"{}", "{}" in {}', cell.row_label, cell.column_label, cell.table_id) as why,
         false as is_claim, false as is_stated, in_scope, names_row, names_metric, names_column,
         cell.unit is not distinct from unit or (unit = '%' and cell.unit is null and cell.metric in (
             'accuracy', 'error', 'f1'

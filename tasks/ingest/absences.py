@@ -2,37 +2,37 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tasks.ingest.citations import REFERENCE, first_authors
-from tasks.ingest.passages import ID, Paragraph, Sentence, plain
+from tasks.ingest.passages import DOCUMENT_ID, ID, Paragraph, Sentence, plain
 from tasks.ingest.techniques import Techniques
 from warehouse.reader import Row
 
+_MOST_IDS_BESIDE = 100
 _SIGNS = ("ecord", "nthology", "held", "filed", "o note")
 _RECORD = r"(?:the|this|our) (?:record|anthology)"
 _STILL = r"(?:(?:still|also|currently|itself|both|all) )?"
 _NOTE_ON = r"(?:notes?|papers?|entry|documents?|LIT) (?:on|about|for|of)"
+_HELD = rf"(?:yet )?(?:held|filed|in {_RECORD})"
+_UNHELD = rf"(?:not {_HELD}|unheld|unfiled|(?:missing|absent) from {_RECORD})"
+_DOES_NOT_HOLD = r"(?:lacks|(?:does not|doesn['’]t) (?:yet )?(?:hold|have|contain|include|carry))"
 
 # What is lacking follows these words.
 _LACKS = re.compile(
-    rf"""\b(?:{_RECORD} {_STILL}(?:lacks|is {_STILL}missing|has yet to file|(?:has|holds) neither
-|(?:does not|doesn['’]t) (?:yet )?(?:hold|have|contain|include|carry)|has not (?:yet )?filed
-|(?:has|holds|contains) (?:(?=no )|(?=nothing )))
-|nothing in {_RECORD} (?:reads|holds|(?=covers ))|there is {_STILL}(?=no {_NOTE_ON}.* in {_RECORD})
-|(?:not (?:yet )?(?:held|filed|in {_RECORD})|unheld|unfiled|(?:missing|absent) from {_RECORD}):)
- ?""".replace("\n", ""),
+    rf"\b(?:{_RECORD} {_STILL}(?:{_DOES_NOT_HOLD}|is {_STILL}missing|has yet to file"
+    r"|has not (?:yet )?filed|(?:has|holds|contains) (?:neither|(?=no |nothing )))"
+    rf"|nothing in {_RECORD} (?:reads|holds|(?=covers ))"
+    rf"|there is {_STILL}(?=no {_NOTE_ON} .* in {_RECORD})|(?:^|(?<=still )){_UNHELD}:) ?",
     re.IGNORECASE,
 )
-# What is lacking precedes these.
+# What is lacking precedes these. After "which" or an aside, only the last paper is meant.
 _IS_LACKING = re.compile(
-    rf"""(?:(?P<relative>,? (?:which|who))? (?:is|are|remains?) {_STILL}
-(?:not (?:yet )?(?:held|filed|in {_RECORD})|unheld|unfiled|(?:missing|absent) from {_RECORD})
-| (?:isn|aren)['’]t (?:yet )?(?:held|filed|in {_RECORD})
-| (?:has|have) (?:not (?:yet )?been filed|no note (?:here|yet|in {_RECORD}))
-|(?P<object>,? (?:which|whom|that)) {_RECORD} {_STILL}(?:lacks|does not (?:yet )?(?:hold|have))
-|(?P<aside> \(| — |, )(?:still )?(?:not (?:yet )?(?:held|filed|in {_RECORD})|unheld|unfiled))""".replace(
-        "\n", ""
-    ),
+    rf"(?P<relative>,? (?:which|who))? (?:is|are|remains?) {_STILL}{_UNHELD}"
+    rf"| (?:isn|aren)['’]t {_HELD}"
+    rf"| (?:has|have) (?:not (?:yet )?been filed|no note (?:here|yet|in {_RECORD}))"
+    rf"|(?P<aside>,? (?:which|whom|that) {_RECORD} {_STILL}{_DOES_NOT_HOLD}"
+    rf"|(?: \(| — |, ){_STILL}{_UNHELD})",
     re.IGNORECASE,
 )
 # "Not held fixed", "not filed as a practice" and "lacks Henry et al.'s code" say something else.
@@ -54,32 +54,41 @@ _KIN = re.compile(r"\b(?:of|(?:follow-up|sequel|successor|reply|response|precurs
 _JOINER = re.compile(r"\)?(?:,|;|,? (?:and|or|nor)) ")
 _APPOSITIVE = re.compile(r"(?:, the [^,]{1,60},| \([^()]{1,60}\))$")
 _WHAT = re.compile(
-    rf"""(?:(?P<topic>(?:(?:no|an?|any) {_NOTE_ON}|(?:nothing|anything) (?:on|about)|covers) )
-|(?P<origin>(?:no|an?|any) (?:source|origin|paper) (?:establishing|introducing|for) )
-|the (?:original )?paper (?:by|of) |either )?""".replace("\n", "")
+    rf"(?P<topic>(?:(?:no|an?|any) {_NOTE_ON}|(?:nothing|anything) (?:on|about)|covers) )"
+    r"|(?P<origin>(?:no|an?|any) (?:source|origin|paper) (?:establishing|introducing|for) )"
+    r"|the (?:original )?paper (?:by|of) |either "
 )
 _TITLE = re.compile(r"[\"“]([^\"“”]{8,200}?)[.,]?[\"”]")
 _PHRASE = re.compile(r"[^.,;:!?()—–|\"“”]{2,120}?(?=" + _CLAUSE_END.pattern + ")")
 _LAST_PHRASE = re.compile(r"(?:^|(?<=[:;—,] ))(?:and |but )?([^.,;:()—\"“”]{2,120})$")
 
 
+class _Lacking(NamedTuple):
+    kind: str
+    name: str
+    year: int | None = None
+    ids: tuple[str, ...] = ()
+
+
 def absences_in(paragraphs: list[Paragraph], techniques: Techniques) -> Iterator[Row]:
     for paragraph in paragraphs:
         if not any(sign in paragraph.text for sign in _SIGNS):
             continue
+        named = set(ID.findall(paragraph.text))
         for sentence in paragraph.assertions():
-            for lacking in _in_sentence(sentence):
-                if lacking["kind"] in ("topic", "origin"):
-                    lacking["name"] = techniques.first_spelling(lacking["name"])
-                beside = set(ID.findall(paragraph.text)) - set(lacking.pop("ids", ()))
-                yield lacking | {
-                    "line": sentence.line_of(lacking.pop("typed").split()[0]),
+            for kind, name, year, ids in _in_sentence(sentence):
+                is_technique = kind in ("topic", "origin")
+                yield {
+                    "line": sentence.line_of(name.partition(" ")[0]),
+                    "kind": kind,
+                    "name": techniques.first_spelling(name) if is_technique else name,
+                    "year": year,
                     "sentence": plain(sentence.typed),
-                    "beside": sorted(beside),
+                    "beside": sorted(named.difference(ids))[:_MOST_IDS_BESIDE],
                 }
 
 
-def _in_sentence(sentence: Sentence) -> Iterator[Row]:
+def _in_sentence(sentence: Sentence) -> Iterator[_Lacking]:
     own = plain(sentence.own)
     if not any(sign in own for sign in _SIGNS) or own.endswith("?"):
         return
@@ -93,49 +102,43 @@ def _in_sentence(sentence: Sentence) -> Iterator[Row]:
         if found[0].strip(", ") not in own or _UNREAL.search(before):
             continue
         if _CLAUSE_END.match(after):
-            only_last = bool(found["relative"] or found["object"] or found["aside"])
+            only_last = bool(found["relative"] or found["aside"])
             yield from _preceding(before, only_last) or _listed(before, after)
 
 
-def _following(text: str) -> list[Row]:
+def _following(text: str) -> list[_Lacking]:
     what = _WHAT.match(text)
-    assert what
-    at, references = what.end(), []
+    kind, at = (what.lastgroup, what.end()) if what else (None, 0)
+    if not REFERENCE.match(text, at):
+        if title := _TITLE.match(text, at):
+            return [_named("title", title[1])]
+        phrase = _PHRASE.match(text, at)
+        return [_named(kind or "title", phrase[0])] if phrase else []
+
+    papers = []
     while reference := REFERENCE.match(text, at):
-        rest = text[reference.end() :]
-        # A later reference that starts a clause of its own is followed by a verb.
-        if not (_CLAUSE_END.match(rest) or _JOINER.match(rest) or reference[0].endswith(".")):
+        joiner = _JOINER.match(text, reference.end())
+        # One that starts a clause of its own is followed by a verb.
+        if not (joiner or _CLAUSE_END.match(text, reference.end())):
             break
-        if rest.startswith(("'", "’")) or (reference[0].endswith(".") and _goes_on(rest)):
-            break
-        references.append(reference)
-        if not (joiner := _JOINER.match(rest)):
-            break
-        at = reference.end() + joiner.end()
-    if references or reference:
         # "No note on LIT-640" is about a reading of a paper that is held.
-        return [
-            _paper(it) for it in references if it["authors"] or not what["topic"] or "." in it[0]
-        ]
-    if title := _TITLE.match(text, at):
-        return [_named("title", title[1])]
-    phrase = _PHRASE.match(text, at)
-    return [_named(what.lastgroup or "title", phrase[0])] if phrase else []
+        if not (kind and re.fullmatch(DOCUMENT_ID, reference[0])):
+            papers.append(_paper(reference))
+        if not joiner:
+            break
+        at = joiner.end()
+    return papers
 
 
-def _goes_on(rest: str) -> bool:
-    return not (_CLAUSE_END.match(rest) or _JOINER.match(rest) or rest[1:2].isupper())
-
-
-def _preceding(text: str, only_last: bool) -> list[Row]:
+def _preceding(text: str, only_last: bool) -> list[_Lacking]:
     references = list(REFERENCE.finditer(text))
-    if not (references and references[-1].end() >= len(text.rstrip(")"))):
+    if not (references and references[-1].end() >= len(text.rstrip("),"))):
         text = _APPOSITIVE.sub("", text)
         references = list(REFERENCE.finditer(text))
     chain: list[re.Match[str]] = []
     for reference in reversed(references):
         between = text[reference.end() : chain[-1].start() if chain else None]
-        if not (_JOINER.fullmatch(between) if chain else between in ("", ")")):
+        if not (_JOINER.fullmatch(between) if chain else not between.strip("),")):
             break
         chain.append(reference)
         # In "it extends Xiong et al., and Chen et al. is not held", the comma parts two clauses.
@@ -144,7 +147,6 @@ def _preceding(text: str, only_last: bool) -> list[Row]:
     if chain:
         before = text[: chain[-1].start()]
         stands_alone = not _KIN.search(before) if only_last else _CLAUSE_START.search(before)
-        # In "a follow-up to Henry et al. (2010.04245)" and the like, the id is in brackets.
         return [_paper(it) for it in chain] if stands_alone else []
     if only_last:
         return []
@@ -155,7 +157,7 @@ def _preceding(text: str, only_last: bool) -> list[Row]:
     return [_named("title", phrase[1])] if phrase and len(phrase[1].split()) == 1 else []
 
 
-def _listed(before: str, after: str) -> list[Row]:
+def _listed(before: str, after: str) -> list[_Lacking]:
     """Two antecedents are unheld: Chen et al. (2018), who …, and Wang et al. (2019)."""
     if REFERENCE.search(before) or not re.search(
         r"\b(?:papers|works|antecedents|sources)\b", before
@@ -169,14 +171,13 @@ def _listed(before: str, after: str) -> list[Row]:
     ]
 
 
-def _paper(reference: re.Match[str]) -> Row:
+def _paper(reference: re.Match[str]) -> _Lacking:
     """An id settles which paper is meant. Authors and a year only suggest it."""
     if ids := ID.findall(reference[0]):
-        return {"kind": "id", "name": ids[0], "ids": ids, "typed": reference[0]}
-    name, year = first_authors(reference["authors"])[0], reference["year"]
-    return {"kind": "author", "name": name, "year": year and int(year), "typed": name}
+        return _Lacking("id", ids[0], ids=tuple(ids))
+    year = reference["year"]
+    return _Lacking("author", first_authors(reference["authors"])[0], int(year) if year else None)
 
 
-def _named(kind: str, name: str) -> Row:
-    name = re.sub(r"^the (.+?)(?: paper)?$", r"\1", name.strip())
-    return {"kind": kind, "name": name, "typed": name}
+def _named(kind: str, name: str) -> _Lacking:
+    return _Lacking(kind, re.sub(r"^[Tt]he (.+) paper$", r"\1", name.strip()))

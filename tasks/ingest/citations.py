@@ -11,6 +11,7 @@ from tasks.ingest.passages import (
     Sentence,
     in_past_tense,
     plain,
+    word_set,
 )
 from warehouse.reader import Row
 
@@ -27,7 +28,10 @@ _ONE_ID = (
     rf"(?:{DOCUMENT_ID}|(?:(?i:arxiv)[-: ] ?|https?://arxiv\.org/(?:abs|pdf)/)?"
     rf"{ARXIV_NUMBER}(?:v\d+)?)"
 )
-_AUTHORS = rf"(?:{_NAME}(?:, {_NAME}){{0,2}},? et al\b\.?|{_NAME}(?:, {_NAME}){{0,40}},? (?:and|&) {_NAME})"
+_AUTHORS = (
+    rf"(?:{_NAME}(?:, {_NAME}){{0,2}},? et al\b\.?"
+    rf"|{_NAME}(?:, {_NAME}){{0,40}},? (?:and|&) {_NAME})"
+)
 _DATED = rf"(?:,? \(?(?P<year>{_YEAR})[a-z]?\)?)?"
 # Authors, with any year and ids that follow them, or ids alone.
 REFERENCE = re.compile(
@@ -48,9 +52,9 @@ _CONTRAST = re.compile(
 )
 _ID_BEFORE = re.compile(rf"{_ONE_ID}\)? ?[,:—–-] $")
 _GOES_ON = re.compile(rf"['’]s| \w|, (?:and )?{DOCUMENT_ID}")
-_OPENERS = frozenset(
+_OPENERS = word_set(
     """However Here There Then Now Later Earlier Also Finally First Second Third Instead Still Yet
-    Similarly Meanwhile Recently Notably Separately Independently Again Indeed Thus So""".split()
+    Similarly Meanwhile Recently Notably Separately Independently Again Indeed Thus So"""
 )
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from tasks.ingest.citations import REFERENCE, first_authors, names_authors
-from tasks.ingest.passages import ID, Paragraph, Sentence, in_past_tense, plain
+from tasks.ingest.passages import ID, Paragraph, Sentence, in_past_tense, plain, word_set
 from tasks.ingest.prose import Amount
 from tasks.ingest.techniques import techniques_of
 from tasks.project.vocabulary import Vocabulary
@@ -31,26 +31,26 @@ _SETTING_FOLLOWS = re.compile(
     r"[\s*_`]*(?:of\b|dropout|label|weight|mask|learning|confidence|CI\b|epochs?|warm|layers?"
     r"|hours?|days?|years?|[$^])"
 )
-_NOT_THE_PAPERS = frozenset(
+_NOT_THE_PAPERS = word_set(
     """if would could should might suppose expect predict assuming hypothetical we our i my
     rerun reran replication reproduction figure fig plot curve elsewhere blog leaderboard readme
-    repository""".split()
+    repository"""
 )
 _GAP = re.compile(r"\b(?:by|gains?|adds?|costs?|worth|(?:gain|gap|drop|margin|lead) (?:of|is))\W*$")
-_OUTCOMES = frozenset(
+_OUTCOMES = word_set(
     """score scores scoring points faster slower speedup reaches achieves beats outperforms
-    improves improvement gain gains against vs versus""".split()
+    improves improvement gain gains against vs versus"""
 )
-_NARROWING = frozenset("on at with without for in under using after when than over against".split())
-_VARIANTS = frozenset(
+_NARROWING = word_set("on at with without for in under using after when than over against")
+_VARIANTS = word_set(
     """big large larger largest small smaller smallest tiny deep deeper shallow wide wider ensemble
     ensembled dev development validation test train best worst ablation average mean averaged
-    other another remaining""".split()
+    other another remaining"""
 )
-_PLAIN_WORDS = frozenset(
+_PLAIN_WORDS = word_set(
     """a an the this that these those its their it they same all every each both one and or but of
     to by as is are here there then so also still only however now yet baseline paper table fact
-    short turn which what model method system set task""".split()
+    short turn which what model method system set task"""
 )
 
 
@@ -98,6 +98,8 @@ class NoteResults:
             place = cell["location"].rpartition(":")[2]
             row = self._locate("line", int(place)) if place.isdigit() else None
             if not row or int(place) > row.line + row.text.count("\n"):
+                continue
+            if self._turns_elsewhere(row) == 0:
                 continue
             if row.is_history or cell["text"].strip("*") not in row.own:
                 continue

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Anything longer is a pasted list or a dump, and too costly to search once for each number in it.
 _LONGEST_SENTENCE = 1500
 
@@ -26,7 +31,7 @@ _QUOTATION = re.compile(
 )
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\bal\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\b\w\.\w\.)(?<!\b[A-Z]\.)(?<!\bFig\.)(?<!\bEq\.)"
-    r"[*_)\]]*\s"
+    r"[*_)\]]*\s|\.(?<=\bal\.)\s(?=(?:The|This|That|It|Its|They|Their|We|So|But)\s)"
 )
 _LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)")
 _MARKUP = str.maketrans("", "", "*`[]")
@@ -37,17 +42,17 @@ ARXIV_NUMBER = r"(?<![\d.])\d\d[01]\d\.\d{4,5}(?!\d)"
 ID = re.compile(f"{DOCUMENT_ID}|{ARXIV_NUMBER}")
 
 _WORD = re.compile(r"[a-z]+")
-_RECALLING = frozenset(
+_RECALLING = word_set(
     """said claimed stated wrote gave listed cited credited attributed misattributed miscited
     recorded previously formerly originally wrongly mistakenly incorrectly erroneously mistaken
     wrong incorrect typo misprint misread misquoted corrected corrects retracted withdrawn
-    repointed""".split()
+    repointed"""
 )
 _RECALLING_PHRASE = re.compile(
     r"\b(?:used to|no longer|at the time|(?:it|this|note|line|sentence) (?:once )?read"
     r"|(?:earlier|old|older|previous|first|prior) (?:version|draft|note|text|wording|revision))\b"
 )
-_PHRASE_WORDS = frozenset("used longer time read earlier old older previous first prior".split())
+_PHRASE_WORDS = word_set("used longer time read earlier old older previous first prior")
 _PAST = frozenset(("was", "were", "had", "wasn", "weren", "hadn"))
 # These take back their whole paragraph.
 _RETRACTION = re.compile(

@@ -39,7 +39,7 @@ _REJECTS = re.compile(
 )
 # Words after a technique's name that do not narrow the advice to a setting.
 _ANYWHERE = re.compile(
-    r"(?: (?:placement|layers|blocks|residuals?|connections|everywhere|by default"
+    r"(?: (?:placement|layers|blocks|residuals?|connections|activations?|everywhere|by default"
     r"|(?:in|for) (?:deep )?(?:transformers|networks|models)))+$",
     re.IGNORECASE,
 )
@@ -107,6 +107,8 @@ class Techniques:
         if not (verb := _ADOPTS.match(advice)):
             return None
         adopted = _ANYWHERE.sub("", advice[verb.end() :])
+        if verb[0].lower().startswith("prefer"):
+            adopted = adopted.partition(" to ")[0]
         return None if "(" in adopted else adopted
 
     def _labelled(self, title: str, advice: str) -> str | None:

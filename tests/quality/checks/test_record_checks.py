@@ -1,0 +1,319 @@
+"""Origins, authors and absences, on one record with a document for each rule."""
+
+import json
+
+import pytest
+
+
+def paper(author, published, title="A paper", body="", **fields):
+    fields = {"status": "Active", "title": title, "first_author": author} | fields
+    return note(body, **fields, **({"published": published} if published else {}))
+
+
+def note(body, **fields):
+    front = "".join(f"{name}: {json.dumps(value)}\n" for name, value in fields.items())
+    return f"---\n{front}---\n\n{body}\n"
+
+
+def practice(title, origin="LIT-114", body="", **fields):
+    return note(body, title=title, introduced_by=origin, **fields)
+
+
+PAPERS = {
+    "LIT-114": paper("Xiong", "2020-02-01", keywords=["pre-ln", "layer-normalization"]),
+    "LIT-651": paper(
+        "Nguyen", "2019-10-14", keywords=["pre-norm", "weight-averaging"], formerly=["LIT-tmp1"]
+    ),
+    "LIT-640": paper(
+        "Henry", "2020-10-01", "Query-Key Normalization for Transformers", arxiv="2010.04245v1"
+    ),
+    "LIT-088": paper("Dehghani", "2023-02-10", formerly=["LIT-tmp2"], arxiv="2302.05442"),
+    "LIT-029": paper(
+        "Luo", "2018-01-05", arxiv="2302.05442", superseded_by="LIT-088", keywords=["alibi"]
+    ),
+    "LIT-023": paper("Zhang", "2019-10-16", "RMSNorm: Simple", "It mentions ALiBi and QKNorm."),
+    "LIT-104": paper("Su", "2021-04-01", keywords=["RoPE"]),
+    "LIT-105": paper("Lee", "2021-04-20", keywords=["alibi", "mixup"]),
+    "LIT-106": paper("von Oswald", "2021-04-01"),
+    "LIT-107": paper("Veličković", "2015-03-02", "Grasping a rope with rotary joints"),
+    "LIT-108": paper("Kimi Team", None),
+    "LIT-109": paper("Müller", None, arxiv="1906.02629", keywords=["label-smoothing"]),
+}
+PAPER_FILE = """\
+id: {id}
+arxiv: "{arxiv}"
+published: 2019-01-05
+{version}
+tables:
+  - id: main
+    grid: |
+      |       | loss |
+      | ----- | ---- |
+      | {row} | 1.5  |
+"""
+
+WRONG_ORIGINS = {
+    "another spelling": (practice("Use Pre-LN"), "LIT-651"),
+    "named in brackets": (practice("Normalize first (pre-norm)"), "LIT-651"),
+    "named as a replacement": (practice("Replace post-norm with pre-norm"), "LIT-651"),
+    "named in the summary": (
+        practice("Put layer normalization first", summary="Pre-LN: normalize each input."),
+        "LIT-651",
+    ),
+    "named in the first words": (practice("Placement", body="Use PreNorm. It helps."), "LIT-651"),
+    "spelled out in the title": (
+        practice(
+            "Normalize queries and keys", "LIT-088", "QK-norm helps, as does RMSNorm. QKNorm!"
+        ),
+        "LIT-640",
+    ),
+    "origin by its former id": (practice("Use QK-norm", "LIT-tmp2"), "LIT-640"),
+    "origin by a retired duplicate": (practice("Use QK-norm", "LIT-029"), "LIT-640"),
+    "a keyword that the vocabulary lacks": (practice("Use weight averaging"), "LIT-651"),
+    "a date from the arXiv id": (practice("Use label smoothing"), "LIT-109"),
+    "rows of a first version": (practice("Use GroupNorm"), "first"),
+    "rows of a dated version": (practice("Use WeightNorm", "LIT-088"), "dated"),
+}
+SOUND_ORIGINS = {
+    "the earliest paper": practice("Use pre-norm", "LIT-tmp1"),
+    "one of several is the earliest": practice("Use pre-norm", ["LIT-114", "LIT-651"]),
+    "an explicit empty origin": practice("Use pre-norm", []),
+    "only prose and a retired duplicate are earlier": practice("Use ALiBi", "LIT-105"),
+    "the earlier day is a placeholder": practice("Use RoPE", "LIT-105"),
+    "the origin's day is a placeholder": practice("Use mixup", "LIT-106"),
+    "rows count from their version's date": practice("Use WeightNorm"),
+}
+UNJUDGED_ORIGINS = {
+    "tuning a technique": (practice("Raise the base of RoPE", "LIT-088", "RoPE."), "not plain"),
+    "tuning, after a colon": (practice("RoPE: raise the base", "LIT-088"), "not plain"),
+    "a narrower use": (practice("Use RoPE for video", "LIT-088"), "No paper's title"),
+    "advice against it": (practice("Use warmup instead of pre-norm"), "No paper's title"),
+    "a mention": (practice("Clip the logits", "LIT-088", "QK-norm or QKNorm."), "not plain"),
+    "rows with no date": (practice("Use BatchNorm"), "no `version_date`"),
+    "an origin that is not held": (practice("Use pre-norm", "LIT-999"), "not in the record"),
+    "an origin with no date": (practice("Use pre-norm", "LIT-108"), "no `published`"),
+}
+
+# Each case has a paper of its own, by Zhai, in place of ID.
+OTHER_AUTHORS = [
+    "Dehghani et al. (2023), [ID](../literature.d/ID.md) — ViT-22B.",
+    "As **Dehghani et\nal.** (`ID`) show, it helps.",
+    "[Dehghani et al.](ID.md) scale it.",
+    "However, Dehghani and Zhai (2023), [[ID]], scale it.",
+    "Dehghani, Djolonga and Zhai (2023) — ID",
+    "It is ID (Dehghani et al., 2023).",
+    "Dehghani et al. (FORMER) scale it.",
+    "Dehghani et al. (2023), arXiv:ARXIVv2.",
+]
+SAME_AUTHORS = [
+    "Zhai et al. (2023), ID.",
+    "On Transformers, Zhai and Dehghani (2023), ID.",
+    'It has "Dehghani et al. (2023), ID".',
+    "> Dehghani et al. (2023), ID.",
+    "<!-- Dehghani et al. (2023), ID -->",
+    "~~Dehghani et al. (2023), ID~~",
+    "This note said Dehghani et al. (2023), ID.",
+    "The source was Dehghani et al. (2023), ID.",
+    "Dehghani et al. (2023), ID. Corrected: that is another paper.",
+    "## History\n\n### v2\n\n- Dehghani et al. (2023), ID.",
+    "Unlike Dehghani et al. (2023), ID, which is larger, diverges.",
+    "After all of Dehghani et al. (2023), ID finds the same.",
+    "Sources: LIT-088, Dehghani et al. (2023), ID, Zhai et al. (2023).",
+    "It follows Dehghani et al. (2023); ID.",
+    "Adam and Lion (ID) both work.",
+    "Dehghani et al. (2017), ID.",
+]
+
+STALE = {
+    "The record does not hold Henry et al. (2020).": "LIT-640",
+    "The record still lacks `2010.04245`.": "LIT-640",
+    "**Henry et al. (2020)**, ARXIV-2010.04245, is not in\nthe record.": "LIT-640",
+    "Henry et al. (2020) and Nobody et al. (2021) are unheld.": "LIT-640",
+    "Read it against Henry & Chen (2010.04245), which is not held.": "LIT-640",
+    "Dehghani et al. is still unfiled.": "LIT-088",
+    "The record holds neither Nobody et al. nor Dehghani et al. It should.": "LIT-088",
+    "Two papers are unheld: Li (2018), who cites Xiong et al., and 2302.05442.": "LIT-088",
+    'The record lacks "Query-Key Normalization for Transformers".': "LIT-640",
+    "RMSNorm, the simplest one, is not held either.": "LIT-023",
+    "The record has nothing on weight averaging.": "LIT-651",
+    "Nothing in the record reads a source establishing QK-norm.": "LIT-640",
+    "There is no note on Henry et al. (2020) in the record.": "LIT-640",
+    "- Henry et al. (2020) (not yet filed)": "LIT-640",
+    "LIT-tmp1 is not in the record.": "LIT-651",
+}
+NOT_STALE = [
+    "The record does not hold Henry et al. (2021).",
+    "The record does not hold Henry et al. (2020), 2011.00001.",
+    "The record did not hold Henry et al. (2020).",
+    "Henry et al. (2020) was not in the record.",
+    "This note said that the record lacks Henry et al. (2020).",
+    'It says *"the record lacks Henry et al. (2020)"*.',
+    "It has ‘Henry et al. (2020) is unheld’ in it.",
+    "> The record lacks Henry et al. (2020).",
+    "```\nThe record lacks Henry et al. (2020).\n```",
+    "The first version of this note had this:\n\nThe record lacks Henry et al. (2020).",
+    "The record lacks Henry et al. (2020). It is now filed as LIT-640.",
+    "If the record lacks Henry et al. (2020), file it.",
+    "The record lacks Henry et al. (2020)'s code.",
+    "The follow-up to Henry et al. (2020) is not held.",
+    "It extends Henry et al. (2020), and Nobody et al. (2021) is not held.",
+    "The record lacks Nobody et al. (2021), and Henry et al. (2020) cite it.",
+    "Henry et al. (2020) is not filed as a practice.",
+    "In Henry et al. (2020), RMSNorm is not held fixed.",
+    "The record has no note on LIT-640.",
+    "The record has no source for pre-norm.",
+    "The record does not hold Zhang et al. (2019).",
+]
+
+
+def name_of(case, cases, prefix):
+    return f"{prefix}-{list(cases).index(case):03}"
+
+
+@pytest.fixture(scope="module")
+def record(new_lab):
+    lab = new_lab()
+    documents = dict(PAPERS)
+    for prefix, cases in {"WRONG": WRONG_ORIGINS, "UNJUDGED": UNJUDGED_ORIGINS}.items():
+        documents |= {name_of(it, cases, prefix): cases[it][0] for it in cases}
+    documents |= {name_of(it, SOUND_ORIGINS, "SOUND"): text for it, text in SOUND_ORIGINS.items()}
+    for prefix, cases in {"STALE": STALE, "FRESH": NOT_STALE}.items():
+        documents |= {name_of(it, cases, prefix): it for it in cases}
+    for month, (prefix, cases) in enumerate({"OTHER": OTHER_AUTHORS, "SAME": SAME_AUTHORS}.items()):
+        for at, text in enumerate(cases):
+            name, arxiv = name_of(text, cases, prefix), f"230{month + 3}.{at:05}"
+            former = f"{prefix}-tmp{at}"
+            documents[name] = paper("Zhai", "2023-03-10", arxiv=arxiv, formerly=[former])
+            cited = text.replace("ID", name).replace("FORMER", former).replace("ARXIV", arxiv)
+            documents[f"cites-{name}"] = cited
+
+    wrong = "Kim et al. (2020), LIT-114. The record lacks 2010.04245."
+    documents |= {
+        "RETIRED-001": practice("Use pre-norm", body=wrong, status="Superseded"),
+        "HISTORY-001": note("", history=[{"version": 2, "note": wrong}]),
+        "changelog.d/20260925-101500": wrong,
+        "curation.d/2026/09/25/101500": note(wrong, title="An entry"),
+        "SUMMARY-001": note("", summary="The record lacks 2010.04245."),
+        "SPELLINGS-001": "Oswald et al. (LIT-106), Velickovic et al. (LIT-107) and "
+        "Mueller et al. (LIT-109) agree with Du et al. (LIT-108).",
+        "UNHELD-001": "Chen et al. (2018), 1804.09849.",
+        "UNHELD-002": "Bapna et al. (2018), 1804.09849.",
+        "LIT-200": paper("Press", "2021-08-27", arxiv="2108.12409"),
+    }
+    for name, text in documents.items():
+        lab.write(f"record/{name}.md", text)
+    for at, (name, version, row) in enumerate(
+        [
+            ("first", "arxiv_version: v1", "GroupNorm"),
+            ("dated", "arxiv_version: v3\nversion_date: 2021-06-07", "WeightNorm"),
+            ("undated", "arxiv_version: v3", "BatchNorm"),
+        ]
+    ):
+        text = PAPER_FILE.format(id=name, arxiv=f"1901.0000{at}", version=version, row=row)
+        lab.write(f"papers/{name}.yaml", text)
+    lab.write("papers/alibi.yaml", 'id: alibi\narxiv: "2108.12409"\nfirst_author: Smith\n')
+    assert lab.check() == ""
+    return lab
+
+
+@pytest.fixture(scope="module")
+def results(record):
+    found = {}
+    for row in record.rows("from internal.check_results"):
+        row["facts"] = json.loads(row["facts"] or "null")
+        assert found.setdefault(row["check_name"], {}).setdefault(row["subject"], row) is row
+    return found
+
+
+def flagged(results, check):
+    return {subject for subject, it in results[check].items() if it["outcome"] == "flagged"}
+
+
+@pytest.mark.parametrize("case", WRONG_ORIGINS)
+def test_an_origin_that_is_later_than_a_use_is_flagged(results, case):
+    result = results["anachronistic_origin"][name_of(case, WRONG_ORIGINS, "WRONG")]
+    assert result["title"].endswith(f"but {WRONG_ORIGINS[case][1]} uses it earlier")
+
+
+@pytest.mark.parametrize("case", SOUND_ORIGINS)
+def test_a_sound_origin_passes(results, case):
+    result = results["anachronistic_origin"][name_of(case, SOUND_ORIGINS, "SOUND")]
+    assert result["outcome"] == "passed"
+
+
+@pytest.mark.parametrize("case", UNJUDGED_ORIGINS)
+def test_an_origin_that_cannot_be_judged_says_why(results, case):
+    result = results["anachronistic_origin"][name_of(case, UNJUDGED_ORIGINS, "UNJUDGED")]
+    assert result["outcome"] in ("not_checkable", "blocked")
+    assert UNJUDGED_ORIGINS[case][1] in result["message"]
+
+
+def test_a_wrong_origin_names_its_line_its_files_and_a_paper_with_no_note(results):
+    result = results["anachronistic_origin"]["WRONG-010"]
+    assert (result["document"], result["location"]) == ("WRONG-010", "record/WRONG-010.md:3")
+    assert result["rests_on"] == ["record/LIT-114.md", "papers/first.yaml"]
+    assert result["facts"]["earlier"] == [{"document": None, "published": "2019-01-05"}]
+
+
+@pytest.mark.parametrize("text", OTHER_AUTHORS)
+def test_another_first_author_is_flagged_on_the_papers_note(results, text):
+    name = name_of(text, OTHER_AUTHORS, "OTHER")
+    assert results["author_mismatch"][name]["facts"] == {
+        "recorded": "Zhai",
+        "others": [{"name": "Dehghani", "document": f"cites-{name}", "line": 1}],
+    }
+
+
+@pytest.mark.parametrize("text", SAME_AUTHORS)
+def test_what_names_no_other_first_author_is_not(results, text):
+    assert name_of(text, SAME_AUTHORS, "SAME") not in flagged(results, "author_mismatch")
+
+
+def test_names_agree_whatever_their_accents_and_a_team_is_not_compared(results):
+    authors = results["author_mismatch"]
+    assert {authors[it]["outcome"] for it in ("LIT-106", "LIT-107", "LIT-109")} == {"passed"}
+    assert "a team's" in authors["LIT-108"]["message"]
+
+
+def test_paper_files_and_papers_with_no_note_are_compared_too(results):
+    others = {it for it in flagged(results, "author_mismatch") if not it.startswith("OTHER")}
+    assert others == {"LIT-200", "UNHELD-002/1804.09849"}
+    assert (
+        'papers/alibi.yaml has "first_author: Smith"'
+        in (results["author_mismatch"]["LIT-200"]["message"])
+    )
+
+
+@pytest.mark.parametrize("text", STALE)
+def test_an_absence_that_the_record_has_filled_is_flagged(results, text):
+    name = name_of(text, STALE, "STALE")
+    (subject,) = (it for it in flagged(results, "stale_absence") if it.startswith(name))
+    assert subject == f"{name}/{STALE[text]}"
+    assert results["stale_absence"][subject]["facts"] == {"line": 1, "held": STALE[text]}
+
+
+@pytest.mark.parametrize("text", NOT_STALE)
+def test_any_other_talk_of_absence_is_not(results, text):
+    name = name_of(text, NOT_STALE, "FRESH")
+    assert not [it for it in flagged(results, "stale_absence") if it.startswith(name)]
+
+
+def test_a_common_name_asks_for_an_id(results):
+    result = results["stale_absence"][f"FRESH-{len(NOT_STALE) - 1:03}/LIT-023"]
+    assert "may be another paper by Zhang" in result["message"]
+
+
+def test_history_journals_and_retired_documents_raise_nothing_but_a_summary_does(results):
+    assert "RETIRED-001" not in results["anachronistic_origin"]
+    assert "LIT-114" not in flagged(results, "author_mismatch")
+    others = {it for it in flagged(results, "stale_absence") if not it.startswith("STALE")}
+    assert others == {"SUMMARY-001/LIT-640"}
+
+
+def test_tickets_stay_while_a_file_that_they_rest_on_is_unreadable(record, results):
+    record.write("record/LIT-651.md", "---\ntitle: [\n---\n")
+    record.write("record/STALE-000.md", "The record holds Henry et al. (2020), LIT-640.")
+    record.write("record/cites-OTHER-000.md", "Zhai et al. (2023), OTHER-000.")
+    assert "LIT-651.md" in record.check()
+    resolved = record.column("select subject from tickets where status = 'resolved' order by 1")
+    assert resolved == ["OTHER-000", "STALE-000/LIT-640"]

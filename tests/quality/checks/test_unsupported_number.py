@@ -1,0 +1,208 @@
+import json
+
+import pytest
+
+PAPER = """\
+id: NAME
+record: NAME
+arxiv: "ARXIV"
+arxiv_version: v1
+tables:
+  - id: main
+    caption: "Table 2, in part: English-German"
+    metric: bleu
+    split: test
+    grid: |
+      |          | WMT          | IWSLT |
+      | -------- | ------------ | ----- |
+      | PostNorm | 27.58 ± 0.11 | 31.94 |
+      | PreNorm  | 26.83        | 33.39 |
+      | Fixup    | 21.20        | 30.06 |
+    columns:
+      WMT: {dataset: wmt14-en-de}
+      IWSLT: {dataset: iwslt15}
+claims:
+  - id: lead
+    column: WMT
+    treatment: PostNorm
+    baseline: PreNorm
+    credits: [placement]
+    difference: "+0.75"
+    stated_in: [{doc: NAME, quote: "0.75 BLEU"}]
+"""
+SOURCE = f"""\
+\\documentclass{{article}}\\begin{{document}}\\begin{{abstract}}We study depth.\\end{{abstract}}
+{"The deep model trains well, and is faster. " * 130}
+It reaches a perplexity of $18.41$ on WikiText, where the baseline has \\textbf{{19.62}}.
+\\bibliography{{all}}\\end{{document}}
+"""
+COPY = "| | WMT | IWSLT |\n|-|-|-|\n| Post-Norm | {} | 31.94 |\n| PreNorm | **26.83** | 33.39 |"
+
+# What the note says: the number that is accused, and the paper's.
+UNSUPPORTED = {
+    "**Post-norm beats pre-norm by 9.75 BLEU**, they say.": ("9.75", "0.75"),
+    "The lead is 0.57 BLEU.": ("0.57", "0.75"),
+    "On WMT'14 English-German, Post-LN leads by 2.40 BLEU.": ("2.40", "0.75"),
+    "Pre-LN reaches 33.93 BLEU.": ("33.93", "33.39"),
+    "Fixup reaches 24.7 BLEU on WMT.": ("24.7", "21.20"),
+    COPY.format("28.58"): ("28.58", "27.58"),
+    COPY.format("21.20"): ("21.20", "27.58"),
+    "| | PostNorm | PreNorm |\n|-|-|-|\n| WMT | 27.58 | 29.10 |\n| IWSLT | 31.94 | 33.39 |": (
+        "29.10",
+        "26.83",
+    ),
+    "| | BLEU |\n|-|-|\n| PostNorm | 27.58 |\n| PreNorm | 26.83 |\n| Fixup | 12.20 |": (
+        "12.20",
+        "21.20",
+    ),
+}
+SUPPORTED = {
+    "a cell": "PostNorm reaches 27.58 ± 0.11 BLEU on WMT, and PreNorm has 26.8.",
+    "a difference": "On IWSLT, PreNorm leads by 1.45 BLEU.",
+    "a percentage": "PreNorm beats Fixup on WMT by 26.6% BLEU, or 1.27×.",
+    "a mean": "PreNorm has 30.11 BLEU across WMT and IWSLT, a gain of 0.35.",
+    "a copy": COPY.format("27.6"),
+}
+NOT_ACCUSED = {
+    "another dataset": "On TED, post-norm leads by 2.40 BLEU.",
+    "a dataset named before": "On TED it differs. PreNorm reaches 33.93 BLEU.",
+    "another split": "PreNorm reaches 25.12 dev BLEU on WMT.",
+    "another setting": "With longer warmup, PreNorm reaches 25.12 BLEU on WMT.",
+    "another row": "ReZero reaches 26.84 BLEU on WMT.",
+    "another technique": "PreNorm with RMSNorm reaches 25.12 BLEU on WMT.",
+    "another metric": "PreNorm has a loss of 26.84 on WMT.",
+    "a row set beside it": "PreNorm has 26.83 BLEU on WMT, and its rival 25.12.",
+    "the paper's prose": "PreNorm gains 1.9 BLEU, and trains 12.5% faster.",
+    "another paper": "LIT-114 goes on. PreNorm reaches 25.12 BLEU on WMT.",
+    "other authors": "For Xiong et al., PreNorm reaches 25.12 BLEU on WMT.",
+    "another paper's table": "In LIT-114:\n\n" + COPY.format("28.58"),
+    "a setting": "PreNorm's BLEU on WMT needs a clipping threshold of 25.0.",
+    "years and counts": "In 2019, PreNorm has 30 BLEU runs on WMT, at 21.5M parameters.",
+    "a guess": "PreNorm reaches about 25.1 BLEU on WMT.",
+    "our own rerun": "In our rerun PreNorm reaches 25.12 BLEU on WMT.",
+    "a quotation": 'A blog has "post-norm beats pre-norm by 9.75 BLEU".',
+    "the past tense": "Post-norm's lead was 9.75 BLEU.",
+    "a corrected error": "Post-norm leads by 9.75 BLEU. (Corrected: it is less.)",
+    "a comment": "<!-- Post-norm leads by 9.75 BLEU -->",
+    "history": "## Revision history\n\n" + COPY.format("28.58"),
+    "a table that is not typed": COPY.format("1.1").replace("3", "4"),
+    "more rows": COPY.format("27.58") + "\n| ReZero | 26.84 | 31.94 |",
+}
+CASES = [*UNSUPPORTED, *SUPPORTED.values(), *NOT_ACCUSED.values()]
+
+WRONG = "Post-norm leads by 9.75 BLEU.\n\n" + COPY.format("28.58")
+PINS = {
+    "in the id": ("arxiv: ARXIVv1", ""),
+    "in a field": ("arxiv: 'ARXIV'\narxiv_version: 1", ""),
+    "in the address": ("url: https://arxiv.org/abs/ARXIVv1", ""),
+    "in prose": ("arxiv: 'ARXIV'", "[The paper](https://arxiv.org/abs/ARXIVv1)."),
+}
+NO_PINS = {
+    "unknown": ("arxiv: 'ARXIV'", ""),
+    "another": ("arxiv: ARXIVv2", ""),
+    "two in prose": ("arxiv: 'ARXIV'", "See ARXIVv1 and ARXIVv2."),
+}
+
+
+def name_of(text):
+    return f"LIT-{200 + CASES.index(text)}"
+
+
+@pytest.fixture(scope="module")
+def project(new_lab):
+    lab = new_lab()
+    notes = {name_of(text): ("arxiv: ARXIVv1", text) for text in CASES}
+    notes |= {name: (front, f"{WRONG}\n\n{it}") for name, (front, it) in (PINS | NO_PINS).items()}
+    for at, (name, (front, body)) in enumerate(notes.items()):
+        name, arxiv = name.replace(" ", "-"), f"1910.{at:05}"
+        lab.write(f"papers/{name}.yaml", PAPER.replace("NAME", name).replace("ARXIV", arxiv))
+        lab.write(f"record/{name}.md", f"---\n{front}\n---\n{body}\n".replace("ARXIV", arxiv))
+
+    depth = "Its perplexity on WikiText is 18.41, a gain of 1.21 on 19.62.\n\n"
+    depth += "The deep model has a perplexity of 17.33.\n\nGPT has a perplexity of 35.7."
+    for name, source in {"whole": SOURCE, "excerpt": SOURCE.replace("abstract", "quote")}.items():
+        lab.write(f"sources/{name}/main.tex", source)
+        paper = f"id: {name}\nrecord: {name}\nsource: ../sources/{name}/main.tex\n"
+        lab.write(f"papers/{name}.yaml", paper)
+        lab.write(f"record/{name}.md", depth)
+    lab.write("record/NOTE-001.md", "---\npaper: whole\n---\nIts perplexity is 17.44.")
+    lab.write("record/LIT-114.md", "---\nfirst_author: Xiong\n---\nIt reaches 1.5 BLEU.")
+    assert lab.check() == ""
+    return lab
+
+
+@pytest.fixture(scope="module")
+def results(project):
+    rows = project.rows("from internal.check_results where check_name = 'unsupported_number'")
+    return [row | {"facts": json.loads(row["facts"] or "null")} for row in rows]
+
+
+def about(results, document, outcome="flagged"):
+    name = document.replace(" ", "-")
+    return [it for it in results if (it["document"], it["outcome"]) == (name, outcome)]
+
+
+@pytest.mark.parametrize("text", UNSUPPORTED)
+def test_a_number_that_differs_from_its_cell_or_claim_is_flagged(results, text):
+    (result,) = about(results, name_of(text))
+    given, printed = UNSUPPORTED[text]
+    assert result["subject"] == f"{name_of(text)}/{given}"
+    assert result["facts"]["text"] == given
+    assert given in f"\n\n\n{text}".split("\n")[result["facts"]["line"] - 1]
+    assert [it["text"] for it in result["facts"]["candidates"]] == [printed]
+    assert result["rests_on"] == [f"papers/{name_of(text)}.yaml"]
+
+
+@pytest.mark.parametrize("case", SUPPORTED)
+def test_what_the_paper_prints_or_implies_passes(results, case):
+    assert len(about(results, name_of(SUPPORTED[case]), "passed")) == 1
+
+
+@pytest.mark.parametrize("case", NOT_ACCUSED)
+def test_what_the_paper_file_cannot_speak_to_is_not_accused(results, case):
+    assert about(results, name_of(NOT_ACCUSED[case])) == []
+
+
+@pytest.mark.parametrize("case", PINS)
+def test_a_note_that_pins_the_version_has_a_finding_for_each_number(results, case):
+    assert sorted(it["facts"]["text"] for it in about(results, case)) == ["28.58", "9.75"]
+
+
+@pytest.mark.parametrize("case", NO_PINS)
+def test_any_other_has_one_finding_with_nothing_to_patch(results, case):
+    (result,) = about(results, case)
+    assert (result["subject"], result["facts"]) == (result["document"], None)
+    assert result["title"].endswith("pin the version")
+    assert "9.75" in result["message"]
+    assert "28.58" in result["message"]
+
+
+def test_a_whole_source_shows_that_a_number_is_nowhere_and_an_excerpt_does_not(results):
+    assert [it["subject"] for it in about(results, "whole")] == ["whole/17.33"]
+    assert [it["subject"] for it in about(results, "NOTE-001")] == ["NOTE-001/17.44"]
+    assert about(results, "excerpt") == []
+
+
+def test_coverage_says_what_was_not_checked_and_why(project):
+    query = "select subject, detail from coverage where check_name = 'unsupported_number'"
+    unchecked = project.rows(f"{query} and outcome = 'not_checkable'")
+    details = {it["subject"]: it["detail"] for it in unchecked}
+    assert details["LIT-114"].startswith("No paper file names this note")
+    assert "17.33 (line 3), 35.7 (line 5)" in details["excerpt"]
+    assert "35.7 (line 5)" in details["whole"]
+
+
+def test_the_starters_notes_raise_only_their_wrong_origin_until_a_number_is_changed(new_lab):
+    lab = new_lab(empty=False)
+    lab.edit("record/literature.d/LIT-651.md", "0.75 BLEU", "9.75 BLEU")
+    lab.check()
+    found = lab.rows(
+        "select check_name, document, message from findings where check_name in"
+        " ('anachronistic_origin', 'author_mismatch', 'stale_absence', 'unsupported_number')"
+        " order by 1"
+    )
+    assert [(it["check_name"], it["document"]) for it in found] == [
+        ("anachronistic_origin", "SOTA-032"),
+        ("unsupported_number", "LIT-651"),
+    ]
+    assert "has 0.75 for the claim nguyen2019/post-norm-wmt14" in found[1]["message"]
