@@ -1,6 +1,6 @@
 """Where each part of a YAML text stands, and how a new value is spelled."""
 
-import json
+import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from tasks.project.yaml_files import Unquoted
 WIDTH = 80
 
 _SAFE_UNQUOTED = re.compile(r"[-+]?\w(?:[\w ./+-]*\w)?")
-_WORDS_WITH_MEANINGS = {"null", "true", "false", "yes", "no", "on", "off"}
 
 
 @dataclass
@@ -43,7 +42,10 @@ def _span(event: Any, events: Iterator[Any], text: str) -> Span:
     if properties := re.match(r"(?:[&!][^\s,\[\]{}]*\s*)+", text[start:end]):
         start += properties.end()
     if isinstance(event, yaml.ScalarEvent):
-        return Span("scalar", start, start + len(text[start:end].rstrip()), style=event.style or "")
+        typed = text[start:end]
+        # After `|+`, blank lines are part of the value.
+        typed = typed.removesuffix("\n") if re.match(r"[|>]\d?\+", typed) else typed.rstrip(" \t\n")
+        return Span("scalar", start, start + len(typed), style=event.style or "")
 
     children, flow = [], bool(event.flow_style)
     while not isinstance(inner := next(events), yaml.CollectionEndEvent):
@@ -66,12 +68,17 @@ def inline(value: Any, style: str | None = None) -> str:
         return "null"
     if style is None:
         style = "" if isinstance(value, Unquoted) else "'"
-    means_itself = isinstance(value, Unquoted) or value.lower() not in _WORDS_WITH_MEANINGS
-    if not style and means_itself and _SAFE_UNQUOTED.fullmatch(value):
+    if not style and _SAFE_UNQUOTED.fullmatch(value) and _stays_itself(value):
         return str(value)
     if style == '"' or not value.isprintable():
-        return json.dumps(value, ensure_ascii=False)
+        return yaml.dump(str(value), default_style='"', allow_unicode=True, width=math.inf).strip()
     return "'" + str(value).replace("'", "''") + "'"
+
+
+def _stays_itself(text: str) -> bool:
+    """Without quotes, other tools would read 0 or `no` as something other than text."""
+    meanings = yaml.SafeLoader.yaml_implicit_resolvers.get(text[0], ())
+    return isinstance(text, Unquoted) or not any(pattern.match(text) for _, pattern in meanings)
 
 
 def block(value: Any, indent: int) -> str:

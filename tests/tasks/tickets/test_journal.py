@@ -1,0 +1,71 @@
+import json
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from tasks import steps
+from tasks.project.problems import InputError
+from tasks.tickets.comments import comment
+from tasks.tickets.journal import Journal
+
+# As the first release wrote them, and as an editor may have saved them since.
+OLD_FINDING = {"finding_key": "gone:p/c", "check_name": "gone", "subject": "p/c", "title": "T"}
+OLD_JOURNAL = "\ufeff" + "\r\n".join(
+    json.dumps({"format": 1, "at": "2026-01-01T00:00:00Z", "ticket_id": "T-abcdef", **event})
+    for event in (
+        {"event": "opened", "finding": OLD_FINDING | {"message": "M", "evidence": "e"}},
+        {"event": "dismissed", "reason": "Known."},
+    )
+)
+
+
+def everything(lab):
+    return [lab.rows(f"from {view}") for view in ("tickets", "ticket_events")]
+
+
+def test_an_old_journal_is_read_and_added_to_without_being_parsed_again(lab, monkeypatch):
+    lab.project.journal.write_bytes(OLD_JOURNAL.encode())
+    comment(lab.project, "abc", " First line.\r\nSecond\u2028line. ")
+    assert lab.column("select status || reason from tickets") == ["dismissedKnown."]
+    with monkeypatch.context() as patch:
+        patch.delattr(Journal, "read")
+        assert lab.command("tickets", "accept", "abc").status == 0
+        assert lab.command("tickets", "comment", "abc", "Later.").status == 0
+    assert lab.project.journal.read_bytes().startswith(OLD_JOURNAL.encode())
+    assert [(it["event"], it["reason"]) for it in lab.rows("from ticket_events")[2:]] == [
+        ("commented", "First line.\nSecond\nline."),
+        ("accepted", None),
+        ("commented", "Later."),
+    ]
+    quick = everything(lab)
+    shutil.rmtree(lab.project.home)
+    lab.check()
+    assert everything(lab) == quick
+
+    for text, expected in ((" \n", "empty"), ("a" * 20_001, "limit"), ("\udcff", "UTF-8")):
+        with pytest.raises(InputError, match=expected):
+            comment(lab.project, "abc", text)
+
+
+def test_decisions_made_between_a_nights_steps_survive_it_and_an_upgrade(vision, monkeypatch):
+    project = vision.project
+    vision.write("papers/other.yaml", vision.vision_paper.replace("id: vision", "id: other"))
+    vision.check()
+    first, second = vision.column("select ticket_id from tickets")
+    steps.ingest_files(project)
+    steps.decide_tickets(project, [first], "dismissed", "Known.")
+    steps.audit_warehouse(project)
+    # A colleague's decision arrives by `git pull`.
+    pulled = {"at": datetime.now(UTC).isoformat(), "ticket_id": second, "event": "accepted"}
+    project.journal.write_text(project.journal.read_text() + json.dumps(pulled))
+    steps.decide_tickets(project, [first], "dismissed", "Well known.")
+    steps.settle_tickets(project)
+    kept = everything(vision)
+    decided = [(it["status"], it["reason"]) for it in kept[0]]
+    assert decided == [("dismissed", "Well known."), ("accepted", None)]
+
+    for module in ("tasks.ingest.project", "tasks.audit"):
+        monkeypatch.setattr(f"{module}.rules_digest", lambda: "the next release")
+    vision.check()
+    assert everything(vision) == kept

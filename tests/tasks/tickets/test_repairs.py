@@ -1,0 +1,299 @@
+import shutil
+import stat
+import sys
+from io import StringIO
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from tasks.project.problems import InputError
+from tasks.snapshot import current_snapshot
+from tasks.tickets import repairs
+
+FRONT = "---\ntitle: A note\nversion: 1\n{}---\n\n"
+SPREAD = {"76.1 ": "76.1±9", "78.4 ": "78.4±9", "split: test": "split: test\n    runs: 3"}
+UNCONFOUNDED = {"augment: mixup": "augment: crop"}
+MISCOUNTED = UNCONFOUNDED | {'"+2.3"': '"+3.2"'}
+
+# For each note: changes to the paper file, how it is stated there, and the note's body.
+CLAIMS = {
+    "bare": ({}, "{doc: bare, quote: 2.3 points}", "It is worth 2.3 points."),
+    "measured": ({}, "[{doc: measured, quote: 2.3 points}]", "It is worth 2.3 points."),
+    "two": (SPREAD, "[{doc: two, quote: 2.3 points, caveat: mind}]", "It is worth 2.3 points."),
+    "number": (
+        MISCOUNTED,
+        "[{doc: number, quote: 3.2 points}]",
+        "In Section 3.2 it gains **3.2**\npoints, and 13.2 points.\n"
+        "<!-- 3.2 points -->\n3.2 points!",
+    ),
+    "quoted": (MISCOUNTED, "[{doc: quoted, quote: 3.2 points}]", 'It says "we gain 3.2 points".'),
+    "sign": (
+        UNCONFOUNDED | {'"+2.3"': '"-3.2"'},
+        "[{doc: sign, quote: 3.2 points}]",
+        "It loses 3.2 points.",
+    ),
+}
+NOTES = {
+    "LIT-001": ("first_author: Zhai\npublished: 2019-01-05\nkeywords: [prenorm]\n", "Nothing."),
+    "LIT-002": ("published: 2019-06-05\nkeywords: [pre-ln]\n", "Zhai et al. (2019), LIT-001."),
+    "LIT-003": ("published: 2021-01-05\n", "Dehghani et al. (2019), LIT-001."),
+    "LIT-004": (
+        "published: 2021-01-05\n",
+        "| | top-1 |\n|-|-|\n| Baseline | 76.1 |\n| Ours | 87.4 |\n",
+    ),
+}
+PRACTICE = (
+    "---\ntitle: Use PreNorm\nsource: LIT-003\nintroduced_by: LIT-003\n---\n## Source\n\nLIT-003.\n"
+)
+
+
+def write_paper(lab, name, changes, ending):
+    text = lab.vision_paper.replace("id: vision", f"id: {name}").replace("imagenet", name)
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    lab.write(f"papers/{name}.yaml", text + ending)
+
+
+def offered(lab, ticket_id):
+    with current_snapshot(lab.project) as reader:
+        return repairs.choices(lab.project, reader, ticket_id)
+
+
+def files(lab):
+    folders = (lab.root / "record", lab.root / "papers")
+    paths = [path for folder in folders for path in folder.rglob("*")]
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def front_matter(path):
+    return yaml.safe_load(path.read_text(encoding="utf-8").split("---\n")[1])
+
+
+@pytest.fixture(scope="module")
+def repaired(new_lab):
+    """A project with a fault of each kind, after one repair of each note and the next check."""
+    lab = new_lab()
+    for name, (changes, stated_in, body) in CLAIMS.items():
+        write_paper(lab, name, changes, f"    stated_in: {stated_in}\n")
+        lab.write(f"record/{name}.md", FRONT.format("") * (name != "bare") + body)
+    write_paper(lab, "copied", UNCONFOUNDED, "record: LIT-004\n")
+    for name, (fields, body) in NOTES.items():
+        lab.write(f"record/{name}.md", FRONT.format(fields) + body)
+    lab.write("record/SOTA-001.md", PRACTICE)
+    arms = "arms: {A: {backbone: resnet, augment: mixup}, B: {backbone: convnext, augment: crop}}"
+    lab.write("studies/s.yaml", lab.vision_study.replace("vision", "measured") + arms)
+    low, high = [70, 70.1, 70.3], [80, 80.2, 80.3]
+    lab.measure({"Baseline": low, "A": low, "B": high, "Ours": high})
+    assert lab.check() == ""
+
+    choices, applied = {}, set()
+    for ticket in lab.rows("from tickets order by check_name"):
+        if (name := ticket["document"]) not in choices:
+            choices[name] = offered(lab, ticket["ticket_id"])
+            choice = choices[name][-1 if name == "SOTA-001" else 0]
+            repairs.apply(lab.project, ticket["ticket_id"], choice.number, choice.token)
+            applied.add(ticket["ticket_id"])
+    before = set(lab.column("select ticket_id from tickets"))
+    assert lab.check() == ""
+
+    def note(name):
+        return " ".join((lab.root / f"record/{name}.md").read_text().split("---\n")[-1].split())
+
+    def stated_in(name):
+        paper = yaml.safe_load((lab.root / f"papers/{name}.yaml").read_text())
+        return paper["claims"][0]["stated_in"]
+
+    return SimpleNamespace(
+        lab=lab, choices=choices, applied=applied, before=before, note=note, stated_in=stated_in
+    )
+
+
+def test_each_repair_resolves_its_own_ticket_and_opens_none(repaired):
+    tickets = repaired.lab.rows("from tickets")
+    assert {it["ticket_id"] for it in tickets} == repaired.before
+    assert {it["ticket_id"] for it in tickets if it["status"] == "resolved"} == repaired.applied
+    assert repaired.choices.keys() == {*CLAIMS, "LIT-001", "LIT-004", "SOTA-001"}
+    events = repaired.lab.column("select ticket_id from ticket_events where event = 'applied'")
+    assert sorted(events) == sorted(repaired.applied)
+    fragments = (repaired.lab.root / "record/changelog.d").iterdir()
+    assert [it.read_text()[:13] for it in fragments] == ["### Fixed\n\n- "] * len(events)
+
+
+def test_a_caveat_answers_its_own_check_alone(repaired):
+    assert repaired.note("bare").startswith(
+        'It is worth 2.3 points. Caveat on "2.3 points": the comparison changes two things at '
+        "once, backbone (resnet → convnext) and augment (crop → mixup)."
+    )
+    caveat = {"confounded_comparison": "changes two things at once"}
+    assert repaired.stated_in("bare")["caveat"] == caveat
+    assert repaired.stated_in("two")[0]["caveat"] == caveat | {"within_noise": "mind"}
+    still_open = "select check_name from tickets where status = 'open'"
+    assert repaired.lab.column(still_open) == ["within_noise"]
+
+
+def test_only_conclusive_measurements_go_into_a_patch_with_their_scale(repaired):
+    _, measured = repaired.note("measured").split("at reduced scale")
+    assert "backbone" in measured
+    assert "augment" not in measured
+
+
+def test_a_wrong_number_is_replaced_wherever_it_is_the_claims(repaired):
+    assert repaired.note("number") == (
+        "In Section 3.2 it gains **2.3** points, and 13.2 points. <!-- 3.2 points --> 2.3 points!"
+    )
+    (statement,) = repaired.stated_in("number")
+    assert (statement["quote"], [*statement["caveat"]]) == ("2.3 points", ["arithmetic_mismatch"])
+    fields = front_matter(repaired.lab.root / "record/number.md")
+    assert (fields["version"], [it["version"] for it in fields["history"]]) == (2, [2])
+    assert '"3.2 points"' in fields["history"][0]["note"]
+    assert repaired.note("LIT-004").endswith("| Ours | 78.4 |")
+
+
+@pytest.mark.parametrize("name", ["quoted", "sign"])
+def test_a_number_that_cannot_be_swapped_truthfully_gets_a_caveat(repaired, name):
+    assert repaired.note(name).startswith(f"{CLAIMS[name][2]} Caveat on")
+    assert repaired.note(name).endswith("2.3.")
+
+
+def test_an_origin_is_a_choice_and_claims_no_search_that_was_not_made(repaired):
+    first, second, _ = repaired.choices["SOTA-001"]
+    assert "+introduced_by: LIT-001\n" in first.diff
+    assert "LIT-001 is earlier still" in second.label
+    path = repaired.lab.root / "record/SOTA-001.md"
+    assert "is recorded.\nintroduced_by: []\n" in path.read_text()
+    assert "# No origin is named. Searched: the titles, keywords" in path.read_text()
+    assert "`introduced_by` was LIT-003" in front_matter(path)["history"][0]["note"]
+    assert repaired.note("SOTA-001").startswith("## Source LIT-003. `introduced_by` is empty")
+
+
+def test_either_first_author_can_be_chosen_throughout(repaired):
+    assert front_matter(repaired.lab.root / "record/LIT-001.md")["first_author"] == "Dehghani"
+    assert repaired.note("LIT-002") == "Dehghani et al. (2019), LIT-001."
+    _, other = repaired.choices["LIT-001"]
+    assert "+Zhai et al. (2019), LIT-001." in other.diff
+    assert other.diff.count("--- a/") == 1
+
+
+@pytest.fixture(scope="module")
+def linked(new_lab):
+    """One ticket, whose note is a link to a file saved on Windows."""
+    lab = new_lab()
+    write_paper(lab, "vision", {}, "    stated_in: [{doc: LIT-1, quote: 2.3 points}]\n")
+    lab.note = lab.root / "elsewhere.md"
+    lab.note.write_bytes(b"\xef\xbb\xbf---\r\nversion: 1\r\n---\r\nIt is worth 2.3 points.")
+    lab.note.chmod(0o640)
+    (lab.root / "record/LIT-1.md").symlink_to(lab.note)
+    lab.check()
+    (lab.ticket_id,) = lab.column("select ticket_id from tickets")
+    return lab
+
+
+@pytest.fixture
+def untouched(linked):
+    before = files(linked), linked.project.journal.read_bytes()
+    yield linked
+    assert (files(linked), linked.project.journal.read_bytes()) == before
+
+
+def answer(monkeypatch, typed):
+    terminal = StringIO(typed)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", terminal)
+
+
+def test_nothing_is_written_unasked(untouched, monkeypatch):
+    ticket_id = untouched.ticket_id
+    assert "+version: 2\n" in untouched.command("tickets", "show", ticket_id).out
+    monkeypatch.setattr(sys, "stdin", StringIO("y\n"))
+    piped = untouched.command("tickets", "apply", ticket_id)
+    assert (piped.status, "+version: 2\n" in piped.out, "--yes" in piped.err) == (2, True, True)
+    assert "no choice 0" in untouched.command("tickets", "apply", ticket_id, "--choice", "0").err
+    with pytest.raises(InputError, match="no longer the one that was shown"):
+        repairs.apply(untouched.project, ticket_id, 1, "another")
+    answer(monkeypatch, "\n")
+    assert untouched.command("tickets", "apply", ticket_id).status == 1
+
+
+@pytest.mark.parametrize("name", ["elsewhere.md", "papers/vision.yaml"])
+def test_a_file_that_has_changed_is_refused(untouched, name):
+    path, (choice,) = untouched.root / name, offered(untouched, untouched.ticket_id)
+    content = path.read_bytes()
+    path.write_bytes(content + b"\n")
+    with pytest.raises(InputError, match="has changed since the finding"):
+        repairs.apply(untouched.project, untouched.ticket_id, 1, choice.token)
+    assert "No patch now" in untouched.command("tickets", "show", untouched.ticket_id).out
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("failing", ["vision.yaml", "tickets.jsonl"])
+def test_all_files_are_written_or_none(untouched, monkeypatch, failing):
+    replace = Path.replace
+
+    def disk_full(source, target):
+        if target.name == failing:
+            raise OSError(28, "No space left on device")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", disk_full)
+    failed = untouched.command("tickets", "apply", untouched.ticket_id, "--yes")
+    assert failed.status
+    assert "No space left" in failed.err
+
+
+def test_a_ticket_is_repaired_once_and_only_while_it_is_open(linked, monkeypatch):
+    def apply(*flags):
+        return linked.command("tickets", "apply", linked.ticket_id, *flags)
+
+    linked.command("tickets", "dismiss", linked.ticket_id, "--reason", "Known.")
+    assert "is dismissed" in apply("--yes").err
+    linked.command("tickets", "accept", linked.ticket_id)
+    answer(monkeypatch, "y\n")
+    assert "Wrote record/LIT-1.md" in apply().out
+    content = linked.note.read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf---\r\nversion: 2\r\nhistory:\r\n")
+    assert (content.count(b"\n"), content[-1:]) == (content.count(b"\r\n"), b".")
+    assert (linked.root / "record/LIT-1.md").is_symlink()
+    assert stat.S_IMODE(linked.note.stat().st_mode) == 0o640
+    assert "already applied" in apply("--yes").err
+    linked.check()
+    assert "is resolved" in apply("--yes").err
+    assert linked.note.read_bytes() == content
+
+
+def test_the_curators_own_repairs_are_among_the_choices(lab, shared):
+    record = lab.root / "record"
+    for layer in ("current", "before"):
+        shutil.copytree(
+            shared / "record" / layer, record, dirs_exist_ok=True, copy_function=shutil.copyfile
+        )
+    (record / "literature.d/LIT-640.md").unlink()
+    lab.check()
+    query = "select document, ticket_id from tickets where check_name = 'anachronistic_origin'"
+    tickets = {it["document"]: it["ticket_id"] for it in lab.rows(query)}
+    before = lab.column("select ticket_id from tickets")
+    assert "--choice" in lab.command("tickets", "apply", tickets["SOTA-032"], "--yes").err
+
+    for name, wanted, old in (
+        ("SOTA-192", "LIT-tmp5bev1", "LIT-088"),
+        ("SOTA-032", "empty", "LIT-114"),
+    ):
+        (shown,) = lab.command("tickets", "show", tickets[name], "--format", "json").json
+        number = next(it["number"] for it in shown["choices"] if wanted in it["label"])
+        lab.command("tickets", "apply", tickets[name], "--choice", str(number), "--yes")
+        ours, theirs, earlier = (
+            front_matter(folder / f"practices.d/{name}.md")
+            for folder in (record, shared / "record/current", shared / "record/before")
+        )
+        chosen = [it.replace("LIT-640", "LIT-tmp5bev1") for it in theirs["introduced_by"]]
+        entry = ours["history"][-1]
+        history = [*earlier["history"], entry]
+        assert ours == earlier | {"introduced_by": chosen, "version": 5, "history": history}
+        assert ([*entry], entry["version"]) == (["version", "date", "note"], 5)
+        assert old in entry["note"]
+    lab.check()
+    assert lab.column("select ticket_id from tickets") == before
+    assert {*lab.column("select ticket_id from tickets where status = 'resolved'")} == {
+        *tickets.values()
+    }
