@@ -1,6 +1,7 @@
 """Sets a process up for its device, and moves batches there."""
 
 import ctypes
+import mmap
 import os
 import platform
 from collections.abc import Callable
@@ -22,6 +23,7 @@ Tensors = tuple[Tensor | None, Tensor, Tensor]
 """A batch's source, inputs and labels."""
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_HUGE_HEAP_BYTES = 2**30
 
 
 def prepare(name: str) -> torch.device:
@@ -48,6 +50,16 @@ def _keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        _ask_for_huge_pages(libc)
+
+
+def _ask_for_huge_pages(libc: ctypes.CDLL) -> None:
+    """With small pages, a matmul's strides miss the TLB. What is never touched takes no memory."""
+    libc.malloc.restype = ctypes.c_void_p
+    if block := libc.malloc(ctypes.c_size_t(_HUGE_HEAP_BYTES)):
+        start = ctypes.c_void_p(block - block % mmap.PAGESIZE)
+        libc.madvise(start, ctypes.c_size_t(_HUGE_HEAP_BYTES), mmap.MADV_HUGEPAGE)
+        libc.free(ctypes.c_void_p(block))
 
 
 def describe(device: torch.device) -> str:
