@@ -81,7 +81,7 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
         total += f" about {_span(wall)} on this machine"
         total += ", so some will wait for another night." if wall > settings.budget else "."
     say(total, style="bold")
-    say("Where a verdict is then inconclusive, the night goes on to its next look.", style="dim")
+    say("While a verdict is inconclusive and `seeds` allows, the night then goes on.", style="dim")
 
 
 def _cost(runs: Sequence["PlannedRun"]) -> str:

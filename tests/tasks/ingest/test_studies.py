@@ -49,7 +49,8 @@ def run_ids(lab, text):
 
 def test_arms_come_from_the_claim_and_extra_ones_inherit_what_its_arms_share(starter):
     extra = "arms:\n  - {norm: LN, attention: scaled_dot}\n  - {norm: LN, attention: QK-Norm}"
-    arms = {arm["arm"]: arm["factors"] for arm in rows(starter, STUDY + extra)["study_arms"]}
+    study = f"{STUDY}separate: false\n{extra}"
+    arms = {arm["arm"]: arm["factors"] for arm in rows(starter, study)["study_arms"]}
     shared = {"placement": "pre", "fixnorm": "true"}
     assert arms == {
         "Nguyen and Salazar": shared | {"norm": "scalenorm", "attention": "scaled_dot"},
@@ -61,7 +62,7 @@ def test_arms_come_from_the_claim_and_extra_ones_inherit_what_its_arms_share(sta
 
 def test_a_run_is_what_it_computes_and_not_how_it_was_asked_for(starter, monkeypatch):
     ids = run_ids(starter, STUDY)
-    assert len(ids) == 6
+    assert len(ids) == 12
     respelled = STUDY.replace("id: s", "id: t").replace("32", "32.0, heads: 4, placement: PreNorm")
     assert run_ids(starter, respelled) == ids
     assert run_ids(starter, STUDY + "seeds: 5") > ids
@@ -91,7 +92,7 @@ def test_a_commands_runs_go_stale_with_its_script_but_not_with_its_log(starter):
         ("width: 32", "widht: 32", "s.yaml:4: config.widht: .*did you mean width"),
         ("width: 32", "steps: many", "config.steps: It must be a number"),
         ("qknorm-average", "qknorm-averge", r's.yaml:2: tests\[0\]: .*"henry2020/qknorm-average"'),
-        ("henry2020/qknorm-average", "zhang2019/time-saved", "cannot test a range claim"),
+        ("henry2020/qknorm-average", "zhang2019/time-saved", "sets framework to tensorflow"),
         ("henry2020/qknorm-average", "unclear/same", "have the same known factors"),
         (
             "henry2020/qknorm-average",
@@ -115,5 +116,5 @@ def test_a_study_that_cannot_test_its_claim_is_refused(starter, old, new, expect
 
 def test_run_ids_are_those_that_users_results_are_stored_under(starter):
     """If this fails, an upgrade would train every stored run again."""
-    first_seeds = {run.arm: run.run_id for run in starter.plan() if run.seed == 1}
+    first_seeds = {run.arm: run.run_id for run in starter.unrun() if run.seed == 1}
     assert first_seeds["PreNorm"] == "1609924980e8ed72"

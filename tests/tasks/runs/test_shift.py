@@ -29,7 +29,7 @@ def runs_of(lab, script, study=""):
     lab.write(
         "studies/s.yaml", f"id: s\narms: [{{depth: 2, wide: yes}}]\ntrainer: {trainer}\n{study}"
     )
-    return lab.plan()
+    return lab.unrun()
 
 
 def shift(lab, budget=60, cards=(), watcher=None, **devices):
