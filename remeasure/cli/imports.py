@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from warehouse.reader import Reader
 
 _MOST_LISTED = 10
-_VERDICTS = """
-    with studies as (select study_id from measured where imported_in = $1)
+_STUDIES = "select distinct study_id from measured where imported_in = $1"
+_VERDICTS = f"""
+    with studies as ({_STUDIES})
     select 'Cells' as what, verdict, count(*) as count from reported_vs_measured
     where study_id in (from studies) group by all
     union all
@@ -80,12 +81,18 @@ def _print_summary(imported: "Imported") -> None:
     if imported.left_out:
         reasons = (f"{counted(count, 'row')} {why}" for why, count in imported.left_out.items())
         say(f"Left out: {', '.join(reasons)}.", style="yellow")
-    if unread := imported.unread:
-        more = f" and {len(unread) - _MOST_LISTED:,} more" * (len(unread) > _MOST_LISTED)
-        say(f"Columns not read: {', '.join(unread[:_MOST_LISTED])}{more}.", style="dim")
+    if imported.unread:
+        say(f"Columns not read: {_listed(imported.unread)}.", style="dim")
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
+    return ", ".join(names[:_MOST_LISTED]) + more
 
 
 def _print_verdicts(reader: "Reader", stored_in: str | None) -> None:
+    if studies := reader.values(f"{_STUDIES} order by study_id", stored_in):
+        say(f"Studies: {_listed(studies)}.")
     for what, rows in reader.grouped("what", _VERDICTS, stored_in).items():
         say(f"{what}: ", ", ".join(f"{it['count']:,} {it['verdict']}" for it in rows), ".")
     query = "from coverage where check_name = 'imports' limit ?"

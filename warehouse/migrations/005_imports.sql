@@ -30,7 +30,8 @@ create table internal.imported_values (
     line integer
 );
 
--- Imported arms whose factors may not say all in which they differ from the others.
+-- Imported arms that no factorial takes in: their factors may not say all in which they differ,
+-- or their study has too many.
 create table internal.undescribed_arms (
     source_id varchar not null,
     study_id varchar not null,

@@ -62,8 +62,3 @@ class CellFinder:
                 raise FieldError(level, f"{'/'.join(place)} {lack}. {fix}")
             place, cells = (*place, label), choices.cells[label]
         return cells[0]
-
-
-def default_study(cell: Row) -> str:
-    """A column's rows are what a table compares."""
-    return "/".join(filter(None, (cell["paper_id"], cell["table_id"], cell["column_label"])))

@@ -71,9 +71,9 @@ def read_value(text: str) -> float | None:
     return float(cell.value)
 
 
-def read_seconds(text: str) -> float:
-    seconds = float(text) if _PLAIN_NUMBER.fullmatch(text) else parse_duration(text)
-    if not 0 <= seconds < math.inf:
+def read_seconds(text: str) -> float | None:
+    seconds = parse_duration(text) if text[-1].isalpha() else read_value(text)
+    if seconds is not None and not 0 <= seconds < math.inf:
         raise ValueError(f'"{text}" is no length of time.')
     return seconds
 
@@ -92,6 +92,7 @@ def read_settings(text: str) -> dict[str, str]:
     """A JSON object, or `a=b, c=d` with commas or semicolons, colons, braces or quotes."""
     try:
         content = json.loads(text, parse_float=str, parse_int=str)
+        json.dumps(content, ensure_ascii=False).encode()  # Half of a \u pair is no text.
     except (ValueError, RecursionError):
         content = None
     if isinstance(content, dict):

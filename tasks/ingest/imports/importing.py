@@ -10,7 +10,7 @@ from tasks.ingest.imports.fields import FieldError
 from tasks.ingest.imports.ledger import Ledger
 from tasks.ingest.imports.records import Records, read_records
 from tasks.ingest.imports.rows import RowReader
-from tasks.ingest.imports.stored import MAX_STORED_BYTES, Heading, extract_import, stored_form
+from tasks.ingest.imports.stored import MAX_STORED_BYTES, Heading, stored_form
 from tasks.ingest.imports.targets import Targets
 from tasks.ingest.imports.values import ImportedValue
 from tasks.ingest.project import ingest, problems
@@ -90,9 +90,5 @@ def _store(project: Project, reader: Reader, file: str, values: list[ImportedVal
     path, text = stored_form(project, heading, values)
     if len(text) > MAX_STORED_BYTES:
         raise InputError(Problem("Its values are too long to keep in one file. Split it.", file))
-    try:
-        extract_import(text, file)
-    except InputError:
-        raise InputError(Problem("It holds text that is not valid Unicode.", file)) from None
     replace_text(path, text)
     return project.relative(path)

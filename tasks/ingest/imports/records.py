@@ -110,7 +110,11 @@ def _objects(text: str, name: str) -> Iterator[Record]:
             content, end = decoder.raw_decode(text, gap.end())
             if not isinstance(content, dict):
                 raise ValueError('Give one object a line, as in {"seed": 1, "value": 24.1}.')
+            if "\\u" in text[counted:end]:
+                json.dumps(content, ensure_ascii=False).encode()
             yield Record(line, dict(_flattened(content)))
+        except UnicodeEncodeError:
+            raise InputError(Problem("It has half of a \\u pair. Retype it.", name, line)) from None
         except (json.JSONDecodeError, RecursionError) as error:
             why = getattr(error, "msg", "It is nested too deeply")
             fix = pasting_fault(text) or "Give one object a line, with text in double quotes."

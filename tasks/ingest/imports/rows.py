@@ -9,7 +9,7 @@ from typing import TypeVar, get_args
 
 from quality.gates import FLOAT_SLACK
 from tasks.ingest.imports import fields
-from tasks.ingest.imports.cells import CellFinder, default_study
+from tasks.ingest.imports.cells import CellFinder
 from tasks.ingest.imports.columns import Columns
 from tasks.ingest.imports.fields import NO_RESULTS, RESULTS, FieldError
 from tasks.ingest.imports.records import Record
@@ -153,9 +153,8 @@ class RowReader:
             message = f"{cell['cell_id']} is worked out from other cells. Import runs of those."
             raise FieldError("column", message)
         run.cell_id, run.arm = cell["cell_id"], cell["row_label"]
-        if not run.study or run.study.partition("/")[0] == cell["paper_id"]:
-            run.study = default_study(cell) if cell["table_id"] else cell["cell_id"]
-        if study := self._targets.studies.get(run.study):
+        run.study = run.study or cell["cell_id"]
+        if study := self._targets.studies.get(self._targets.study_named(run.study)):
             link = study.cells.get(cell["cell_id"])
             if not link or not (link["claimed"] or cell["dataset"]):
                 message = f"{study.source_id} does not rerun {run.cell_id}. Leave the study out."

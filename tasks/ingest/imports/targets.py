@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tasks.ingest.imports.values import ImportedValue, SettingsKey, key_of, settings_key
+from tasks.project.levels import name_key
 from tasks.project.vocabulary import Spellings, Vocabulary
 from warehouse.reader import Reader, Row
 
-CELL_COLUMNS = """
+_CELL_COLUMNS = """
     cell_id, paper_id, table_id, row_label, column_label, position, factors, described, derived,
     metric, dataset, split, scoring
 """
@@ -49,10 +50,19 @@ class Targets:
         self._systems: dict[SettingsKey, dict[str, str]] = {}
         self._metrics: dict[str, str] = {}
         self.studies = {it["study_id"]: self._study_file(it) for it in reader.rows(_STUDY_FILES)}
+        self._study_names: dict[str, str] = {name: name for name in self.studies}
+        self._studies_by_key = {name_key(name): name for name in sorted(self.studies)}
+
+    def study_named(self, typed: str) -> str:
+        """A study file's id or an earlier row's name, whatever its case, spaces and hyphens."""
+        if typed not in self._study_names:
+            key = name_key(typed)
+            self._study_names[typed] = self._studies_by_key.setdefault(key, typed)
+        return self._study_names[typed]
 
     def cells_of(self, paper_id: str) -> dict[str, Row]:
         if paper_id not in self._papers:
-            query = f"select {CELL_COLUMNS} from internal.cells where paper_id = ? and annotated"
+            query = f"select {_CELL_COLUMNS} from internal.cells where paper_id = ? and annotated"
             cells = self.reader.rows(f"{query} order by position", paper_id)
             self._papers[paper_id] = {cell["cell_id"]: cell for cell in cells}
         return self._papers[paper_id]
@@ -65,8 +75,13 @@ class Targets:
 
         What was filled in when it was stored stays, since that is what the run measured.
         """
+        if "/" not in value.study:
+            value.study = self.study_named(value.study)
         study, cell = self.studies.get(value.study), self.cell(value.cell_id)
         if cell:
+            if cell["table_id"] and value.study.startswith(f"{cell['paper_id']}/"):
+                # A column's rows are what a table compares.
+                value.study = f"{cell['paper_id']}/{cell['table_id']}/{cell['column_label']}"
             value.factors = cell["factors"]
             for name in value.inherited:
                 # A reduced study has data of its own.

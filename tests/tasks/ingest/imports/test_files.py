@@ -121,50 +121,67 @@ def test_only_a_whole_word_of_a_metric_is_a_split():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("header", "faults"),
     [
         (
-            CELL + "visoin,main,Ours,top-1,1,78,full",
-            ':2: paper: No loaded paper has the id "visoin"',
+            CELL,
+            {
+                "vision,main,Ours,top-1,1,78,full": None,
+                "visoin,main,Ours,top-1,1,78,full": 'paper: No loaded paper has the id "visoin"',
+                "vision,main,Our,top-1,1,78,full": 'has no row "Our". Did you mean "Ours"?',
+                "vision,main,- Ours,top-1,1,78,full": 'has no row "- Ours"',
+                "vision,,Ours,,2,780,full": "value: 780 is outside the range of accuracy",
+                "vision,,Ours,,1,78,ful": 'scale: There is no scale "ful". Did you mean "full"?',
+                "vision,,Ours,,1.5,78,full": "seed: A seed is a whole number",
+                "vision,,Ours,,1,,full": "value: It is empty. Write nan",
+                "vision,,Ours,,1,78 ± 0.2,full": "is a mean",
+                "vision,,Ours,,1,79,full": "79 accuracy here, and 78 accuracy on line 2",
+            },
         ),
-        (CELL + "vision,main,Our,top-1,1,78,full", 'has no row "Our". Did you mean "Ours"?'),
-        (CELL + "vision,main,- Ours,top-1,1,78,full", 'has no row "- Ours"'),
         (
-            CELL + "vision,main,Ours,,1,78,full\nvision,,Ours,,2,780,full",
-            ":3: value: 780 is outside",
+            STUDY,
+            {
+                "s,a=b,loss,1,2,full,": None,
+                "s,a=b,loss,2,2,full,diverge": 'no status "diverge". Did you mean "diverged"?',
+                "s,a=b c=d,loss,1,2,full,": "factors: Write",
+                "s,,loss,1,2,full,": "--factor COLUMN",
+                "s,a=b,,1,2,full,": "metric: Name the metric",
+                "s,a=b,,1,,full,diverged": "diverged here, and 2 loss on line 2",
+                "rerun,backbon=x;augment=y,loss,1,2,full,": 'Did you mean "backbone"?',
+                "rerun,backbone=resnet,loss,1,2,full,": "studies/s.yaml differ in augment",
+            },
         ),
-        (
-            CELL + "vision,main,Ours,,1,78,ful",
-            'scale: There is no scale "ful". Did you mean "full"?',
-        ),
-        (CELL + "vision,main,Ours,,1.5,78,full", "seed: A seed is a whole number"),
-        (CELL + "vision,main,Ours,,1,,full", "value: It is empty. Write nan"),
-        (CELL + "vision,main,Ours,,1,78 ± 0.2,full", "is a mean"),
+    ],
+    ids=["cells", "studies"],
+)
+def test_each_faulty_row_is_named_and_the_sound_one_is_not_stored(project, store, header, faults):
+    with pytest.raises(InputError) as refused:
+        store("bad.csv", header + "\n".join(faults))
+    *messages, _ = str(refused.value).splitlines()
+    expected = list(faults.values())[1:]
+    for line, (message, part) in enumerate(zip(messages, expected, strict=True), 3):
+        assert message.startswith(f"bad.csv:{line}: ")
+        assert part in message
+    assert not project.project.results.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
         (CELL + "vision,main,Ours,,1,78,4,full", ":2: This line has 8 fields"),
-        (CELL + "vision,,Ours,,1,78,full\nvision,,Ours,,1,79,full", "78 accuracy on line 2"),
         (CELL.replace("seed", "seeds") + "vision,,Ours,,1,78,full", 'seed. Is it "seeds"?'),
         ("paper,row,seed,value\nvision,Ours,1,78", "--set scale=reduced"),
-        (
-            "paper,row,seed,seed,value,scale\nvision,Ours,1,2,78,full",
-            'Two columns are headed "seed"',
-        ),
+        ("paper,row,seed,seed,value,scale\nvision,Ours,1,2,78,full", 'are headed "seed"'),
         (CELL, "It has no rows"),
-        (STUDY + "s,a=b,loss,1,2,full,diverge", 'no status "diverge". Did you mean "diverged"?'),
-        (STUDY + "s,a=b c=d,loss,1,2,full,", "factors: Write"),
-        (STUDY + "s,,loss,1,2,full,", "--factor COLUMN"),
-        (STUDY + "s,a=b,,1,2,full,", "metric: Name the metric"),
-        (STUDY + "s,a=b,loss,1,2,full,\ns,a=b,,1,,full,diverged", "diverged here, and 2 loss on"),
-        (STUDY + "rerun,backbon=x;augment=y,loss,1,2,full,", 'Did you mean "backbone"?'),
-        (STUDY + "rerun,backbone=resnet,loss,1,2,full,", "studies/s.yaml differ in augment"),
         ('{"seed": 1}\n\n{"seed": 2,}', "bad.jsonl:3: This is not JSON"),
+        ('{"study": "\\ud800"}', "half of a"),
         ('{"seed": 1, "seed": 2}', 'gives "seed" twice'),
     ],
 )
-def test_a_fault_is_named_and_nothing_is_stored(project, store, text, expected):
+def test_a_faulty_file_is_named(store, text, expected):
     with pytest.raises(InputError) as refused:
         store("bad.jsonl" if text[0] == "{" else "bad.csv", text)
     assert expected in str(refused.value)
-    assert not project.project.results.exists()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from tasks.ingest.imports.columns import Flags
+from tasks.ingest.imports.importing import import_file
 from warehouse.writer import writing
 
 PAPER = """\
@@ -103,6 +105,12 @@ ROWS = [
     *cell("cifar", "Large", 93, "wide"),
     *cell("LN + Magic", "one", 80, "vague"),
     *cell("RMSNorm", "one", 82, "vague"),
+    *cell("RMSNorm", "one", 0.84, "vague", seeds=[9]),
+    *(
+        row
+        for n in range(129)
+        for row in seeds_of(n, [1], study="sweep", factors={"n": n}, metric="x")
+    ),
     *(
         row
         for placement, gain in (("Post-LN", 0), ("Pre-LN", 2))
@@ -132,6 +140,11 @@ def stored(lab):
 
 def import_rows(lab, rows, name="runs.jsonl"):
     return lab.command("import-runs", str(lab.write(name, jsonl(rows))))
+
+
+def store_only(lab, path):
+    """With no audit, which takes a second."""
+    return import_file(lab.project, path, path.name, Flags())
 
 
 @pytest.fixture(scope="module")
@@ -190,11 +203,17 @@ def test_a_claim_is_judged_wherever_both_of_its_arms_were_imported(imported):
     }
 
 
-def test_one_column_is_not_taken_for_a_mean_over_columns(imported):
-    assert imported.column("select subject from coverage where check_name = 'imports'") == [
-        "lee/mean"
-    ]
-    assert "each needs its own `dataset`" in imported.finished.out
+def test_what_is_doubtful_or_not_judged_is_said(imported):
+    rows = imported.rows("from coverage where check_name = 'imports'")
+    expected = {
+        "lee/mean": "each needs its own `dataset`",
+        "lee/vague/one/RMSNorm": "a fraction among percentages",
+        "sweep": "over 128 arms",
+    }
+    assert [it["subject"] for it in rows] == list(expected)
+    for row in rows:
+        assert expected[row["subject"]] in row["detail"]
+        assert row["detail"] in imported.finished.out
 
 
 def test_only_fully_described_arms_form_a_factorial(imported):
@@ -243,10 +262,11 @@ def test_importing_again_or_deleting_the_cache_changes_nothing(clone):
 
 def test_the_measured_view_imports_into_this_project_or_another(clone, new_lab):
     path = clone.write("all.csv", clone.command("sql", "from measured", "--format", "csv").out)
-    assert "Nothing new" in clone.command("import-runs", str(path)).out
+    assert store_only(clone, path).stored_in is None
     other = new_lab()
-    assert other.command("import-runs", str(path)).status == 0
+    assert store_only(other, path).values == len(ROWS) - 1
     other.write("papers/lee.yaml", PAPER)
+    assert store_only(other, path).stored_in is None
     assert other.check() == ""
     assert views(other) | {"measured": []} == views(clone) | {"measured": []}
     values = "select study_id, arm, seed, metric, value, status from measured order by all"
@@ -265,8 +285,7 @@ def test_a_contradiction_names_both_values_and_how_to_withdraw_one(clone):
     assert stored(clone) == before
 
     path.unlink()
-    assert import_rows(clone, rows).status == 0
-    assert len(clone.rows("from measured")) == 4
+    assert store_only(clone, clone.root / "new.jsonl").values == 4
 
 
 def test_a_crash_while_storing_leaves_nothing_to_load(clone, monkeypatch):
@@ -279,13 +298,6 @@ def test_a_crash_while_storing_leaves_nothing_to_load(clone, monkeypatch):
         assert import_rows(clone, cell(PRE, "he-en", 28)).status == 1
     assert clone.check() == ""
     assert views(clone) == before
-
-
-def test_later_seeds_come_after_those_already_judged(clone):
-    overlapping = [*cell(POST, "en-vi", 30), *cell(POST, "en-vi", 40, seeds=[1])]
-    assert "Imported 1 value of 1 run" in import_rows(clone, overlapping).out
-    query = "select measured from reported_vs_measured where cell_id = ?"
-    assert clone.column(query, f"lee/main/{POST}/en-vi") == [pytest.approx(30)]
 
 
 def test_when_the_paper_changes_nothing_is_lost_and_coverage_says_so(clone):
@@ -304,21 +316,22 @@ def test_when_the_paper_changes_nothing_is_lost_and_coverage_says_so(clone):
     assert clone.rows("from reported_vs_measured where verdict = 'not_reproduced'") == []
 
 
-def test_files_that_a_merge_brings_together_count_once(clone):
+def test_what_comes_later_by_import_or_by_a_merge_leaves_the_judged_seeds_alone(clone):
     ((path, text),) = stored(clone).items()
-    path.with_name("z.jsonl").write_bytes(text.replace(b"29.98", b"11.5"))
+    before = clone.rows("from reported_vs_measured order by cell_id")
+    path.with_name("z.jsonl").write_bytes(text.replace(b"29.98", b"11.5", 1))
     path.with_name("broken.jsonl").write_bytes(text[:-20])
-    before = views(clone)
-    assert "broken.jsonl:" in clone.check()
-    assert views(clone) == before
-    (detail,) = clone.column("select detail from coverage where subject like '%z.jsonl'")
-    assert "11.5 bleu here, and 29.98 bleu in results/imports/" in detail
+    later = import_rows(clone, [*cell(POST, "en-vi", 30), *cell(POST, "en-vi", 40, seeds=[1])])
+    assert "Imported 1 value of 1 run" in later.out
+    assert "11.5 bleu here, and 29.98 bleu in results/imports/" in later.out
+    assert "broken.jsonl:" in later.err
+    assert clone.rows("from reported_vs_measured order by cell_id") == before
 
 
 def test_rows_that_name_a_study_file_are_its_seeds(vision):
     def arm(backbone, augment, mean, **fields):
         factors = f"Backbone={backbone}; augment={augment}"
-        return seeds_of(mean, study="rerun", factors=factors, metric="acc", **fields)
+        return seeds_of(mean, study="Rerun", factors=factors, metric="acc", **fields)
 
     def untrained(name):
         return vision.column(
