@@ -7,7 +7,10 @@
 -- Thousands of claims may be about one contrast. So each contrast is looked up once, and claims
 -- meet only the worst reversal at each point of their scope.
 with questions as materialized (
-    select *, dense_rank() over (order by factors, from_levels, to_levels, metric) as contrast_id
+    select
+        *,
+        hash(json_array(metric, factors, from_levels)) as from_arm,
+        hash(json_array(metric, factors, to_levels)) as to_arm
     from internal.claim_effects
     join internal.scope_points using (subject)
 ),
@@ -15,88 +18,95 @@ with questions as materialized (
 results as materialized (
     select
         cells.rowid as id,
-        cells.* exclude (value, factors, caption),
+        cell_id, metric, dataset_key, split_key, scoring_key, factor_keys, unit, half_digit,
         maximum,
         -- A failure is worse than any number.
-        coalesce(value, if(direction = 'higher', '-inf', 'inf')::double) as value,
+        coalesce(value, if(direction = 'higher', '-inf', 'inf')::double) as score,
         (uncertainty + uncertainty_half_digit) * widest as error,
-        cell_id in (select cell_id from internal.quotes) as quoted
+        cell_id in (select cell_id from internal.quotes) as quoted,
+        hash(metric, factor_keys::varchar) as system,
+        -- Cells are compared along a column, or along a row where the systems are the columns.
+        json_array(paper_id, table_id, dataset_key, split_key, scoring_key, unit) as protocol,
+        [
+            hash(protocol || '-' || row_label),
+            if(described, hash(protocol || '|' || column_label), null)
+        ] as lines
     from internal.cells
     left join internal.metrics using (metric)
     left join internal.spreads
         on spreads.uncertainty_kind is not distinct from cells.uncertainty_kind
         and spreads.runs is not distinct from cells.runs
     where metric in (select metric from questions)
-        and described and not derived and table_id is not null and metric_origin <> 'doubtful'
+        and not derived and table_id is not null and metric_origin <> 'doubtful'
         and (digits[1] <> '+' or (status = 'fail' and direction is not null))
-        and (cells.value < minimum or cells.value > maximum) is not true
+        and (value < minimum or value > maximum) is not true
 ),
 
-named_factors as (select id, unnest(map_keys(factor_keys)) as factor from results),
+systems as materialized (
+    select *, unnest(map_keys(factor_keys)) as factor
+    from (select distinct on (system) system, metric, factor_keys from results)
+),
 
+-- Each set of credited factors is looked up by its rarest.
 factor_sets as (
     select factors, metric, arg_min(factor, uses) as factor
     from (select distinct factors, metric, unnest(factors) as factor from questions)
-    join (select factor, count(*) as uses from named_factors group by factor) using (factor)
+    join (select factor, count(*) as uses from systems group by factor) using (factor)
     group by factors, metric
 ),
 
--- Cells may be compared along a column, or along a row where the systems are the columns. Of two
--- rows for one system, the paper's own counts; if that leaves two, they differ in something unsaid.
+roles as materialized (
+    select
+        system,
+        hash(json_array(metric, factors, [factor_keys[it] for it in factors])) as arm,
+        hash(list_sort([it for it in map_entries(factor_keys) if it.key not in factors])::varchar)
+            as held_fixed
+    from systems
+    join factor_sets using (factor, metric)
+    where arm in (select unnest([from_arm, to_arm]) from questions)
+),
+
+-- Of two rows for one system, the paper's own counts. If that leaves two, they differ in something
+-- that the paper file does not say.
 arms as materialized (
-    select factors, metric, levels, setting, arg_min(id, quoted) as id
-    from (
-        select
-            id,
-            quoted,
-            factors,
-            factor_sets.metric,
-            [factor_keys[it] for it in factors] as levels,
-            md5_number([
-                paper_id, table_id, dataset_key, split_key, scoring_key, unit,
-                list_sort([it for it in map_entries(factor_keys) if it.key not in factors])::varchar,
-                unnest(['column ' || column_label, 'row ' || row_label])
-            ]::varchar) as setting
-        from named_factors
-        join factor_sets using (factor)
-        join results using (id, metric)
-    )
-    group by factors, metric, levels, setting
+    select arm, held_fixed, line, arg_min(id, quoted) as id
+    from (select id, quoted, system, unnest(lines) as line from results)
+    join roles using (system)
+    where line is not null
+    group by arm, held_fixed, line
     having count(*) = 1 or count(*) filter (not quoted) = 1
 ),
 
-arm_counts as (select factors, metric, levels, count(*) as uses from arms group by all),
+arm_counts as (select arm, count(*) as uses from arms group by arm),
 
 contrasts as materialized (
     select
-        contrast_id,
-        asked.factors,
-        asked.metric,
-        treated.uses <= base.uses as from_treatment,
-        if(from_treatment, to_levels, from_levels) as levels,
-        if(from_treatment, from_levels, to_levels) as other_levels
-    from (select distinct contrast_id, factors, metric, from_levels, to_levels from questions) as asked
-    join arm_counts as treated
-        on (treated.factors, treated.metric, treated.levels) = (asked.factors, asked.metric, to_levels)
-    join arm_counts as base
-        on (base.factors, base.metric, base.levels) = (asked.factors, asked.metric, from_levels)
+        from_arm,
+        to_arm,
+        if(treated.uses <= base.uses, to_arm, from_arm) as arm,
+        if(treated.uses <= base.uses, from_arm, to_arm) as other_arm
+    from (select distinct from_arm, to_arm from questions)
+    join arm_counts as treated on treated.arm = to_arm
+    join arm_counts as base on base.arm = from_arm
 ),
 
-rarer_arms as materialized (from contrasts join arms using (factors, metric, levels)),
+rarer_arms as materialized (from contrasts join arms using (arm)),
 
 pairs as materialized (
     select
-        contrast_id,
-        if(from_treatment, one.id, other.id) as treatment_id,
-        if(from_treatment, other.id, one.id) as baseline_id
+        from_arm,
+        to_arm,
+        if(one.arm = to_arm, one.id, other.id) as treatment_id,
+        if(one.arm = to_arm, other.id, one.id) as baseline_id
     from rarer_arms as one
-    join arms as other using (factors, metric, setting)
-    where other.levels = one.other_levels
+    join arms as other using (held_fixed, line)
+    where other.arm = one.other_arm
 ),
 
-comparisons as materialized (
+comparisons as (
     select
-        contrast_id,
+        from_arm,
+        to_arm,
         sign,
         dimensions,
         [
@@ -109,33 +119,32 @@ comparisons as materialized (
         ] as point,
         treatment.split_key as its_split,
         treatment.unit as its_unit,
-        treatment.maximum is not distinct from 100
-            and greatest(treatment.value, baseline.value) <= 1 as its_fractions,
+        least(treatment.score, baseline.score) as lower,
+        greatest(treatment.score, baseline.score) as higher,
+        treatment.maximum is not distinct from 100 as out_of_100,
+        out_of_100 and higher <= 1 as its_fractions,
         treatment.cell_id as treatment_cell,
         baseline.cell_id as baseline_cell,
-        sign * (baseline.value - treatment.value)
+        sign * (baseline.score - treatment.score)
             - coalesce(treatment.half_digit + baseline.half_digit, 0) as reversal,
-        if(isinf(reversal), reversal, reversal / abs(baseline.value)) as its_share,
-        2 * sqrt(
+        if(isinf(reversal), reversal, reversal / abs(baseline.score)) as its_share,
+        if(isinf(reversal), null, 2 * sqrt(
             coalesce(treatment.error, baseline.error) ^ 2
             + coalesce(baseline.error, treatment.error) ^ 2
-        ) as noise
+        )) as noise
     from pairs
-    join (select distinct contrast_id, sign, dimensions from questions) using (contrast_id)
+    join (select distinct from_arm, to_arm, sign, dimensions from questions)
+        using (from_arm, to_arm)
     join results as treatment on treatment.id = treatment_id
     join results as baseline on baseline.id = baseline_id
-    where (treatment.status = 'number' or baseline.status = 'number')
-        -- A fraction beside a percentage is impossible_value's to judge.
-        and not (
-            treatment.maximum is not distinct from 100
-            and least(treatment.value, baseline.value) between 1e-9 and 1
-            and greatest(treatment.value, baseline.value) between 50 * least(treatment.value, baseline.value) and 100
-        )
+    -- Two failures say nothing, and a fraction beside a percentage is for impossible_value.
+    where not isnan(reversal)
+        and not (out_of_100 and lower between 1e-9 and 1 and higher between 50 * lower and 100)
 ),
 
 places as (
     select
-        contrast_id, sign, dimensions, point, its_split, its_unit, its_fractions,
+        from_arm, to_arm, sign, dimensions, point, its_split, its_unit, its_fractions,
         count(*) as compared,
         min(treatment_cell) as first_cell,
         max({amount: reversal, treatment_cell: treatment_cell, baseline_cell: baseline_cell})
@@ -145,7 +154,7 @@ places as (
         max({amount: its_share, treatment_cell: treatment_cell, baseline_cell: baseline_cell})
             filter (reversal > 1e-9 and noise is null) as largest_share
     from comparisons
-    group by contrast_id, sign, dimensions, point, its_split, its_unit, its_fractions
+    group by from_arm, to_arm, sign, dimensions, point, its_split, its_unit, its_fractions
 ),
 
 judged as (
@@ -160,7 +169,7 @@ judged as (
         end) as reversal,
         beyond_noise is not null as by_noise
     from questions
-    join places using (contrast_id, sign, dimensions, point)
+    join places using (from_arm, to_arm, sign, dimensions, point)
     join internal.claims using (subject)
     -- A result on test data is no claim about training data, nor about development data.
     where lists_splits or coalesce(its_split = split_key, its_split is distinct from 'train')
@@ -209,13 +218,14 @@ select
     ) as title,
     format(
         E'The claim rests on {}, for {} ({}), and {}. In {}{}{}, the same change of {} goes the '
-        || E'other way, by more than {}: "{}" has {} {} in "{}" ({}), and "{}" has {} in "{}" ({}).\n\n'
+        || E'other way, by more than {}: "{}" has {} {} in "{}" ({}), '
+        || E'and "{}" has {} in "{}" ({}).\n\n'
         || 'The two comparisons may differ in something that their paper files do not say, the '
-        || 'claim may be meant more narrowly, or either result may be chance.{}',
+        || 'claim may be meant more narrowly, or either result may be chance.{}{}',
         contrast,
         worded,
         operands,
-        if(scope is null, 'has no `scope`, so it is taken to hold anywhere', 'has the scope ' || scope),
+        coalesce('has the scope ' || scope, 'has no `scope`, so it is taken to hold anywhere'),
         place,
         coalesce(', on ' || treatment.dataset, ''),
         if(len(held_fixed) > 0, ', with ' || array_to_string(held_fixed, ', '), ''),
@@ -224,7 +234,8 @@ select
         treatment.row_label, treatment.text, treatment.metric, treatment.column_label,
         treatment.location,
         baseline.row_label, baseline.text, baseline.column_label, baseline.location,
-        if(treatment.second_hand or baseline.second_hand, ' Those figures are second-hand.', '')
+        if(treatment.second_hand or baseline.second_hand, ' Those figures are second-hand.', ''),
+        coalesce(' ' || effects.obstacle, '')
     ) as message,
     'Say where the effect holds, and that it reverses in ' || place || '.' as repair,
     concat_ws(

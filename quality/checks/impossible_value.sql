@@ -22,7 +22,8 @@ with scores as (
         on_scale and value > 1 as percentage
     from internal.cells
     left join internal.metrics using (metric)
-    where value is not null and not derived and (coalesce(minimum, maximum) is not null or from_prose)
+    where value is not null and not derived
+        and (coalesce(minimum, maximum) is not null or from_prose)
 ),
 
 columns as (
@@ -139,7 +140,9 @@ select
         case
             when outside then ''
             when fraction then format(
-                ' Its column''s percentages run from {:g} to {:g}.', least_percentage, most_percentage
+                ' Its column''s percentages run from {:g} to {:g}.',
+                least_percentage,
+                most_percentage
             )
             else format(
                 ' Its column''s fractions run from {:g} to {:g}.', least_fraction, most_fraction
@@ -167,8 +170,8 @@ select
     location,
     case
         when not has_range then 'It has no `metric` with a `range` to hold it to.'
-        when other_thing then 'It looks like a size, a time or a gain. If it is a score, give it its '
-            || 'own `metric`.'
+        when other_thing
+            then 'It looks like a size, a time or a gain. If it is a score, give it a `metric`.'
         else doubt
     end as obstacle,
     if(obstacle is null, true, null) as holds,

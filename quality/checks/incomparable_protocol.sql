@@ -30,7 +30,7 @@ compared as (
     join protocols as treatment on treatment.cell_id = treatment_cell
     join protocols as baseline
         on baseline.cell_id = baseline_cell and baseline.aspect = treatment.aspect
-    where not list_contains(credit_keys, treatment.aspect)
+    where list_contains(credit_keys, treatment.aspect) is not true
 ),
 
 by_claim as (

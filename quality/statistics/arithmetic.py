@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def half_digit(value: Decimal) -> Decimal:
     return Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
 
 
+@lru_cache(maxsize=2**16)
 def printed(digits: str) -> Interval:
     """Every value that rounds to these digits."""
     value = Decimal(digits)

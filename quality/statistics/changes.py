@@ -22,9 +22,8 @@ def obstacle(pairs: Sequence[CellPair], relative: bool) -> str | None:
         return f'One of its cells is no number: "{unreadable[0]}".'
     if mixed_units(cells):
         return "Its cells are in different units."
-    try:
-        change(pairs, relative)
-    except ZeroDivisionError:
+    bases = [printed(baseline["digits"]) for _, baseline in pairs if baseline and relative]
+    if bases and any(it.low <= 0 <= it.high for it in (*bases, arithmetic.mean(bases))):
         return "It is a percentage of a baseline that may be zero."
     return None
 

@@ -79,11 +79,21 @@ def _obstacle(claim: ReportedClaim) -> str | None:
     for pairs in claim.comparisons:
         if obstacle := changes.obstacle(pairs, relative=False):
             return obstacle
+    if _looks_misprinted(claim):
+        return "One of its own cells is out of range, or may be on another scale than the rest."
     if not _sign(claim):
         return "Its own cells give it no direction."
     if math.prod(len(listed["values"]) for listed in claim.scope.values()) > _MOST_SCOPE_POINTS:
         return f"Its `scope` has over {_MOST_SCOPE_POINTS:,} combinations."
     return None
+
+
+def _looks_misprinted(claim: ReportedClaim) -> bool:
+    """A misprint can turn an effect round, and then every other table would seem to reverse it."""
+    least, most = (pick(cell["value"] for cell in claim.cells) for pick in (min, max))
+    if claim.maximum == 100:
+        return bool(most > 100 or (0 < least <= 1 and most > max(1, 50 * least)))
+    return bool(claim.maximum is not None and most > claim.maximum and not claim.cells[0]["unit"])
 
 
 def _sign(claim: ReportedClaim) -> int:

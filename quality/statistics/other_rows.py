@@ -21,8 +21,8 @@ _SAME_COLUMNS = """
     headings as (
         select paper_id, table_id, column_label from internal.cells semi join arms using (cell_id)
     )
-    select paper_id, table_id, column_label, row_label, metric, text, digits, value, power, unit,
-        second_hand, location
+    select paper_id, table_id, column_label, row_label, metric, text, digits, value, half_digit,
+        power, unit, second_hand, location
     from internal.cells
     semi join headings using (paper_id, table_id, column_label)
     where digits is not null
@@ -56,7 +56,8 @@ def _origins(mismatch: Mismatch, columns: Columns) -> Iterator[str]:
         (pairs, changes.change(pairs, claim.relative).times(mismatch.factor), swapped)
         for comparison in claim.comparisons
         for pairs, swapped in _with_another_row(comparison, columns)
-        if not changes.obstacle(pairs, claim.relative)
+        if (claim.relative or _is_near(pairs, mismatch))
+        and not changes.obstacle(pairs, claim.relative)
     ]
     for figure in mismatch.figures:
         giving = [(pairs, it) for pairs, result, it in others if result.meets(printed(figure))]
@@ -66,6 +67,14 @@ def _origins(mismatch: Mismatch, columns: Columns) -> Iterator[str]:
                 f'"{own["row_label"]}", in the table {other["table_id"]} '
                 f"({changes.described(pairs)['operands']}, at {other['location']})."
             )
+
+
+def _is_near(pairs: Sequence[CellPair], mismatch: Mismatch) -> bool:
+    """Rules out most rows in floats, which is many times quicker."""
+    gap = sum(it["value"] - base["value"] for it, base in pairs if base) / len(pairs)
+    slack = sum(it["half_digit"] + base["half_digit"] for it, base in pairs if base) / len(pairs)
+    allowed = (printed(figure).times(1 / mismatch.factor) for figure in mismatch.figures)
+    return any(float(it.low) - 2 * slack <= gap <= float(it.high) + 2 * slack for it in allowed)
 
 
 def _with_another_row(

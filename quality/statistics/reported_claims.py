@@ -13,18 +13,11 @@ CellPair = tuple[Row, Row | None]
 LOCAL_TO = " of "
 """Joins a level such as `ours` to its paper's id, in a key. No other key has a space."""
 
-_CELL_PAIRS = """
-    with claimed as materialized (
-        select cells.*, direction
-        from internal.cells
-        left join internal.metrics using (metric)
-        where cell_id in (select unnest([treatment_cell, baseline_cell]) from internal.claim_cells)
-    )
-    select subject, pair, treatment, if(baseline.cell_id is null, null, baseline) as baseline
-    from internal.claim_cells
-    join claimed as treatment on treatment.cell_id = treatment_cell
-    left join claimed as baseline on baseline.cell_id = baseline_cell
-    order by pair, treatment.position
+_CLAIMED_CELLS = """
+    select cells.*, direction
+    from internal.cells
+    left join internal.metrics using (metric)
+    where cell_id in (select unnest([treatment_cell, baseline_cell]) from internal.claim_cells)
 """
 
 
@@ -134,12 +127,14 @@ def _mean(cells: list[Row]) -> Decimal:
 
 
 def load_claims(reader: Reader) -> dict[str, ReportedClaim]:
-    pairs_by_claim = reader.grouped("subject", _CELL_PAIRS)
+    cells = {cell["cell_id"]: cell for cell in reader.rows(_CLAIMED_CELLS)}
+    pairs_by_claim = reader.grouped("subject", "from internal.claim_cells order by pair, rowid")
     claims = {}
     for row in reader.rows("from internal.claims left join internal.metrics using (metric)"):
         comparisons: dict[int, list[CellPair]] = {}
         for pair in pairs_by_claim.get(row["subject"], ()):
-            comparisons.setdefault(pair["pair"], []).append((pair["treatment"], pair["baseline"]))
+            arms = cells[pair["treatment_cell"]], cells.get(pair["baseline_cell"])
+            comparisons.setdefault(pair["pair"], []).append(arms)
         claims[row["subject"]] = ReportedClaim(
             subject=row["subject"],
             paper_id=row["paper_id"],

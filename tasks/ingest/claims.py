@@ -41,7 +41,7 @@ class _ClaimReader:
         relative = claim.relative_percent is not None
         credits = [self._credited(typed, cells) for typed in claim.credits]
         if (claim.holds_in or 0) > len(pairs):
-            message = f"The claim has only {len(pairs)} comparisons. Lower it, or add `pairs`."
+            message = f"That is more than its comparisons, {len(pairs)}. Lower it, or add `pairs`."
             raise self.file.error((*self.path, "holds_in"), message)
         rows["claims"].append(
             {

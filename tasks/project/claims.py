@@ -97,6 +97,11 @@ class Claim(Pair, Annotations):
             raise ValueError("With a `baseline`, say in `credits` which factors get the blame.")
         if self.kind == "tally" and "measure" in self.model_fields_set and not self.within:
             raise ValueError("`measure` is that of `within`. Add `within`, or remove `measure`.")
+        if "%" in (self.within or "") and "measure" not in self.model_fields_set:
+            raise ValueError(
+                "A `within` in % may be points or a share of the baseline. Say which with "
+                "`measure: difference` or `measure: relative_percent`."
+            )
         if self.difference and self.relative_percent:
             raise ValueError("Give `difference` or `relative_percent`. Both need a claim each.")
         if self.reruns and self.reruns.count("/") != 1:

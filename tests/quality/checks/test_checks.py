@@ -1,6 +1,7 @@
 """Each case is a small paper. One project holds them all, and is audited once."""
 
 import json
+import re
 
 import pytest
 
@@ -29,6 +30,12 @@ def ranged(low, high):
     return stated("200.0|100.0", "186.0|59.0", "seconds", low=low, high=high, **claim)
 
 
+def beside_others(*others, **claim):
+    paper = stated("70.0", "72.0", **claim)
+    paper["tables"][0]["grid"] += "".join(f"\n|R{at}|{it}|" for at, it in enumerate(others))
+    return paper
+
+
 def derived(last, formula):
     grid = f"|_|x|y|d|;|B|10.0|20.0||;|T|12.0|25.0|{last}|"
     return {"tables": [table(grid, columns={"d": {"derived": formula}})]}
@@ -48,8 +55,13 @@ STEP = {
     "tables": [table("|_|x|;|FixNorm|1|;|+ X|2|", rows={"+ X": {"factors": {"a": 1}}})],
     "claims": [{"id": "c", "treatment": "+ X", "baseline": "FixNorm", "credits": "a"}],
 }
+PERCENT_OF_B = {"baseline_row": "B", "measure": "relative_percent"}
 ON_D1 = {"a": {"dataset": "d9"}, "b": {"dataset": "d1"}}
 SWAPPED = {"one": {"dataset": "d2"}, "two": {"dataset": "d1"}}
+ENTRY = {"model_name": "Base", "metrics": {"Accuracy": "21.40"}}
+LEADERBOARD = {"task": "Sorting", "datasets": [{"dataset": "D1", "sota": {"rows": [ENTRY]}}]}
+BOARD_ROWS = {"Base": {"quotes": {"paper": "source", "table": "t", "row": "Base"}}}
+BOARD = {"source": "board.json", "tables": [{"id": "t", "from": "Sorting: D1", "rows": BOARD_ROWS}]}
 
 CASES = {
     "confounded_comparison": {
@@ -99,6 +111,13 @@ CASES = {
         "range": (ranged("7", "41"), "passed"),
         "signed range": (ranged("-41", "-7"), "passed"),
         "range too wide": (ranged("7", "64"), "flagged"),
+        "another row's gain": (beside_others("71.0", "75.0", difference="+5.0"), "flagged"),
+        "over another row": (beside_others("67.0", difference="+5.0"), "flagged"),
+        "many rows' gain": (beside_others("75.0", "75.1", "74.9", difference="+5.0"), "flagged"),
+        "points that are off": (stated("0.761", "0.784", difference="+3.2"), "flagged"),
+        "unsigned saving": (derived("20.0", {"of": "x", **PERCENT_OF_B}), "passed"),
+        "saving with the wrong sign": (derived("-20.0", {"of": "x", **PERCENT_OF_B}), "flagged"),
+        "average at the edge": (derived("18.6", "average"), "passed"),
         "average": (derived("18.5", "average"), "passed"),
         "wrong average": (derived("18.7", "average"), "flagged"),
         "mean gap": (derived("+3.5", {"baseline_row": "B"}), "passed"),
@@ -133,7 +152,8 @@ def audited(new_lab):
     lab = new_lab()
     papers = {name: paper for cases in CASES.values() for name, (paper, _) in cases.items()}
     assert len(papers) == sum(map(len, CASES.values()))
-    for name, paper in (papers | {"source": {"tables": [SOURCE]}}).items():
+    lab.write("board.json", json.dumps(LEADERBOARD))
+    for name, paper in (papers | {"source": {"tables": [SOURCE]}, "board": BOARD}).items():
         lab.write(f"papers/{name}.yaml", json.dumps({"id": name, **paper}, ensure_ascii=False))
     assert lab.check() == ""
     return lab
@@ -159,6 +179,69 @@ def test_every_finding_offers_innocent_causes(audited):
 def test_a_mismatch_shows_what_the_cells_allow(audited):
     (message,) = audited.column("select message from findings where subject ^@ 'too high'")
     assert "its cells (3.50 → 3.68) give 4.85% to 5.44%" in message
+
+
+def mismatch(audited, name):
+    query = "from internal.findings where check_name = 'arithmetic_mismatch' and subject ^@ ?"
+    (finding,) = audited.rows(query, f"{name}/")
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("name", "origins"),
+    [
+        ("another row's gain", ['+5.0 is what "R1" gives in place of "T"']),
+        ("over another row", ['+5.0 is what "R0" gives in place of "B"']),
+        ("many rows' gain", []),
+    ],
+)
+def test_a_mismatch_names_the_row_that_gives_the_figure(audited, name, origins):
+    assert re.findall(r'\S+ is what .*? of "\w+"', mismatch(audited, name)["message"]) == origins
+
+
+@pytest.mark.parametrize(
+    ("name", "stated", "computed"),
+    [
+        ("beyond rounding", ["+0.47"], ["+0.45"]),
+        ("wrong sign", ["+0.45"], ["-0.45"]),
+        ("points that are off", ["+3.2"], ["+2.3"]),
+        ("wrong in any multiplier", ["+0.7"], ["+0.4"]),
+        ("range too wide", ["7", "64"], ["7", "41"]),
+        ("wrong average", ["18.7"], ["18.5"]),
+        ("too high a percentage", ["5.5"], None),
+    ],
+)
+def test_facts_give_the_cells_result_as_the_statement_would(audited, name, stated, computed):
+    assert json.loads(mismatch(audited, name)["facts"]) == {"stated": stated, "computed": computed}
+
+
+def test_the_evidence_that_dismissals_rest_on_is_as_released(audited):
+    query = "select evidence from internal.check_results where subject = ? and check_name = ?"
+    assert audited.column(query, "range too wide/c", "arithmetic_mismatch") == [
+        "7 to 64%|200.0 → 186.0, 100.0 → 59.0"
+    ]
+    assert audited.column(query, "wrong average/t/T/d", "arithmetic_mismatch") == [
+        "18.7|12.0, 25.0"
+    ]
+    assert audited.column(query, "last digit/t/Q", "source_mismatch") == [
+        "one: 20.92 here, 20.91 there"
+    ]
+
+
+def test_a_leaderboard_and_the_paper_are_both_kept_and_open_one_ticket(audited):
+    kept = audited.rows(
+        "select text, location from reported"
+        " where row_label = 'Base' and column_label in ('one', 'Accuracy') order by text"
+    )
+    assert [(row["text"], row["location"].partition(".")[0]) for row in kept] == [
+        ("20.91‡", "papers/source"),
+        ("21.40", "board"),
+    ]
+    (ticket,) = audited.rows("from tickets where subject ^@ 'board/'")
+    assert "21.40 here, 20.91 there" in ticket["title"]
+    (finding,) = audited.rows("from internal.check_results where title = ?", ticket["title"])
+    assert finding["cells"] == ["board/t/Base/Accuracy", "source/t/Base/one"]
+    assert finding["rests_on"] == ["papers/source.yaml"]
 
 
 def test_losing_the_quoted_paper_does_not_resolve_the_mismatch(lab):
