@@ -36,7 +36,13 @@ notes as materialized (
 ),
 
 results as materialized (
-    select note_results.*, document, paper_id, whole, note_results.rowid as result,
+    select
+        note_results.* replace (
+            regexp_extract_all(metrics, '.+') as metrics,
+            regexp_extract_all(techniques, '.+') as techniques,
+            regexp_extract_all(qualifiers, '.+') as qualifiers
+        ),
+        document, paper_id, note_results.rowid as result,
         internal.phrase(sentence) as phrase
     from internal.note_results
     join notes using (source_id)
@@ -56,7 +62,9 @@ cells as materialized (
 printed as materialized (
     select paper_id, value, slack from cells where value is not null
     union
-    select paper_id, abs(unnest(coalesce(parts, [uncertainty]))), 0 from cells
+    select paper_id, abs(unnest(coalesce(parts, [uncertainty]))), 0
+    from cells
+    where parts is not null or uncertainty is not null
     union
     select paper_id, try_cast(number as double),
         if('.' in number, 0.25 / 10 ** length(split_part(number, '.', 2)), 0)
@@ -72,7 +80,7 @@ printed as materialized (
             from cells
         )
     )
-    where paper_id in (select paper_id from results)
+    where paper_id in (select paper_id from results) and try_cast(number as double) is not null
 ),
 
 -- A line is a set of numbers that one might compare. A long one is cut, to keep this linear.
@@ -124,11 +132,11 @@ gaps as (
 ),
 
 possible as (
-    select paper_id, '' as unit, value, slack from printed where value is not null
+    select paper_id, '' as unit, value, slack from printed
     union all
     select paper_id, '', value * 100, slack * 100 from printed where value < 1
     union all
-    select paper_id, '', value / 100, slack / 100 from printed where value between 1 and 100 and slack > 0
+    select paper_id, '', value / 100, slack / 100 from printed where value >= 1 and slack > 0
     union all
     select paper_id, '', value, slack from means
     union all
@@ -189,15 +197,28 @@ paper_lines as (
     from cells
 ),
 
+-- A note may shorten "4 layers" to "4", or "WMT / BLEU" to "BLEU", if that leaves no doubt.
+paper_labels as (
+    select *, label_key = internal.bare(label) as in_full
+    from (
+        select *, unnest(list_distinct([
+            internal.bare(label),
+            internal.bare(regexp_replace(label, '^.* / |^(\d+) \pL+$', '\1'))
+        ])) as label_key
+        from (select distinct paper_id, table_id, along, label from paper_lines)
+    )
+    qualify in_full or count(*) over (partition by paper_id, table_id, along, label_key) = 1
+),
+
 matched_lines as materialized (
     select source_id, copy, along, own, table_id, theirs, bool_or(by_label) as by_label
     from (
         select source_id, copy, ours.along, ours.label as own, table_id, paper.label as theirs,
-            true as by_label
+            in_full as by_label
         from (select distinct source_id, paper_id, copy, along, label from copied_lines) as ours
-        join (select distinct paper_id, table_id, along, label from paper_lines) as paper
+        join paper_labels as paper
             on paper.paper_id = ours.paper_id and paper.along = ours.along
-            and internal.bare(paper.label) = internal.bare(ours.label)
+            and label_key = internal.bare(ours.label)
         union all
         select source_id, copy, along, ours.label, table_id, paper.label, false
         from copied_lines as ours
@@ -241,12 +262,14 @@ miscopied as (
     from counterparts
     join results using (result)
     where result not in (select result from counterparts where agrees)
-        and (by_label or (paper_id, value) not in (select paper_id, value from printed where value is not null))
+        -- With labels that are not the paper's own, any number that it prints may be the one meant.
+        and (by_label or (paper_id, value) not in (select paper_id, value from printed))
 ),
 
 -- 3. A sentence that speaks only of what one table has.
 doubtful as materialized (
     select *, result = min(result) over (partition by source_id, sentence) as is_first,
+        count(*) over (partition by source_id, sentence) = 1 as is_alone,
         regexp_extract_all(sentence, '\d*\.?\d+') as figures
     from results
     where table_id is null and result not in (from supported)
@@ -270,6 +293,7 @@ named_cells as materialized (
 
 tables as (
     select paper_id, table_id, list_distinct(flatten(list(techniques))) as techniques,
+        list(figure) filter (slack > 0) as figures,
         list_distinct(flatten(list(distinct internal.words(concat_ws(
             ' ', caption, row_label, column_label, dataset, metric, split, scoring, factors
         ))))) as words
@@ -279,7 +303,10 @@ tables as (
 
 -- Where a metric has one column in the whole paper file, naming the metric names the column.
 only_columns as (
-    select paper_id, metric from cells group by all having count(distinct (table_id, column_label)) = 1
+    select paper_id, metric
+    from cells
+    group by all
+    having count(distinct (table_id, column_label)) = 1
 ),
 
 sentence_cells as materialized (
@@ -288,6 +315,8 @@ sentence_cells as materialized (
         cell,
         list_has_all(tables.words, qualifiers) and list_has_all(tables.techniques, given.techniques)
             as in_scope,
+        -- A run of the table's numbers is a copy of it in prose, whichever rows it names.
+        is_alone and len(list_intersect(given.figures, tables.figures)) >= 3 as in_run,
         internal.names(phrase, row_phrase) or list_has_any(given.techniques, cell.techniques)
             as names_row,
         list_contains(metrics, cell.metric) or internal.names(phrase, metric_phrase) as names_metric,
@@ -321,7 +350,7 @@ ties as (
         )) as same_unit
     from sentence_cells
     join doubtful using (result)
-    where not is_gap and names_row
+    where not is_gap and (names_row or in_run)
     union all
     select result, stated_claims.figure, null, bool_or(cell.second_hand), stated_claims.location,
         'the claim ' || subject, true,
@@ -353,13 +382,14 @@ misstated as (
         when list_contains(figures, figure) then false
         when is_claim then names_metric and (
             (slip and right(doubtful.text, 3) = right(figure, 3) and in_scope and names_row)
+            or (slip and is_stated and length(figure) >= 5)
             or (figure not in documents.text and (
                 (slip and (is_stated or (in_scope and names_row)))
                 or (is_gap and is_first and in_scope and names_row and (is_stated or names_column))
             ))
         )
         when slip then in_scope and (names_column or names_metric)
-        else in_scope and names_column and names_metric and is_first
+        else in_scope and names_row and names_column and names_metric and is_first
             and figure::double between value / 2 and value * 2
             and not bool_or(list_contains(figures, figure) and names_column)
                 over (partition by result)

@@ -10,13 +10,25 @@ from tasks.ingest.techniques import Techniques
 from warehouse.reader import Row
 
 _MOST_IDS_BESIDE = 100
-_SIGNS = ("ecord", "nthology", "held", "filed", "o note")
 _RECORD = r"(?:the|this|our) (?:record|anthology)"
 _STILL = r"(?:(?:still|also|currently|itself|both|all) )?"
 _NOTE_ON = r"(?:notes?|papers?|entry|documents?|LIT) (?:on|about|for|of)"
 _HELD = rf"(?:yet )?(?:held|filed|in {_RECORD})"
 _UNHELD = rf"(?:not {_HELD}|unheld|unfiled|(?:missing|absent) from {_RECORD})"
 _DOES_NOT_HOLD = r"(?:lacks|(?:does not|doesn['’]t) (?:yet )?(?:hold|have|contain|include|carry))"
+
+# Every statement has one of these. Each starts with a word, which makes it quick to look for.
+_SIGNS = tuple(
+    re.compile(rf"{word}(?:{rest})".replace(" ", r"[\s*_]+"))
+    for words, rest in {
+        ("held", "filed"): r"(?<=[Uu]nheld)|(?<=[Uu]nfiled)|\W*(?:[.,;:!)—–|]|$)| (?:[yehabsw]|in)",
+        ("ecord", "nthology"): rf" {_STILL}(?:lacks|is|does|(?:has|holds|contains) (?:no|ne|yet))",
+        ("ot", "’t", "'t", "othing"): r" (?:yet )?in (?:the|this|our) (?:record|anthology)",
+        ("issing", "bsent"): " from",
+        ("no",): r" (?:note|paper|entry|document)",
+    }.items()
+    for word in words
+)
 
 # What is lacking follows these words.
 _LACKS = re.compile(
@@ -72,10 +84,7 @@ class _Lacking(NamedTuple):
 
 def absences_in(paragraphs: list[Paragraph], techniques: Techniques) -> Iterator[Row]:
     for paragraph in paragraphs:
-        if not any(sign in paragraph.text for sign in _SIGNS):
-            continue
-        named = set(ID.findall(paragraph.text))
-        for sentence in paragraph.assertions():
+        for sentence in paragraph.assertions(_may_tell_of_absence):
             for kind, name, year, ids in _in_sentence(sentence):
                 is_technique = kind in ("topic", "origin")
                 yield {
@@ -84,13 +93,19 @@ def absences_in(paragraphs: list[Paragraph], techniques: Techniques) -> Iterator
                     "name": techniques.first_spelling(name) if is_technique else name,
                     "year": year,
                     "sentence": plain(sentence.typed),
-                    "beside": sorted(named.difference(ids))[:_MOST_IDS_BESIDE],
+                    "beside": sorted(paragraph.ids.difference(ids))[:_MOST_IDS_BESIDE],
                 }
+
+
+def _may_tell_of_absence(text: str) -> bool:
+    if not ("ecord" in text or "held" in text or "filed" in text or "nthology" in text):
+        return "no note" in text
+    return any(sign.search(text) for sign in _SIGNS)
 
 
 def _in_sentence(sentence: Sentence) -> Iterator[_Lacking]:
     own = plain(sentence.own)
-    if not any(sign in own for sign in _SIGNS) or own.endswith("?"):
+    if own.endswith("?"):
         return
     # Quotation marks may hold a title, so only the statement itself has to stand outside them.
     text = re.sub(r"^(?:[-+]|\d+[.)]|\w+: ?[>|][-+]?) ", "", plain(sentence.typed))

@@ -9,6 +9,7 @@ from tasks.ingest.passages import (
     ID,
     Paragraph,
     Sentence,
+    ids_named,
     in_past_tense,
     plain,
     word_set,
@@ -43,7 +44,7 @@ REFERENCE = re.compile(
 _NAMES = re.compile(_NAME)
 _ID_FIRST = re.compile(rf"(?P<id>{_ONE_ID}) \((?P<authors>{_NAME} et al\b\.?){_DATED}")
 _SIGN = re.compile(r"et\s+al\b")
-_NAME_AND_YEAR = re.compile(rf"(?:and|&)\s+[{_UPPER}][^(),.]{{1,30}}[,(]\s?{_YEAR}")
+_NAME_AND_YEAR = re.compile(rf"and\s+[{_UPPER}][^(),.]{{1,30}}[,(]\s?{_YEAR}")
 # In "Unlike Xiong et al., LIT-651 finds", the id is that of another paper.
 _CONTRAST = re.compile(
     r"\b(?:unlike|like|following|after|before|against|than|versus|vs\.?|contra|beyond|since"
@@ -60,13 +61,12 @@ _OPENERS = word_set(
 
 def citations_in(paragraphs: list[Paragraph]) -> Iterator[Row]:
     for paragraph in paragraphs:
-        if names_authors(paragraph.text):
-            for sentence in paragraph.assertions():
-                yield from _in_sentence(sentence)
+        for sentence in paragraph.assertions(lambda it: names_authors(it) and ids_named(it)):
+            yield from _in_sentence(sentence)
 
 
 def names_authors(text: str) -> bool:
-    return bool(_SIGN.search(text) or _NAME_AND_YEAR.search(text))
+    return bool(_SIGN.search(text) or _NAME_AND_YEAR.search(text.replace("&", "and")))
 
 
 def first_authors(authors: str) -> list[str]:
@@ -78,8 +78,6 @@ def first_authors(authors: str) -> list[str]:
 
 
 def _in_sentence(sentence: Sentence) -> Iterator[Row]:
-    if not ID.search(sentence.own):
-        return
     text = plain(sentence.own)
     for found in (
         *filter(_ties_id_to_authors, REFERENCE.finditer(text)),

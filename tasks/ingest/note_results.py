@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import attrgetter
 
 from tasks.ingest.citations import REFERENCE, first_authors, names_authors
-from tasks.ingest.passages import ID, Paragraph, Sentence, in_past_tense, plain, word_set
+from tasks.ingest.passages import Paragraph, Sentence, ids_named, in_past_tense, plain, word_set
 from tasks.ingest.prose import Amount
 from tasks.ingest.techniques import techniques_of
 from tasks.project.vocabulary import Vocabulary
@@ -16,17 +16,17 @@ from warehouse.reader import Row
 _DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?|\.\d+")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _RESULT_UNITS = {None: None, "%": "%", "×": "×", "x": "×", "pp": None}
-_NEARBY = 40
+_NEARBY = 24
 
 # Just before a number, these make it a setting, a bound, a guess or a denial.
-_NO_RESULT = re.compile(
-    r"""(?:[=<>≤≥≈~∼^$]|\b(?:about|around|roughly|nearly|almost|approximately|approx\.|some|under
-    |over|within|below|above|least|most|than|up\ to|not|instead\ of|v|version|dropout|smoothing
-    |decay|momentum|temperature|rate|lr|ratio|threshold|probability|weight|coefficient|clipping
-    |epsilon|alpha|beta\d?|lambda|penalty|factor|set\ to|top-p|[α-ω]\S?)(?:\ (?:of|is|at|to))?)
-    [\s*_`(:]*$""",
-    re.VERBOSE,
+_NO_RESULT = word_set(
+    """= < > ≤ ≥ ≈ ~ ∼ ^ $ about around roughly nearly almost approximately approx some under over
+    within below above least most than up not instead v version dropout smoothing decay momentum
+    temperature rate lr ratio threshold probability weight coefficient clipping epsilon alpha beta
+    lambda penalty factor set p α β γ ε λ η τ"""
 )
+_LINKING = ("of", "is", "at", "to")
+_WORD_OR_SIGN = re.compile(r"[a-zα-ω]+|[=<>≤≥≈~∼^$,.;]")
 _SETTING_FOLLOWS = re.compile(
     r"[\s*_`]*(?:of\b|dropout|label|weight|mask|learning|confidence|CI\b|epochs?|warm|layers?"
     r"|hours?|days?|years?|[$^])"
@@ -36,12 +36,20 @@ _NOT_THE_PAPERS = word_set(
     rerun reran replication reproduction figure fig plot curve elsewhere blog leaderboard readme
     repository"""
 )
-_GAP = re.compile(r"\b(?:by|gains?|adds?|costs?|worth|(?:gain|gap|drop|margin|lead) (?:of|is))\W*$")
+_GAP = word_set("by gain gains add adds cost costs worth gap drop margin lead")
 _OUTCOMES = word_set(
     """score scores scoring points faster slower speedup reaches achieves beats outperforms
     improves improvement gain gains against vs versus"""
 )
-_NARROWING = word_set("on at with without for in under using after when than over against")
+_NARROWED = re.compile(
+    r" (?:[Oo]n|[Aa]t|[Ww]ith(?:out)?|[Ff]or|[Ii]n|[Uu]nder|[Uu]sing|[Aa]fter|[Ww]hen"
+    r"|than|over|against)(?= (?:an? |the )?([^\W\d_]+))"
+)
+# A capital that starts the sentence makes no name, unless another follows it.
+_NAME = re.compile(r"[A-Z](?:(?<!^.)(?<![^\W\d_].)|(?=[a-z]*[A-Z]))[^\W\d_]*")
+_WHOLE_NUMBER = re.compile(r"[0-9](?<![\d.].)\d*+(?!\.\d| ?[%×])")
+_POINTER = re.compile(r"[TS§LN](?:(?:able|ection|(?<=§)) ?[\d.]+|(?:IT|OTA|OTE)-\w+)")
+_ON_DATASET = re.compile(r"\b[Oo]n\s+(?:the\s+)?([A-Z]\S*)")
 _VARIANTS = word_set(
     """big large larger largest small smaller smallest tiny deep deeper shallow wide wider ensemble
     ensembled dev development validation test train best worst ablation average mean averaged
@@ -50,7 +58,7 @@ _VARIANTS = word_set(
 _PLAIN_WORDS = word_set(
     """a an the this that these those its their it they same all every each both one and or but of
     to by as is are here there then so also still only however now yet baseline paper table fact
-    short turn which what model method system set task"""
+    short turn which what model method system set task in on at for with"""
 )
 
 
@@ -60,8 +68,11 @@ class NoteResults:
     ) -> None:
         """`own_names` are the ids of the note and its paper, and its first author's names."""
         self._paragraphs = paragraphs
+        self._starts = [it.start for it in paragraphs]
+        self._lines = [it.line for it in paragraphs]
         self._own_names = own_names
         self._vocabulary = vocabulary
+        self._metric = _metric_finder(vocabulary)
         self._elsewhere: dict[int, int] = {}
         self._readings: dict[tuple[int, int], Row] = {}
 
@@ -70,7 +81,7 @@ class NoteResults:
         start, end, line, cell, _ = amount
         if cell.value is None or cell.power or cell.unit not in _RESULT_UNITS:
             return None
-        if not (cell.unit or "." in cell.text) or not (found := self._locate("start", start)):
+        if not (cell.unit or "." in cell.text) or not (found := self._locate(self._starts, start)):
             return None
         at = start - found.start
         if at >= self._turns_elsewhere(found) or found.own[at].isspace() or found.is_history:
@@ -79,16 +90,18 @@ class NoteResults:
         sentence = found.sentences[index] if index >= 0 else None
         if not sentence or at >= sentence.start + len(sentence.own):
             return None
-        before = found.own[max(sentence.start, at - _NEARBY) : at].lower().replace("\n", " ")
-        if _NO_RESULT.search(before) or _SETTING_FOLLOWS.match(found.own, end - found.start):
+        before = found.own[max(sentence.start, at - _NEARBY) : at]
+        *_, second_last, last = "", "", *_WORD_OR_SIGN.findall(before.lower())
+        lead = second_last if last in _LINKING else last
+        if lead in _NO_RESULT or _SETTING_FOLLOWS.match(found.own, end - found.start):
             return None
         if (found.start, index) not in self._readings:
             self._readings[found.start, index] = self._read(sentence, found)
         if not (reading := self._readings[found.start, index]):
             return None
-        is_gap = cell.text[0] in "+-−–" or bool(_GAP.search(before))
+        is_gap = cell.text[0] in "+-−–" or lead in _GAP
         place = {"line": line, "paragraph": found.line, "is_gap": is_gap}
-        return reading | place | _number(cell.text, float(cell.value), cell.unit)
+        return {**reading, **place, **_number(cell.text, float(cell.value), cell.unit)}
 
     def in_tables(self, cells: list[Row]) -> Iterator[Row]:
         """A table has no words to go by. It counts only as a copy of one of the paper's."""
@@ -96,7 +109,7 @@ class NoteResults:
             if cell.get("value") is None or cell["power"] or not _DIGITS.search(cell["text"]):
                 continue
             place = cell["location"].rpartition(":")[2]
-            row = self._locate("line", int(place)) if place.isdigit() else None
+            row = self._locate(self._lines, int(place)) if place.isdigit() else None
             if not row or int(place) > row.line + row.text.count("\n"):
                 continue
             if self._turns_elsewhere(row) == 0:
@@ -110,10 +123,9 @@ class NoteResults:
                 **_number(cell["text"], cell["value"], cell["unit"]),
             }
 
-    def _locate(self, by: str, position: int) -> Paragraph | None:
-        at = bisect_right(self._paragraphs, position, key=attrgetter(by))
-        found = self._paragraphs[at - 1] if at else None
-        return None if not found or position >= found.start + len(found.text) else found
+    def _locate(self, openings: list[int], position: int) -> Paragraph | None:
+        at = bisect_right(openings, position)
+        return self._paragraphs[at - 1] if at else None
 
     def _turns_elsewhere(self, paragraph: Paragraph) -> int:
         """Where the first sentence starts that names another paper. The rest may be about that."""
@@ -129,7 +141,7 @@ class NoteResults:
 
     def _names_another(self, text: str) -> bool:
         # Practices and readings are named all over a note, and have no results of their own.
-        papers = (it[0] for it in ID.finditer(text) if not it[0].startswith(("SOTA", "NOTE")))
+        papers = (it for it in ids_named(text) if not it.startswith(("SOTA", "NOTE")))
         if not self._own_names.issuperset(papers):
             return True
         return names_authors(text) and any(
@@ -146,42 +158,39 @@ class NoteResults:
         named = techniques_of(self._vocabulary).named_in(text)
         rest = text
         for _, span in named:
-            rest = rest[: span.start] + "this".ljust(len(span))[: len(span)] + rest[span.stop :]
-        metrics = {it for word in set(words) if (it := _metric(self._vocabulary, word))}
+            rest = rest[: span.start] + "it".ljust(len(span)) + rest[span.stop :]
+        metrics = set(filter(None, map(self._metric, set(words))))
         # "On CIFAR-10 it differs. Ours reaches 91.3" is about CIFAR-10.
         earlier = paragraph.own[max(0, sentence.start - 500) : sentence.start]
         earlier += paragraph.lead_in.own[-500:] if paragraph.lead_in else ""
-        settings = " ".join(re.findall(r"\b[Oo]n\s+(?:the\s+)?([A-Z]\S*)", earlier))
-        qualifiers = {*_qualifiers(rest), *_TOKEN.findall(settings.lower())}
+        settings = " ".join(_ON_DATASET.findall(earlier))
+        qualifiers = {
+            *_qualifiers(_POINTER.sub("", rest), words),
+            *_TOKEN.findall(settings.lower()),
+        }
         own = {it.lower() for it in self._own_names}
         return {
             "sentence": text,
             "is_outcome": bool(metrics) or not _OUTCOMES.isdisjoint(words),
-            "metrics": sorted(metrics),
-            "techniques": sorted({name for name, _ in named}),
-            "qualifiers": sorted(qualifiers - own - _PLAIN_WORDS - _NARROWING),
+            "metrics": "\n".join(sorted(metrics)),
+            "techniques": "\n".join(sorted({name for name, _ in named})),
+            "qualifiers": "\n".join(sorted(qualifiers - own - _PLAIN_WORDS)),
         }
 
 
-@lru_cache(maxsize=2**16)
-def _metric(vocabulary: Vocabulary, word: str) -> str | None:
-    return vocabulary.metric_for(word) or vocabulary.metric_for(word.removesuffix("es"))
+@lru_cache(maxsize=1)
+def _metric_finder(vocabulary: Vocabulary) -> Callable[[str], str | None]:
+    named = vocabulary.metric_for
+    return lru_cache(maxsize=2**16)(lambda word: named(word) or named(word.removesuffix("es")))
 
 
-def _qualifiers(text: str) -> Iterator[str]:
+def _qualifiers(text: str, words: list[str]) -> set[str]:
     """Names, whole numbers, words such as "larger", and what follows words such as "on"."""
-    narrowed = False
-    text = re.sub(
-        r"[\d,]*\.\d+|\d+ ?[%×]|(?:Table|Section|§) ?[\d.]+|[A-Z]{3,}-\w{3,}\b(?<=\d{3})", "", text
-    )
-    for at, token in enumerate(_TOKEN.findall(text)):
-        word = token.lower()
-        is_name = token[1:] != word[1:] or (at > 0 and token != word) or token.isdigit()
-        if is_name or word in _VARIANTS or (narrowed and word not in _NARROWING):
-            yield word
-        narrowed = word in _NARROWING or (narrowed and word in ("a", "an", "the"))
+    found = [*_NAME.findall(text), *_WHOLE_NUMBER.findall(text), *_NARROWED.findall(f" {text}")]
+    return {*_TOKEN.findall(" ".join(found).lower()), *_VARIANTS.intersection(words)}
 
 
+@lru_cache(maxsize=2**16)
 def _number(text: str, value: float, unit: str | None) -> Row:
     digits = _DIGITS.findall(text)[0].rstrip(",")
     decimals = len(digits.partition("." if "." in digits or value % 1 == 0 else ",")[2])

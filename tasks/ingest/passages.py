@@ -1,7 +1,7 @@
 """A note's paragraphs and sentences, without what it quotes or recalls."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,24 +24,29 @@ _HISTORY_HEADING = re.compile(
     re.IGNORECASE,
 )
 # A quotation that is never closed runs to the end of its paragraph.
+# Patterns that run over every paragraph start with a set of characters, which is far quicker.
 _QUOTATION = re.compile(
-    r"""(?<![\w.,;!?])"(?=\S)[^"]*"? | “[^”]*”? | „[^“”]*[“”]? | «[^»]*»? | ~~.*?~~
-    | (?<![\w)\].])['‘](?=\w)(?:[^'’]|(?<=\w)['’](?=\w)){1,400}['’] | ^[ \t]*>.*""",
+    r"""["“„«~'‘>] (?: (?<=")(?<![\w.,;!?]")(?=\S)[^"]*"? | (?<=“)[^”]*”? | (?<=„)[^“”]*[“”]?
+    | (?<=«)[^»]*»? | (?<=~)~.*?~~
+    | (?<=['‘])(?<![\w)\].`*].)(?=\w)(?:[^'’]|(?<=\w)['’](?=\w)){1,400}['’]
+    | (?:(?<=^>)|(?<=^\ \ >)|(?<=^\ \ \ >)|(?<=^\ \ \ \ >)).* )""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\bal\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\b\w\.\w\.)(?<!\b[A-Z]\.)(?<!\bFig\.)(?<!\bEq\.)"
-    r"[*_)\]]*\s|\.(?<=\bal\.)\s(?=(?:The|This|That|It|Its|They|Their|We|So|But)\s)"
+    r"[.!?](?=[*_)\]]*\s)(?:(?<!\bal\.)|(?=\s(?:The|This|That|It|Its|They|Their|We|So|But)\s))"
+    r"(?<!\bvs\.)(?<!\bcf\.)(?<!\b\w\.\w\.)(?<!\b[A-Z]\.)(?<!\bFig\.)(?<!\bEq\.)[*_)\]]*\s"
 )
 _LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)")
-_MARKUP = str.maketrans("", "", "*`[]")
+_MARKUP = re.compile(r"[*`\[\]]+")
 _UNDERSCORES = re.compile(r"(?<!\w)_+|_+(?!\w)")
 
 DOCUMENT_ID = r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b"
 ARXIV_NUMBER = r"(?<![\d.])\d\d[01]\d\.\d{4,5}(?!\d)"
 ID = re.compile(f"{DOCUMENT_ID}|{ARXIV_NUMBER}")
+_DOCUMENT_ID = re.compile(DOCUMENT_ID)
+_ARXIV_SIGN = re.compile(r"\.\d{4}")
 
-_WORD = re.compile(r"[a-z]+")
+_LETTERS_ONLY = bytes(it if chr(it).isalpha() else ord(" ") for it in range(256))
 _RECALLING = word_set(
     """said claimed stated wrote gave listed cited credited attributed misattributed miscited
     recorded previously formerly originally wrongly mistakenly incorrectly erroneously mistaken
@@ -65,7 +70,7 @@ _RETRACTION_SIGNS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sentence:
     start: int
     """In its paragraph."""
@@ -76,7 +81,7 @@ class Sentence:
 
     @cached_property
     def words(self) -> list[str]:
-        return _WORD.findall(self.own.lower())
+        return _words(self.own)
 
     @cached_property
     def recalls(self) -> bool:
@@ -91,7 +96,7 @@ class Sentence:
         return self.line + self.typed.count("\n", 0, max(0, self.typed.find(words)))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Paragraph:
     """Or an item of a list, a heading, or a row of a table."""
 
@@ -106,7 +111,11 @@ class Paragraph:
         text = self.text
         if opening := _OPENING.match(text):
             text = _blank(opening) + text[opening.end() :]
-        return _QUOTATION.sub(_blank, text) if any(it in text for it in "\"“„«~'‘>") else text
+        return _QUOTATION.sub(_blank, text)
+
+    @cached_property
+    def ids(self) -> set[str]:
+        return set(ids_named(self.text))
 
     @cached_property
     def is_history(self) -> bool:
@@ -130,9 +139,11 @@ class Paragraph:
             line, start = line + typed.count("\n"), end
         return sentences
 
-    def assertions(self) -> list[Sentence]:
-        """What the note stands by today."""
-        return [] if self.is_history else [it for it in self.sentences if not it.recalls]
+    def assertions(self, wanted: Callable[[str], object] = bool) -> list[Sentence]:
+        """What the note stands by today. `wanted` is a quick test of a text, to spare the rest."""
+        if not wanted(self.text) or self.is_history:
+            return []
+        return [it for it in self.sentences if wanted(it.own) and not it.recalls]
 
 
 def paragraphs_of(prose: str) -> Iterator[Paragraph]:
@@ -154,8 +165,12 @@ def paragraphs_of(prose: str) -> Iterator[Paragraph]:
         line, start = line + prose.count("\n", start, following), following
 
 
+def ids_named(text: str) -> list[str]:
+    return (ID if _ARXIV_SIGN.search(text) else _DOCUMENT_ID).findall(text)
+
+
 def in_past_tense(words: str | list[str]) -> bool:
-    return not _PAST.isdisjoint(_WORD.findall(words.lower()) if isinstance(words, str) else words)
+    return not _PAST.isdisjoint(_words(words) if isinstance(words, str) else words)
 
 
 def plain(text: str) -> str:
@@ -164,7 +179,11 @@ def plain(text: str) -> str:
         text = _LINK.sub(_shown, text)
     if "_" in text:
         text = _UNDERSCORES.sub("", text)
-    return " ".join(text.translate(_MARKUP).split())
+    return " ".join(_MARKUP.sub("", text).split())
+
+
+def _words(text: str) -> list[str]:
+    return text.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().lower().split()
 
 
 def _shown(link: re.Match[str]) -> str:

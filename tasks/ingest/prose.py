@@ -46,6 +46,7 @@ class Amount(NamedTuple):
     line: int
     cell: Cell
     context: str
+    """As typed. The view puts it on one line."""
 
 
 def numbers_in(prose: str) -> Iterator[Amount]:
@@ -62,7 +63,7 @@ def numbers_in(prose: str) -> Iterator[Amount]:
             line, counted_to = line + prose.count("\n", counted_to, start), start
             around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
             cell = read_cell(found["number"].replace("*", ""))
-            yield Amount(start, end, line, cell, " ".join(around.split()))
+            yield Amount(start, end, line, cell, around)
 
 
 def ids_in(prose: str) -> dict[str, int]:

@@ -1,16 +1,19 @@
 """A document of the record as rows of the warehouse."""
 
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from tasks.ingest.assertions import add_assertions
 from tasks.ingest.cell_rows import add_unannotated, printed_columns
+from tasks.ingest.cells import read_cell
 from tasks.ingest.documents import named_grids
 from tasks.ingest.notes import Note, parse_note
 from tasks.ingest.prose import ids_in, numbers_in
 from tasks.ingest.readers.markdown import note_document
 from tasks.ingest.sources import Extract
 from tasks.project.vocabulary import Vocabulary
+from warehouse.reader import Row
 
 _TEXT_FIELDS = ("status", "version", "arxiv", "doi", "url", "first_author", "consensus")
 _LIST_FIELDS = ("formerly", "tags", "keywords")
@@ -57,11 +60,16 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
     in_tables = {row.place for table in tables for row in table.rows}
     amounts = [it for it in numbers_in(prose) if f":{it.line}" not in in_tables]
     extract.tables["prose_numbers"] = [
-        {"document": document, "line": it.line, "context": it.context, **printed_columns(it.cell)}
+        {"document": document, "line": it.line, "context": it.context, **_columns(it.cell.text)}
         for it in amounts
     ]
     add_assertions(extract, note, Path(name), prose, amounts, vocabulary)
     return extract
+
+
+@lru_cache(maxsize=2**16)
+def _columns(printed: str) -> Row:
+    return printed_columns(read_cell(printed))
 
 
 def _date(note: Note, field: str, extract: Extract) -> date | None:

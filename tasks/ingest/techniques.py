@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 
 from tasks.ingest.passages import Paragraph, plain
 from tasks.project.levels import name_key
@@ -59,8 +60,10 @@ class Techniques:
             if (names := self.of_factors(vocabulary.settings_for(known)))
         }
         in_text = [it for it in spellings if name_key(it) in self._names]
-        self._spellings = {name_key(it): it for it in in_text if it not in _EVERYDAY_WORDS}
-        self._patterns = {key: _pattern(key, it) for key, it in self._spellings.items()}
+        by_key = {name_key(it): it for it in in_text if it not in _EVERYDAY_WORDS}
+        self._patterns = {key: _pattern(key, it) for key, it in by_key.items()}
+        stemmed = [(self._names[key], _stems(it)) for key, it in by_key.items()]
+        self._long_names = [(name, stems) for name, stems in stemmed if len(stems) > 2]
 
     def of_factors(self, factors: Mapping[str, str | None]) -> list[str]:
         known = self._vocabulary.display_names
@@ -76,9 +79,8 @@ class Techniques:
         squeezed = squeezed if squeezed.isascii() else name_key(squeezed)
         found = sorted(
             (it.start(), -it.end(), self._names[key])
-            for key, pattern in self._patterns.items()
-            if key in squeezed
-            for it in pattern.finditer(text)
+            for key in filter(squeezed.__contains__, self._patterns)
+            for it in self._patterns[key].finditer(text)
         )
         named: list[tuple[str, range]] = []
         for start, negated_end, name in found:
@@ -92,10 +94,9 @@ class Techniques:
         advice = _REJECTS.sub("", title)
         if adopted := self._adopted(advice) or self._labelled(title, advice):
             return self.first_spelling(adopted)
-        sentences = [plain(it.own) for each in paragraphs for it in each.assertions()]
         # A technique that the title names in passing is the setting of some other advice.
         in_passing = {name for name, _ in self.named_in(title)}
-        candidates = (*self._introduced(paragraphs), *self._described(advice, sentences))
+        candidates = (*self._introduced(paragraphs), *self._described(advice, paragraphs))
         return next((name for name in candidates if name not in in_passing), None)
 
     def _known(self, name: str) -> str | None:
@@ -125,10 +126,11 @@ class Techniques:
     def _introduced(self, paragraphs: list[Paragraph]) -> list[str]:
         """By the summary's "Pre-LN: normalize …", or by the body's first words, "Use Pre-LN"."""
         summaries = [it for it in paragraphs if it.text.startswith("summary:")]
-        body = [it for it in paragraphs if it.own.strip() and not it.text.lstrip().startswith("#")]
-        body = [it for it in body if not re.match(r"\w+:", it.text)]
+        body = (
+            it for it in paragraphs if not re.match(r"\s*#|[a-z_]+:", it.text) and it.own.strip()
+        )
         openings = [it for each in summaries for it in each.assertions()]
-        openings += [it for each in body[:1] for it in each.assertions()[:1]]
+        openings += [it for each in islice(body, 1) for it in each.assertions()[:1]]
         names = []
         for text in (plain(it.own).rstrip(".") for it in openings):
             label, colon, gloss = text.partition(": ")
@@ -136,17 +138,15 @@ class Techniques:
             names.append(self._known(adopted or (label if colon and not _is_tuning(gloss) else "")))
         return [name for name in names if name]
 
-    def _described(self, advice: str, sentences: list[str]) -> list[str]:
+    def _described(self, advice: str, paragraphs: list[Paragraph]) -> list[str]:
         """The one that it names most, if its title spells that name out in other words."""
-        counts = Counter(name for text in sentences for name, _ in self.named_in(text))
         stems = set(_stems(advice))
-        return [
-            name
-            for name, _ in counts.most_common(1)
-            for key, spelling in self._spellings.items()
-            if self._names[key] == name and len(_stems(spelling)) > 2
-            if stems.issuperset(_stems(spelling))
-        ]
+        spelled_out = {name for name, its in self._long_names if stems.issuperset(its)}
+        if not spelled_out:
+            return []
+        text = " ".join(it.own for each in paragraphs for it in each.assertions())
+        counts = Counter(name for name, _ in self.named_in(text))
+        return [name for name, _ in counts.most_common(1) if name in spelled_out]
 
 
 @lru_cache(maxsize=1)
@@ -156,7 +156,7 @@ def techniques_of(vocabulary: Vocabulary) -> Techniques:
 
 def _pattern(key: str, spelling: str) -> re.Pattern[str]:
     if len(key) <= _LONGEST_ACRONYM and spelling[1:] != spelling[1:].lower() and spelling.isalnum():
-        return re.compile(rf"\b{re.escape(spelling)}\b")
+        return re.compile(rf"{spelling}\b(?<!\w{spelling})")
     letters = _GAP.join("[sz]" if it == "z" else re.escape(it) for it in key)
     return re.compile(rf"(?<![^\W_]){letters}s?(?![^\W_])", re.IGNORECASE)
 

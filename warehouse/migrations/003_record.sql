@@ -57,10 +57,11 @@ create table internal.note_results (
     -- Whether it is worded as a gain or a loss, and whether as a result at all.
     is_gap boolean,
     is_outcome boolean,
-    metrics varchar[],
-    techniques varchar[],
+    -- From here on, one a line: lists take several times as long to load.
+    metrics varchar,
+    techniques varchar,
     -- The words that narrow what the sentence is about: names, and what follows "on" or "with".
-    qualifiers varchar[]
+    qualifiers varchar
 );
 
 -- The running text of a paper file's source. `whole`: it is the paper, and no excerpt.

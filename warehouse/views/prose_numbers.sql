@@ -7,7 +7,7 @@ select
     unit,  -- The printed unit, such as %.
     uncertainty,  -- The number printed after ±.
     status,  -- number, range, multiple or text.
-    context,  -- The words around it.
+    trim(regexp_replace(context, '[\s\pZ]+', ' ', 'g')) as context,  -- The words around it.
     line,  -- The line on which it starts.
     source_id || ':' || line as location  -- The file and line.
 from internal.prose_numbers
