@@ -33,8 +33,13 @@ def deliver(project: Project, started_at: datetime) -> str | None:
     try:
         _deliver(project, started_at)
     except (_Undelivered, InputError, OSError) as error:
-        return f"The digest failed, so the next night sends its news. {error}"
-    return None
+        cause = str(error)
+    except Exception as error:
+        # Nothing here may fail a night, and an unforeseen message may hold the address.
+        cause = f"It ended in {type(error).__name__}."
+    else:
+        return None
+    return f"The digest failed, so the next night sends its news. {cause}"
 
 
 def _deliver(project: Project, started_at: datetime) -> None:
@@ -76,7 +81,7 @@ def _post(url: str, payload: dict[str, Any]) -> None:
             if limited and int(wait) <= LONGEST_WAIT_SECONDS:
                 time.sleep(int(wait))
                 response = client.post(url, json=payload)
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+    except httpx.HTTPError as error:
         raise _Undelivered(f"Its address did not answer ({type(error).__name__}).") from None
     finally:
         logging.getLogger("httpx").removeFilter(unlogged)

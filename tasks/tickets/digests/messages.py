@@ -36,7 +36,7 @@ def night_markdown(outcomes: Sequence[RunOutcome], verdicts: Sequence[Row]) -> s
         f"{code_span(study, _MOST_IN_A_LINE)}: {count:,} {state}"
         for (study, state), count in sorted(runs.items())
     ]
-    parts = [_markdown_list("Runs", lines or ["None was needed."])]
+    parts = [_markdown_list("Runs", lines or ["None."])]
     if verdicts:
         lines = [
             code_span(f"{it['paper_id']}/{it['claim_id']} in {it['study_id']}", _MOST_IN_A_LINE)

@@ -84,14 +84,14 @@ class Client:
             yield from self._parsed(response, list)
             if "next" not in response.links:
                 return
-            url = str(response.url.join(response.links["next"]["url"]))
+            url = response.links["next"]["url"]
         raise GitHubError("GitHub's list of issues runs in a circle.")
 
     def _request(self, method: str, url: str, body: Any) -> httpx.Response:
         for attempt in range(ATTEMPTS):
             try:
                 response = self._followed(method, url, body)
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
                 trouble = f"{self._url} did not answer ({type(error).__name__})."
                 untouched = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             else:

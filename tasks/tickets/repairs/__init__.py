@@ -108,7 +108,10 @@ def _repairs(project: Project, reader: Reader, ticket_id: str) -> list[Repair]:
     findings = reader.rows(
         "select findings.* from internal.findings join internal.tickets using (finding_key)"
         " where ticket_id = ? and status in ('open', 'accepted') and not acknowledged"
-        " and findings.document is not null",
+        " and findings.document is not null"
+        # A check that crashed has left findings that may be of files since changed.
+        " and findings.check_name in"
+        " (select check_name from internal.check_runs where error is null)",
         ticket_id,
     )
     if not findings or findings[0]["check_name"] not in _REPAIRERS:

@@ -51,6 +51,8 @@ def not_reproduced(case: Case) -> list[Repair]:
 
 def _caveat(case: Case, sentences: str, words: str) -> list[Repair]:
     check_name, quote = case.finding["check_name"], case.finding["quote"]
+    if not quote:
+        return []
     sentences += " The paper's figures here are second-hand." * case.is_second_hand
     note = with_sentence(case.note, quote, as_markdown(f'{OPENING} "{quote}": {sentences}'))
     text, statements = visible(note), Statements(case)

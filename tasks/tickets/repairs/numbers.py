@@ -9,7 +9,7 @@ from tasks.tickets.documents import find_all, find_line
 from tasks.tickets.repairs import caveats
 from tasks.tickets.repairs.cases import Case, NoteChange, Repair
 from tasks.tickets.repairs.drafts import Draft
-from tasks.tickets.repairs.markdown import as_markdown
+from tasks.tickets.repairs.markdown import as_markdown, with_sentence
 from tasks.tickets.repairs.notes import read, visible
 from tasks.tickets.repairs.statements import Statements
 
@@ -39,7 +39,10 @@ def recomputed(case: Case) -> list[Repair]:
         statements.set_caveat(statement, _swapped(statement.quote, swaps))
     _follow_quotes(statements, case.note, note, swaps)
     new = _swapped(quote, swaps)
-    explanation = as_markdown(f'This note said "{quote}". The cells of its paper give "{new}".')
+    # The words around it may give the figure as the paper's own.
+    whence = "this is worked out from the paper's tables, and is not the figure that was stated."
+    note = with_sentence(note, new, as_markdown(f'{caveats.OPENING} "{new}": {whence}'))
+    explanation = as_markdown(f'This note said "{quote}". The paper\'s tables give "{new}".')
     label = f'Change "{quote}" to "{new}"{_hearsay(case)}'
     return [Repair(label, [NoteChange(note, explanation)], statements.edited)]
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from tasks.tickets.inert import code_span
 from tasks.tickets.repairs.cases import Case, NoteChange, Repair
 from tasks.tickets.repairs.markdown import as_markdown, with_paragraph_under
 from tasks.tickets.repairs.notes import read, with_comment, with_field
 
 _FIELD = "introduced_by"
+_LONGEST_ID = 200
 
 
 def other_origins(case: Case) -> list[Repair]:
@@ -45,7 +47,8 @@ def _emptied(case: Case) -> Repair:
 
 
 def _was(case: Case) -> str:
-    return f"`{_FIELD}` was {as_markdown(', '.join(read(case.note).listed(_FIELD)))}."
+    named = ", ".join(code_span(it, _LONGEST_ID) for it in read(case.note).listed(_FIELD))
+    return f"`{_FIELD}` was {named}."
 
 
 def _uses(case: Case, paper: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
 import logging
 import re
-import shutil
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -39,7 +38,7 @@ def test_each_change_is_sent_once_whenever_it_happened(lab, hook, happen):
     assert night(lab, hook) == [[[1, 2], []]]
     assert hook.requests[0].body["counts"] == {"new": 2, "resolved": 0, "open": 2}
     happen(lab, "accepted", 1)
-    shutil.rmtree(lab.project.home)
+    assert (lab.root / "reports/digest.json").exists()
     assert night(lab, hook) == []
     happen(lab, "resolved", 1)
     happen(lab, "reopened", 3)

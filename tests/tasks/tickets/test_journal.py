@@ -1,6 +1,4 @@
 import json
-import shutil
-from datetime import UTC, datetime
 
 import pytest
 
@@ -24,8 +22,9 @@ def everything(lab):
     return [lab.rows(f"from {view}") for view in ("tickets", "ticket_events")]
 
 
-def test_an_old_journal_is_read_and_added_to_without_being_parsed_again(lab, monkeypatch):
+def test_an_old_journal_is_read_and_added_to_without_being_parsed_again(lab, happen, monkeypatch):
     lab.project.journal.write_bytes(OLD_JOURNAL.encode())
+    happen(lab, "opened")
     comment(lab.project, "abc", " First line.\r\nSecond\u2028line. ")
     assert lab.column("select status || reason from tickets") == ["dismissedKnown."]
     with monkeypatch.context() as patch:
@@ -39,33 +38,11 @@ def test_an_old_journal_is_read_and_added_to_without_being_parsed_again(lab, mon
         ("commented", "Later."),
     ]
     quick = everything(lab)
-    shutil.rmtree(lab.project.home)
-    lab.check()
+    # As after a `git pull`, it is read whole before the next decision.
+    lab.project.journal.touch()
+    steps.decide_tickets(lab.project, ["abc"], "accepted", None)
     assert everything(lab) == quick
 
     for text, expected in ((" \n", "empty"), ("a" * 20_001, "limit"), ("\udcff", "UTF-8")):
         with pytest.raises(InputError, match=expected):
             comment(lab.project, "abc", text)
-
-
-def test_decisions_made_between_a_nights_steps_survive_it_and_an_upgrade(vision, monkeypatch):
-    project = vision.project
-    vision.write("papers/other.yaml", vision.vision_paper.replace("id: vision", "id: other"))
-    vision.check()
-    first, second = vision.column("select ticket_id from tickets")
-    steps.ingest_files(project)
-    steps.decide_tickets(project, [first], "dismissed", "Known.")
-    steps.audit_warehouse(project)
-    # A colleague's decision arrives by `git pull`.
-    pulled = {"at": datetime.now(UTC).isoformat(), "ticket_id": second, "event": "accepted"}
-    project.journal.write_text(project.journal.read_text() + json.dumps(pulled))
-    steps.decide_tickets(project, [first], "dismissed", "Well known.")
-    steps.settle_tickets(project)
-    kept = everything(vision)
-    decided = [(it["status"], it["reason"]) for it in kept[0]]
-    assert decided == [("dismissed", "Well known."), ("accepted", None)]
-
-    for module in ("tasks.ingest.project", "tasks.audit"):
-        monkeypatch.setattr(f"{module}.rules_digest", lambda: "the next release")
-    vision.check()
-    assert everything(vision) == kept

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from tasks import steps
 from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot
 from tasks.tickets import repairs
@@ -73,7 +74,7 @@ def front_matter(path):
 
 @pytest.fixture(scope="module")
 def repaired(new_lab):
-    """A project with a fault of each kind, after one repair of each note and the next check."""
+    """A project with a fault of each kind, after one repair of each note and the next night."""
     lab = new_lab()
     for name, (changes, stated_in, body) in CLAIMS.items():
         write_paper(lab, name, changes, f"    stated_in: {stated_in}\n")
@@ -96,7 +97,15 @@ def repaired(new_lab):
             repairs.apply(lab.project, ticket["ticket_id"], choice.number, choice.token)
             applied.add(ticket["ticket_id"])
     before = set(lab.column("select ticket_id from tickets"))
-    assert lab.check() == ""
+    # The night is a new release's, which reads every file again, and a person decides during it.
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("tasks.ingest.project", "tasks.audit"):
+            patch.setattr(f"{module}.rules_digest", lambda: "the next release")
+        steps.decide_tickets(lab.project, [*(before - applied)], "accepted", None)
+        steps.ingest_files(lab.project)
+        steps.audit_warehouse(lab.project)
+        steps.decide_tickets(lab.project, [*(before - applied)], "dismissed", "Known.")
+        steps.settle_tickets(lab.project)
 
     def note(name):
         return " ".join((lab.root / f"record/{name}.md").read_text().split("---\n")[-1].split())
@@ -129,8 +138,20 @@ def test_a_caveat_answers_its_own_check_alone(repaired):
     caveat = {"confounded_comparison": "changes two things at once"}
     assert repaired.stated_in("bare")["caveat"] == caveat
     assert repaired.stated_in("two")[0]["caveat"] == caveat | {"within_noise": "mind"}
-    still_open = "select check_name from tickets where status = 'open'"
-    assert repaired.lab.column(still_open) == ["within_noise"]
+    unresolved = "select check_name from tickets where status <> 'resolved'"
+    assert repaired.lab.column(unresolved) == ["within_noise"]
+
+
+def test_decisions_survive_a_night_and_an_upgrade(repaired):
+    (ticket,) = repaired.lab.rows("from tickets where check_name = 'within_noise'")
+    events = "select event from ticket_events where ticket_id = ? and event <> 'updated'"
+    assert repaired.lab.column(events, ticket["ticket_id"]) == ["opened", "accepted", "dismissed"]
+    assert (ticket["status"], ticket["reason"]) == ("dismissed", "Known.")
+
+
+def test_a_resolved_ticket_is_not_repaired_again(repaired):
+    with pytest.raises(InputError, match="is resolved"):
+        repairs.apply(repaired.lab.project, min(repaired.applied), 1, "")
 
 
 def test_only_conclusive_measurements_go_into_a_patch_with_their_scale(repaired):
@@ -141,7 +162,9 @@ def test_only_conclusive_measurements_go_into_a_patch_with_their_scale(repaired)
 
 def test_a_wrong_number_is_replaced_wherever_it_is_the_claims(repaired):
     assert repaired.note("number") == (
-        "In Section 3.2 it gains **2.3** points, and 13.2 points. <!-- 3.2 points --> 2.3 points!"
+        'In Section 3.2 it gains **2.3** points, and 13.2 points. Caveat on "2.3 points": this is '
+        "worked out from the paper's tables, and is not the figure that was stated. "
+        "<!-- 3.2 points --> 2.3 points!"
     )
     (statement,) = repaired.stated_in("number")
     assert (statement["quote"], [*statement["caveat"]]) == ("2.3 points", ["arithmetic_mismatch"])
@@ -164,7 +187,7 @@ def test_an_origin_is_a_choice_and_claims_no_search_that_was_not_made(repaired):
     path = repaired.lab.root / "record/SOTA-001.md"
     assert "is recorded.\nintroduced_by: []\n" in path.read_text()
     assert "# No origin is named. Searched: the titles, keywords" in path.read_text()
-    assert "`introduced_by` was LIT-003" in front_matter(path)["history"][0]["note"]
+    assert "`introduced_by` was `LIT-003`" in front_matter(path)["history"][0]["note"]
     assert repaired.note("SOTA-001").startswith("## Source LIT-003. `introduced_by` is empty")
 
 
@@ -257,12 +280,10 @@ def test_a_ticket_is_repaired_once_and_only_while_it_is_open(linked, monkeypatch
     assert (linked.root / "record/LIT-1.md").is_symlink()
     assert stat.S_IMODE(linked.note.stat().st_mode) == 0o640
     assert "already applied" in apply("--yes").err
-    linked.check()
-    assert "is resolved" in apply("--yes").err
     assert linked.note.read_bytes() == content
 
 
-def test_the_curators_own_repairs_are_among_the_choices(lab, shared):
+def test_the_curators_own_repairs_are_among_the_choices(lab, shared, monkeypatch):
     record = lab.root / "record"
     for layer in ("current", "before"):
         shutil.copytree(
@@ -281,7 +302,9 @@ def test_the_curators_own_repairs_are_among_the_choices(lab, shared):
     ):
         (shown,) = lab.command("tickets", "show", tickets[name], "--format", "json").json
         number = next(it["number"] for it in shown["choices"] if wanted in it["label"])
-        lab.command("tickets", "apply", tickets[name], "--choice", str(number), "--yes")
+        answer(monkeypatch, f"9\n{number}\ny\n")
+        flags = ("--choice", str(number), "--yes") * (name == "SOTA-192")
+        lab.command("tickets", "apply", tickets[name], *flags)
         ours, theirs, earlier = (
             front_matter(folder / f"practices.d/{name}.md")
             for folder in (record, shared / "record/current", shared / "record/before")
