@@ -116,7 +116,7 @@ class _ClaimReader:
         factors = self.tables.names.system(self.claim.factors)
         cell = self.tables.add_cell(
             read_cell(self.claim.value or ""),
-            [self.claim],
+            self.tables.unannotated() | self.tables.annotations(self.claim),
             self.claim.quotes,
             cell_id=self.subject,
             caption=self.claim.caption,

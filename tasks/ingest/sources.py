@@ -7,7 +7,7 @@ that a gate turns away, is skipped and keeps its earlier rows.
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from tasks.runs.corpus_files import file_checksum
 from warehouse.reader import Row
 from warehouse.writer import Writer
 
+_ROWS_A_FRAME = 2000
 _LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".txt")
 
 
@@ -83,6 +84,7 @@ def synchronize(
     extracts: dict[str, Extract] = {}
     fingerprints: dict[str, str] = {}
     problems: dict[str, str] = {}
+    batch = _Batch(writer)
     for source in sources:
         earlier = stored.get(source.source_id)
         current = earlier["fingerprint"] if earlier and earlier["state"] == "loaded" else None
@@ -96,6 +98,7 @@ def synchronize(
         fingerprint = with_inputs(source.fingerprint, extract.inputs) or digest(extract.tables)
         if fingerprint != current:
             extracts[source.source_id], fingerprints[source.source_id] = extract, fingerprint
+            batch.take(source.source_id, extract)
 
     present = {source.source_id: source for source in sources}
     holders = {
@@ -104,10 +107,10 @@ def synchronize(
         if source_id in present and row["state"] != "failed"
     }
     problems |= _repeated_identities(kind, extracts, holders)
-    frames = _stack(extracts, writer, without=problems)
+    frames = batch.frames(without=problems)
     if rejections := find_rejections(frames, writer) if gated else {}:
         problems |= rejections
-        frames = _stack(extracts, writer, without=problems)
+        frames = batch.frames(without=problems)
 
     accepted = extracts.keys() - problems.keys()
     states = [
@@ -125,17 +128,31 @@ def synchronize(
             writer.insert(table, frame)
 
 
-def _stack(
-    extracts: dict[str, Extract], writer: Writer, without: dict[str, str]
-) -> dict[str, pl.DataFrame]:
-    stacked: dict[str, list[Row]] = {}
-    for source_id, extract in extracts.items():
-        if source_id not in without:
-            for table, rows in extract.tables.items():
-                for row in rows:
-                    row["source_id"] = source_id
-                stacked.setdefault(table, []).extend(rows)
-    return {table: writer.frame(table, rows) for table, rows in stacked.items()}
+class _Batch:
+    """Rows on their way in. They turn into frames as they come, which are a tenth of the size."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._rows: defaultdict[str, list[Row]] = defaultdict(list)
+        self._frames: defaultdict[str, list[pl.DataFrame]] = defaultdict(list)
+
+    def take(self, source_id: str, extract: Extract) -> None:
+        while extract.tables:
+            table, rows = extract.tables.popitem()
+            for row in rows:
+                row["source_id"] = source_id
+            self._rows[table] += rows
+            if len(self._rows[table]) >= _ROWS_A_FRAME:
+                self._pack(table)
+
+    def frames(self, without: Collection[str]) -> dict[str, pl.DataFrame]:
+        for table in list(self._rows):
+            self._pack(table)
+        kept = ~pl.col("source_id").is_in(list(without))
+        return {table: pl.concat(parts).filter(kept) for table, parts in self._frames.items()}
+
+    def _pack(self, table: str) -> None:
+        self._frames[table].append(self._writer.frame(table, self._rows.pop(table)))
 
 
 def _repeated_identities(

@@ -25,6 +25,8 @@ from warehouse.reader import Row
 _SUMMARY_LABEL = re.compile(r"((avg|average|mean|diff|difference|delta|Δ|∆)\.? ?)+", re.IGNORECASE)
 _INHERITED = ("metric", "dataset", "split", "scoring", "runs", "uncertainty_kind", "second_hand")
 
+_NO_ENTRY = RowEntry()
+
 Entry = TypeVar("Entry")
 
 
@@ -54,7 +56,6 @@ class PaperTables:
         self.vocabulary = vocabulary
         self.extract = extract
         self.names = Spellings(vocabulary.names)
-        self._headings: dict[str, tuple[str | None, str | None]] = {}
         self.tables: dict[str, ReadTable] = {}
         for at, table in enumerate(paper.tables):
             if table.id in self.tables:
@@ -72,23 +73,25 @@ class PaperTables:
             raise self.file.error(path, f'There is no {what} "{typed}". {suggest(typed, labels)}')
         return alike[0]
 
-    def add_cell(
-        self, cell: Cell, layers: Sequence[Annotations], quotes: Quotation | None, **place: Any
-    ) -> Row:
-        """Store a cell. For each annotation, the first of `layers` that gives it wins."""
+    def annotations(self, *layers: Annotations) -> Row:
+        """Those that are given. For each, the first of `layers` that gives it wins."""
         given = {
-            name: next((it for layer in layers if (it := getattr(layer, name)) is not None), None)
+            name: value
+            for layer in reversed(layers)
             for name in _INHERITED
+            if (value := getattr(layer, name)) is not None
         }
-        if given["metric"]:
+        if "metric" in given:
             given["metric"] = self.vocabulary.metric_for(given["metric"]) or given["metric"]
-        heading = place.get("column_label", "")
-        if heading not in self._headings:
-            self._headings[heading] = read_heading(heading, self.vocabulary)
-        for name, named in zip(("metric", "split"), self._headings[heading], strict=True):
-            given[name] = given[name] or named
-        if given["second_hand"] is None:
-            given["second_hand"] = self.paper.second_hand
+        return given
+
+    def unannotated(self, heading: str = "") -> Row:
+        """What holds of a cell under this heading where no annotation says otherwise."""
+        metric, split = read_heading(heading, self.vocabulary)
+        implied = {"metric": metric, "split": split, "second_hand": self.paper.second_hand}
+        return dict.fromkeys(_INHERITED) | implied
+
+    def add_cell(self, cell: Cell, given: Row, quotes: Quotation | None, **place: Any) -> Row:
         row = {
             "paper_id": self.paper.id,
             "position": len(self.extract.tables["cells"]),
@@ -140,8 +143,14 @@ class PaperTables:
             for label, entry in columns.items()
         }
 
+        of_columns = {
+            label: self.unannotated(label) | self.annotations(entry, table)
+            for label, entry in columns.items()
+        }
+
         for row in grid.rows:
-            entry = row_entries.get(row.label) or RowEntry()
+            entry = row_entries.get(row.label, _NO_ENTRY)
+            of_row = self.annotations(entry)
             reading = read_label(row.label, self.vocabulary)
             row_factors = reading.factors | self.names.system(entry.factors)
             described = reading.complete or "factors" in entry.model_fields_set
@@ -153,7 +162,7 @@ class PaperTables:
             read.rows[row.label] = {
                 column: self.add_cell(
                     cell,
-                    (entry, columns[column], table),
+                    of_columns[column] | of_row,
                     entry.quotes,
                     cell_id=cell_id(self.paper.id, table.id, row.label, column),
                     table_id=table.id,
