@@ -1,0 +1,1 @@
+"""Plants faults of every kind in clean, invented literature, and counts what each check finds."""
