@@ -9,6 +9,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from flows.announce import announce
 from tasks import steps
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
@@ -97,4 +98,5 @@ def nightly(
     review(root)
     record_night(project, str(flow_run.id), started_at, outcomes)
     report(project, outcomes)
+    announce(project, started_at, outcomes)
     return outcomes

@@ -30,7 +30,7 @@ results as (
     from verdicts
     join internal.study_runs using (study_id)
     join internal.runs using (run_id),
-    unnest([study_file, runs.source_id]) as sources (file)
+    unnest([study_file, coalesce(imported_in, runs.source_id)]) as sources (file)
     where reversed
     group by subject
 ),

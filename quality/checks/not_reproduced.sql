@@ -10,7 +10,7 @@ with verdicts as (
 ),
 
 results as (
-    select cell_id, list(distinct runs.source_id order by runs.source_id) as files
+    select cell_id, list(distinct coalesce(imported_in, runs.source_id)) as files
     from verdicts
     join internal.study_cells using (study_id, cell_id)
     join internal.study_runs using (study_id, arm)

@@ -8,7 +8,7 @@ import typer
 
 from flows.errors import NightError
 from quality.errors import ExpectationCrashed
-from remeasure.cli import tickets
+from remeasure.cli import imports, plans, review, tickets
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
 from tasks.drafts.errors import FetchError
@@ -134,6 +134,11 @@ def sql(
 
     with current_snapshot(chosen_project(context)) as reader:
         print_rows(*run_query(reader, query), style)
+
+
+app.command("import-runs")(imports.import_runs)
+app.command()(plans.plan)
+app.command()(review.review)
 
 
 def run() -> None:

@@ -28,7 +28,7 @@ _LOADED = """
     select count(*) filter (kind = 'paper') as paper, count(*) filter (kind = 'document') as note,
         (select count(*) from internal.cells) as cell,
         (select count(*) from internal.claims) as claim,
-        count(*) filter (kind = 'result') as run
+        (select count(*) from internal.runs) as run
     from internal.sources where state <> 'failed'
 """
 

@@ -132,6 +132,11 @@ class StudyDesign:
             message = f'No loaded paper has the claim "{subject}". {suggest(subject, known)}'
             raise self._file.error(path, message)
         claim = found[0]
+        if claim["kind"] == "tally":
+            message = (
+                "A study cannot test a tally. State a pair of it as a difference, and test that."
+            )
+            raise self._file.error(path, message)
         if not claim["metric"]:
             message = f"{subject} has no metric to measure. Give its table or column a `metric`."
             raise self._file.error(path, message)

@@ -1,10 +1,12 @@
-"""How long a run will take, going by past ones."""
+"""How long a run will take, going by past ones that were trained here."""
 
 from warehouse.reader import Reader
 
 # The closest evidence that there is: the arm itself, its study, or the study's earlier settings.
 _SECONDS = """
-    with timed as (from internal.runs where seconds > 0 and status = 'completed'),
+    with timed as (
+        from internal.runs where seconds > 0 and status = 'completed' and imported_at is null
+    ),
     current as (
         select study_id, wanted.arm, seconds
         from internal.study_runs as wanted join timed using (run_id)

@@ -8,6 +8,13 @@ from quality.statistics.factorials import find_factorials
 from quality.statistics.samples import FEWEST_SEEDS, LOOKS
 from warehouse.reader import Reader, Row
 
+_UNFINISHED = """
+    from internal.studies
+    where study_id in (
+        select study_id from internal.study_runs anti join internal.runs using (run_id)
+    )
+    order by study_id
+"""
 _ARMS = """
     select study_id, arm, any_value(arms.factors) as factors, count(runs.run_id) as measured
     from internal.study_arms as arms
@@ -63,7 +70,7 @@ class Question:
 
 def questions(reader: Reader) -> Iterator[Question]:
     arms, links = reader.grouped("study_id", _ARMS), reader.grouped("study_id", _LINKS)
-    for study in reader.rows("from internal.studies order by study_id"):
+    for study in reader.rows(_UNFINISHED):
         study_id = study["study_id"]
         yield from _Study(study, arms.get(study_id, []), links.get(study_id, [])).questions()
 

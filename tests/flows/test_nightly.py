@@ -99,9 +99,11 @@ def first_night(new_lab):
     lab.write("studies/tiny.yaml", TRANSLATION_STUDY)
     lab.write("papers/vision.yaml", lab.vision_paper)
     lab.write("train.py", COMMAND_TRAINER)
-    corners = "arms: [{backbone: resnet, augment: mixup}, {backbone: convnext, augment: crop}]"
-    lab.write("studies/images.yaml", command_study("images", corners))
-    lab.write("studies/crash.yaml", command_study("crash", "config: {crash: true}\nseeds: 1"))
+    lab.write("studies/images.yaml", command_study("images", "seeds: 5"))
+    lab.write(
+        "studies/crash.yaml",
+        command_study("crash", "config: {crash: true}\nseeds: 1\nseparate: false"),
+    )
 
     output, status = finish(start_night(lab))
     assert status == 0, output
@@ -111,7 +113,7 @@ def first_night(new_lab):
 
 def test_tickets_come_before_the_runs_and_the_summary_after(first_night):
     _, output = first_night
-    landmarks = ["henry2020/qknorm-average in LIT-640", "16 runs to do", "Verdicts", "tickets show"]
+    landmarks = ["average in LIT-640", "16 runs to do", "8 runs more", "Verdicts", "tickets show"]
     places = [output.index(landmark) for landmark in landmarks]
     assert places == sorted(places)
     assert "Traceback" not in output
@@ -135,7 +137,7 @@ def test_the_real_trainer_learned_and_was_scored(first_night):
 def test_the_measured_effects_reach_the_ticket_and_the_report(first_night):
     lab, _ = first_night
     (message,) = lab.column("select message from tickets where subject = 'vision/gain'")
-    assert "augment (crop → mixup): +2.00 accuracy (99.67% interval" in message
+    assert "augment (crop → mixup): +2.00 accuracy (99.33% interval" in message
     assert "augment (crop → mixup): +2.00" in lab.project.report.read_text()
 
 
@@ -144,7 +146,8 @@ def test_a_crashed_run_is_shown_and_does_not_sink_the_night(first_night):
     assert "2 runs of crash crashed" in output
     assert "out of cheese" in output
     night = lab.rows("from nights")[0]
-    assert (night["runs_finished"], night["runs_crashed"], night["tickets_opened"]) == (14, 2, 4)
+    assert (night["runs_finished"], night["runs_crashed"]) == (22, 2)
+    assert [night["tickets_opened"]] == lab.column("select count(*) from tickets")
 
 
 def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(first_night):
@@ -215,6 +218,8 @@ def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_n
             output, status = finish(start_night(lab, PREFECT_API_URL=api, no_proxy="127.0.0.1"))
             assert len(names("flow_runs")) == flow_runs_before + 4
             assert set(names("flows")) == {"nightly", "review", "reproduce"}
+            posted = httpx.post(f"{api}/artifacts/filter", trust_env=False).json()
+            assert any("## " in it["data"] and it["type"] == "markdown" for it in posted)
             assert "tiny · PreNorm + LayerNorm · seed 1" in names("task_runs")
         finally:
             server.terminate()

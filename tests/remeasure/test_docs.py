@@ -46,7 +46,8 @@ def test_every_command_and_flag_is_documented():
     ("name", "terms"),
     [
         ("warehouse", {path.stem for path in VIEWS.glob("*.sql")}),
-        ("checks", {path.stem for path in CHECKS.glob("*.sql")}),
+        ("checks record-checks", {path.stem for path in CHECKS.glob("*.sql")}),
+        ("sharing", keys(settings.GitHubSettings, settings.DigestSettings)),
         ("commands", keys(settings.ProjectSettings, settings.Devices)),
         ("studies", keys(studies.Study, studies.Trainer, studies.CorpusChoice) | set(CATALOGUE)),
         ("papers", keys(papers.Paper, papers.Table, papers.RowEntry, papers.ColumnEntry)),
@@ -55,7 +56,8 @@ def test_every_command_and_flag_is_documented():
     ],
 )
 def test_every_name_is_documented(name, terms):
-    words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", page(name)))))
+    text = "\n".join(map(page, name.split()))
+    words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", text))))
     assert terms
     assert terms - words == set()
 

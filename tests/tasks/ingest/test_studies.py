@@ -93,6 +93,7 @@ def test_a_commands_runs_go_stale_with_its_script_but_not_with_its_log(starter):
         ("width: 32", "steps: many", "config.steps: It must be a number"),
         ("qknorm-average", "qknorm-averge", r's.yaml:2: tests\[0\]: .*"henry2020/qknorm-average"'),
         ("henry2020/qknorm-average", "zhang2019/time-saved", "sets framework to tensorflow"),
+        ("henry2020/qknorm-average", "nguyen2019/small-init-closes-the-gap", "cannot test a tally"),
         ("henry2020/qknorm-average", "unclear/same", "have the same known factors"),
         (
             "henry2020/qknorm-average",
