@@ -127,7 +127,7 @@ def test_deleting_the_private_folder_loses_no_result_or_decision(noted):
     before = [noted.command(*query).json for query in queries]
     shutil.rmtree(noted.project.home)
     assert [noted.command(*query).json for query in queries] == before
-    assert noted.plan()[0].seed == 4
+    assert min(run.seed for run in noted.unrun() if run.arm == "Ours") == 4
 
 
 def test_two_clones_journals_merge(noted, new_lab):
