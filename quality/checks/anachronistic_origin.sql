@@ -43,7 +43,8 @@ dates as (
         case when stated between arxiv_month and last_day(arxiv_month) then stated
             else least(stated, arxiv_month)
         end as earliest,
-        greatest(stated_end, arxiv_month, if(stated is null, last_day(arxiv_month), null)) as latest,
+        greatest(stated_end, arxiv_month, if(stated is null, last_day(arxiv_month), null))
+            as latest,
         coalesce(stated::varchar, strftime(arxiv_month, '%Y-%m')) as shown
     from (
         select *, false as of_rows, published as stated from files
@@ -82,7 +83,8 @@ uses as (
     from internal.techniques
     join dates using (source_id)
     where role <> 'recommends' and of_rows = (role = 'table rows') and latest is not null
-    qualify row_number() over (partition by technique_key, paper order by latest, role, source_id) = 1
+    qualify
+        row_number() over (partition by technique_key, paper order by latest, role, source_id) = 1
 ),
 
 -- The first few are evidence enough, and keep the join linear.
@@ -151,7 +153,8 @@ select
         || 'earlier work, name that, or write `introduced_by: []` and say what was searched.',
         uses[1].paper, technique
     ) as repair,
-    concat_ws(' ', technique, list_sort(introduced_by), uses[1].paper) as evidence,
+    -- Dates, since a note's id may change while its paper does not.
+    concat_ws(' ', technique, origins.shown, uses[1].shown) as evidence,
     origins.files || [it.source_id for it in uses] as rests_on,
     json_object(
         'technique', technique,

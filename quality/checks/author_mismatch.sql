@@ -44,8 +44,8 @@ named as (
         regexp_matches(
             names[1],
             '(?i)\b(team|labs?|research|inc|group|collaboration|consortium|workshop|google|meta'
-            || '|microsoft|nvidia|anthropic|deepmind|deepseek|qwen|apple|amazon|anonymous|unknown)\b'
-            || '|(?-i:AI\b|\d)'
+            || '|microsoft|nvidia|anthropic|deepmind|deepseek|qwen|apple|amazon|anonymous'
+            || '|unknown)\b|(?-i:AI\b|\d)'
         ) or starts_with(lower(coalesce(title, '')), lower(names[1]) || ' ') as is_team
     from witnesses
     left join notes on notes.document = paper
@@ -117,7 +117,8 @@ select
             for it in others[:20]
         ], E'\n')
     ) as message,
-    'Look at the paper''s first page, and correct the name or the id wherever it differs.' as repair,
+    'Look at the paper''s first page, and correct the name or the id wherever it differs.'
+        as repair,
     concat_ws(' ', names[1], other_names) as evidence,
     list_distinct([source_id] || [it.source_id for it in others]).list_sort() as rests_on,
     json_object(

@@ -87,7 +87,7 @@ judged as (
                 then format('{} notes fit "{}". An arXiv id would settle it.', answers, name)
             when absences.kind = 'author' and held is not null and not same_subject
                 and (common_name or (year is null and length(name) < 7))
-                then format('{} may be another paper by {}. An arXiv id would settle it.', held, name)
+                then format('{} may be another paper by {}. An id would settle it.', held, name)
         end as obstacle
     from absences
     left join lookup on lookup.kind = absences.kind and key = case absences.kind
@@ -117,14 +117,14 @@ select
         if(name = held, 'it', held)
     ) as title,
     format(
-        E'{}:{} says: "{}"\n\nThe record holds {}{}, in {}. That note may have been filed after the '
-        || 'sentence was written.{}',
+        E'{}:{} says: "{}"\n\nThe record holds {}{}, in {}. That note may have been filed after '
+        || 'the sentence was written.{}',
         source_id, line, sentence, held, coalesce(', "' || note.title || '"', ''), note.source_id,
         if(kind = 'id', '', ' Or the sentence may mean another paper.')
     ) as message,
     format('Name {} in that paragraph, put the sentence in the past tense, or take it out.', held)
         as repair,
-    held as evidence,
+    coalesce(note.arxiv_id, note.title, held) as evidence,
     [note.source_id] as rests_on,
     json_object('line', line, 'held', held) as facts
 from judged

@@ -284,8 +284,8 @@ named_cells as materialized (
     from cells
     left join (
         select cell_id, list(spelling) as techniques
-        from (select cell_id, unnest(map_entries(factors), recursive := true) from cells) as settings
-        join internal.levels on factor = settings.key and level = settings.value
+        from (select cell_id, unnest(map_entries(factors), recursive := true) from cells) as its
+        join internal.levels on factor = its.key and level = its.value
         group by cell_id
     ) using (cell_id)
     where paper_id in (select paper_id from doubtful) and table_id is not null
@@ -319,7 +319,8 @@ sentence_cells as materialized (
         is_alone and len(list_intersect(given.figures, tables.figures)) >= 3 as in_run,
         internal.names(phrase, row_phrase) or list_has_any(given.techniques, cell.techniques)
             as names_row,
-        list_contains(metrics, cell.metric) or internal.names(phrase, metric_phrase) as names_metric,
+        list_contains(metrics, cell.metric) or internal.names(phrase, metric_phrase)
+            as names_metric,
         internal.names(phrase, column_phrase) or internal.names(phrase, dataset_phrase)
             or (names_metric and only_columns.metric is not null) as names_column
     from doubtful as given
@@ -345,9 +346,9 @@ ties as (
     select result, cell.figure, cell.cell_id, cell.second_hand, cell.location,
         format('"{}", "{}" in {}', cell.row_label, cell.column_label, cell.table_id) as why,
         false as is_claim, false as is_stated, in_scope, names_row, names_metric, names_column,
-        cell.unit is not distinct from unit or (unit = '%' and cell.unit is null and cell.metric in (
-            'accuracy', 'error', 'f1'
-        )) as same_unit
+        cell.unit is not distinct from unit
+            or (unit = '%' and cell.unit is null and cell.metric in ('accuracy', 'error', 'f1'))
+            as same_unit
     from sentence_cells
     join doubtful using (result)
     where not is_gap and (names_row or in_run)
@@ -371,7 +372,8 @@ ties as (
 misstated as (
     select result, figure, cell_id, ties.second_hand, location, why,
         length(doubtful.text) >= 4 and damerau_levenshtein(doubtful.text, figure) = 1
-            and length(split_part(doubtful.text, '.', 2)) = length(split_part(figure, '.', 2)) as slip,
+            and length(split_part(doubtful.text, '.', 2)) = length(split_part(figure, '.', 2))
+            as slip,
         if(slip, 2, 3) as rank
     from ties
     join doubtful using (result)
@@ -421,7 +423,9 @@ mismatches as materialized (
         format(
             '{}:{} gives {}{}',
             source_id, line, text,
-            coalesce(' in "' || sentence || '"', format(' for "{}", "{}".', row_label, column_label))
+            coalesce(
+                ' in "' || sentence || '"', ' for "' || row_label || '", "' || column_label || '".'
+            )
         ) || coalesce(' The paper file has ' || array_to_string([
             format('{} for {} ({})', it.figure, it.why, it.location) for it in candidates
         ], '; ') || '.', ' It is nowhere in the paper''s text.') as shown
@@ -433,7 +437,8 @@ mismatches as materialized (
 
 by_note as (
     select notes.*, mismatched, checked, unfound,
-        if(second_hand, ' The paper file''s figures are second-hand: check them too.', '') as hearsay
+        if(second_hand, ' The paper file''s figures are second-hand: check them too.', '')
+            as hearsay
     from notes
     left join (
         select source_id, list(mismatches order by line, text) as mismatched,
@@ -460,9 +465,9 @@ select
     source_id || ':' || it.line as location,
     false as holds,
     format('{} gives {}, which is not found in {}', document, it.text, paper_id) as title,
-    it.shown || E'\n\nThe number may come from a figure, from a part of the paper that was not read '
-        || 'or from another paper, or may be worked out in another way. Or it, or the paper file, '
-        || 'may have been copied wrongly.' || hearsay as message,
+    it.shown || E'\n\nThe number may come from a figure, from a part of the paper that was not '
+        || 'read or from another paper, or may be worked out in another way. Or it, or the paper '
+        || 'file, may have been copied wrongly.' || hearsay as message,
     'Find the number in the paper. If it is there, add it to the paper file. If not, correct it, '
         || 'or say in its sentence where it comes from.' as repair,
     concat_ws(' ', it.text, [candidate.figure for candidate in it.candidates]) as evidence,

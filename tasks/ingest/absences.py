@@ -68,7 +68,7 @@ _APPOSITIVE = re.compile(r"(?:, the [^,]{1,60},| \([^()]{1,60}\))$")
 _WHAT = re.compile(
     rf"(?P<topic>(?:(?:no|an?|any) {_NOTE_ON}|(?:nothing|anything) (?:on|about)|covers) )"
     r"|(?P<origin>(?:no|an?|any) (?:source|origin|paper) (?:establishing|introducing|for) )"
-    r"|the (?:original )?paper (?:by|of) |either "
+    r"|the (?:original )?paper (?:by|of) |the [\w -]{0,40}paper(?: by |, | \()|either "
 )
 _TITLE = re.compile(r"[\"“]([^\"“”]{8,200}?)[.,]?[\"”]")
 _PHRASE = re.compile(r"[^.,;:!?()—–|\"“”]{2,120}?(?=" + _CLAUSE_END.pattern + ")")
@@ -93,7 +93,7 @@ def absences_in(paragraphs: list[Paragraph], techniques: Techniques) -> Iterator
                     "name": techniques.first_spelling(name) if is_technique else name,
                     "year": year,
                     "sentence": plain(sentence.typed),
-                    "beside": sorted(paragraph.ids.difference(ids))[:_MOST_IDS_BESIDE],
+                    "beside": [it for it in paragraph.ids[:_MOST_IDS_BESIDE] if it not in ids],
                 }
 
 
@@ -134,7 +134,8 @@ def _following(text: str) -> list[_Lacking]:
     while reference := REFERENCE.match(text, at):
         joiner = _JOINER.match(text, reference.end())
         # One that starts a clause of its own is followed by a verb.
-        if not (joiner or _CLAUSE_END.match(text, reference.end())):
+        ends = _CLAUSE_END.match(text, reference.end()) or text.startswith(" (", reference.end())
+        if not (joiner or ends):
             break
         # "No note on LIT-640" is about a reading of a paper that is held.
         if not (kind and re.fullmatch(DOCUMENT_ID, reference[0])):

@@ -58,7 +58,7 @@ _VARIANTS = word_set(
 _PLAIN_WORDS = word_set(
     """a an the this that these those its their it they same all every each both one and or but of
     to by as is are here there then so also still only however now yet baseline paper table fact
-    short turn which what model method system set task in on at for with"""
+    short turn which what model method system set task p in on at for with"""
 )
 
 
@@ -110,17 +110,17 @@ class NoteResults:
                 continue
             place = cell["location"].rpartition(":")[2]
             row = self._locate(self._lines, int(place)) if place.isdigit() else None
-            if not row or int(place) > row.line + row.text.count("\n"):
+            if not row or row.is_history or self._turns_elsewhere(row) == 0:
                 continue
-            if self._turns_elsewhere(row) == 0:
-                continue
-            if row.is_history or cell["text"].strip("*") not in row.own:
+            number = _number(cell["text"], cell["value"], cell["unit"])
+            # It is missing from its line if that is quoted, or under a heading such as "History".
+            if number["text"] not in row.own_lines.get(int(place), ""):
                 continue
             yield {
                 "line": int(place),
                 "paragraph": row.line,
                 **{key: cell[key] for key in ("table_id", "row_label", "column_label")},
-                **_number(cell["text"], cell["value"], cell["unit"]),
+                **number,
             }
 
     def _locate(self, openings: list[int], position: int) -> Paragraph | None:

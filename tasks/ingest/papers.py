@@ -1,5 +1,6 @@
 """A paper file as rows of the warehouse."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from tasks.ingest.ablations import add_ablations
@@ -50,7 +51,7 @@ def _techniques_used(paper: Paper, cells: list[Row], vocabulary: Vocabulary) -> 
     techniques = techniques_of(vocabulary)
     labels = {cell["row_label"] for cell in cells if cell.get("row_label")}
     names = Spellings(vocabulary.names)
-    settings = [read_label(label, vocabulary).factors for label in labels]
+    settings: list[Mapping[str, str | None]] = [read_label(it, vocabulary).factors for it in labels]
     settings += [names.system(row.factors) for table in paper.tables for row in table.rows.values()]
     used = {("table rows", name) for each in settings for name in techniques.of_factors(each)}
     used |= {("title", name) for name, _ in techniques.named_in(paper.title or "")}

@@ -114,8 +114,12 @@ class Paragraph:
         return _QUOTATION.sub(_blank, text)
 
     @cached_property
-    def ids(self) -> set[str]:
-        return set(ids_named(self.text))
+    def own_lines(self) -> dict[int, str]:
+        return dict(enumerate(self.own.split("\n"), self.line))
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return sorted(set(ids_named(self.text)))
 
     @cached_property
     def is_history(self) -> bool:

@@ -56,6 +56,7 @@ WRONG_ORIGINS = {
     "another spelling": (practice("Use Pre-LN"), "LIT-651"),
     "named in brackets": (practice("Normalize first (pre-norm)"), "LIT-651"),
     "named as a replacement": (practice("Replace post-norm with pre-norm"), "LIT-651"),
+    "named as a preference": (practice("Prefer Pre-LayerNorm to post-norm"), "LIT-651"),
     "named in the summary": (
         practice("Put layer normalization first", summary="Pre-LN: normalize each input."),
         "LIT-651",
@@ -139,6 +140,8 @@ STALE = {
     "Nothing in the record reads a source establishing QK-norm.": "LIT-640",
     "There is no note on Henry et al. (2020) in the record.": "LIT-640",
     "- Henry et al. (2020) (not yet filed)": "LIT-640",
+    "The record does not hold the QK-norm paper (Henry et al., 2020).": "LIT-640",
+    "The record has no entry for arXiv 2010.04245 (Henry et al.).": "LIT-640",
     "LIT-tmp1 is not in the record.": "LIT-651",
 }
 NOT_STALE = [
@@ -249,8 +252,8 @@ def test_an_origin_that_cannot_be_judged_says_why(results, case):
 
 
 def test_a_wrong_origin_names_its_line_its_files_and_a_paper_with_no_note(results):
-    result = results["anachronistic_origin"]["WRONG-010"]
-    assert (result["document"], result["location"]) == ("WRONG-010", "record/WRONG-010.md:3")
+    result = results["anachronistic_origin"]["WRONG-011"]
+    assert (result["document"], result["location"]) == ("WRONG-011", "record/WRONG-011.md:3")
     assert result["rests_on"] == ["record/LIT-114.md", "papers/first.yaml"]
     assert result["facts"]["earlier"] == [{"document": None, "published": "2019-01-05"}]
 

@@ -45,6 +45,7 @@ UNSUPPORTED = {
     "On WMT'14 English-German, Post-LN leads by 2.40 BLEU.": ("2.40", "0.75"),
     "Pre-LN reaches 33.93 BLEU.": ("33.93", "33.39"),
     "Fixup reaches 24.7 BLEU on WMT.": ("24.7", "21.20"),
+    "On WMT 27.58→26.83, and on IWSLT 31.94→33.59.": ("33.59", "33.39"),
     COPY.format("28.58"): ("28.58", "27.58"),
     COPY.format("21.20"): ("21.20", "27.58"),
     "| | PostNorm | PreNorm |\n|-|-|-|\n| WMT | 27.58 | 29.10 |\n| IWSLT | 31.94 | 33.39 |": (
@@ -86,6 +87,7 @@ NOT_ACCUSED = {
     "a comment": "<!-- Post-norm leads by 9.75 BLEU -->",
     "history": "## Revision history\n\n" + COPY.format("28.58"),
     "a table that is not typed": COPY.format("1.1").replace("3", "4"),
+    "a quoted table": "> " + COPY.format("28.58").replace("\n", "\n> "),
     "more rows": COPY.format("27.58") + "\n| ReZero | 26.84 | 31.94 |",
 }
 CASES = [*UNSUPPORTED, *SUPPORTED.values(), *NOT_ACCUSED.values()]
