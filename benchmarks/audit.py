@@ -26,7 +26,7 @@ FAULTS = ("impossible", "average", "misquoted")
 def table(paper: int, number: int, fault: str) -> str:
     """It has one faulty cell, an average, a claim's two arms, and a row quoted from elsewhere."""
     columns = [f"set{number}{it}" for it in range(DATASETS)]
-    rows = {}
+    rows: dict[str, list[str]] = {}
     for row in range(ROWS):
         # Every paper quotes its last row from the first row of the paper before it.
         chance = random.Random(

@@ -1,6 +1,7 @@
 import gc
 import io
 import json
+import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ from warehouse.writer import writing
 
 # As the command does: by default, much of the time goes on rescanning imported modules.
 gc.set_threshold(100_000)
+
+# A developer's own settings must not send a test's tickets anywhere.
+for secret in ("GITHUB_TOKEN", "GH_TOKEN", "REMEASURE_GITHUB_TOKEN", "REMEASURE_DIGEST_URL"):
+    os.environ.pop(secret, None)
 
 settings.register_profile(
     "seeded",

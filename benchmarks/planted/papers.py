@@ -4,6 +4,7 @@ Without a fault they are sound, but full of what an eager check would flag: roun
 factors, other spellings, fractions, and reversals that are small or out of scope.
 """
 
+import math
 import random
 from dataclasses import dataclass
 from statistics import fmean
@@ -47,7 +48,8 @@ class Result:
     def slip(self, value: float, least_digits: int) -> float:
         """Off by a few units of the last digit, up to a few whole points."""
         least = least_digits * 10.0**-self.decimals
-        return value + self.chance.choice((-1, 1)) * least * (3 / least) ** self.chance.random()
+        size = math.exp(self.chance.uniform(math.log(least), math.log(3)))
+        return value + self.chance.choice((-1, 1)) * size
 
     @property
     def difference(self) -> float:

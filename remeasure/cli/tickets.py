@@ -26,7 +26,8 @@ TicketIds = Annotated[
 
 
 def print_headline(ticket: Row, label: str) -> None:
-    where = f" in {ticket['document']}" if ticket["document"] else ""
+    elsewhere = ticket["document"] not in (None, ticket["subject"].partition("/")[0])
+    where = f" in {ticket['document']}" if elsewhere else ""
     about = f"  {label}  {ticket['check_name']}  {ticket['subject']}{where}"
     say(plain(ticket["ticket_id"], "bold cyan"), about)
     say(f"    {ticket['title']}")

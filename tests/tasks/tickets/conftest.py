@@ -21,12 +21,6 @@ def hostile():
     return HOSTILE
 
 
-@pytest.fixture(autouse=True)
-def no_secrets(monkeypatch):
-    for name in ("GITHUB_TOKEN", "GH_TOKEN", "REMEASURE_GITHUB_TOKEN", "REMEASURE_DIGEST_URL"):
-        monkeypatch.delenv(name, raising=False)
-
-
 @pytest.fixture
 def serve():
     """Starts a server on loopback. `answer(request)` gives (status, JSON, headers), or hangs up."""
