@@ -122,7 +122,7 @@ def synchronize(
         for each, problem in problems.items()
     ]
     with writer.transaction():
-        writer.forget_sources(accepted | (stored.keys() - present.keys()))
+        writer.forget_sources([it for it in stored if it in accepted or it not in present])
         writer.forget_sources(problems.keys(), only_in="sources")
         for table, frame in (frames | {"sources": writer.frame("sources", states)}).items():
             writer.insert(table, frame)
