@@ -23,22 +23,51 @@ STORAGE_VERSION = "v1.4.0"
 BLOCK_BYTES = 16384
 
 _SEAL = "use snapshot; set enable_external_access = false; set lock_configuration = true"
+_REPLACE_TICKETS = """
+    delete from publishing.internal.tickets;
+    insert into publishing.internal.tickets from internal.tickets;
+    delete from publishing.internal.ticket_events;
+    insert into publishing.internal.ticket_events from internal.ticket_events;
+    delete from publishing.internal.state where name = 'journal';
+    insert into publishing.internal.state from internal.state where name = 'journal';
+"""
 
 
 def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
     """Replace both snapshots. The caller holds the writer's lock."""
+    with _staged(files) as staged:
+        connection.execute(
+            f"attach {literal(str(staged))} as publishing"
+            f" (storage_version '{STORAGE_VERSION}', block_size {BLOCK_BYTES})"
+        )
+        connection.execute(f"copy from database {files.private.stem} to publishing")
+        connection.execute("detach publishing")
+
+
+def publish_tickets(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
+    """For a writer that has changed only tickets, while a person waits."""
+    try:
+        with _staged(files) as staged:
+            shutil.copyfile(files.own_snapshot, staged)
+            connection.execute(f"attach {literal(str(staged))} as publishing")
+            try:
+                connection.execute(_REPLACE_TICKETS)
+            finally:
+                connection.execute("detach publishing")
+    except (FileNotFoundError, duckdb.Error):
+        # The last snapshot is gone or damaged, or its tables have another shape.
+        publish(connection, files)
+
+
+@contextmanager
+def _staged(files: WarehouseFiles) -> Iterator[Path]:
+    """A file to write, which then takes the place of both snapshots."""
     ours = files.staging / "snapshot.duckdb"
     theirs = files.analysts_snapshot.with_name(f".{files.analysts_snapshot.name}.tmp")
     files.staging.mkdir(exist_ok=True)
     for leftover in (*files.staging.iterdir(), theirs):
         leftover.unlink(missing_ok=True)
-
-    connection.execute(
-        f"attach {literal(str(ours))} as publishing"
-        f" (storage_version '{STORAGE_VERSION}', block_size {BLOCK_BYTES})"
-    )
-    connection.execute(f"copy from database {files.private.stem} to publishing")
-    connection.execute("detach publishing")
+    yield ours
     shutil.copyfile(ours, theirs)
 
     # An analyst who wrote to the old snapshot may have left a log that does not fit the new one.
@@ -72,6 +101,13 @@ def reading(files: WarehouseFiles, **settings: str) -> Iterator[Reader]:
                 f"The snapshot cannot be read: {error}\nRun `remeasure check` to publish a new one."
             ) from error
         yield Reader(connection)
+
+
+@contextmanager
+def sharing(reader: Reader) -> Iterator[Reader]:
+    """A reader of the same snapshot, for another thread."""
+    with reader.connection.cursor() as connection:
+        yield Reader(connection.execute("use snapshot"))
 
 
 def run_query(reader: Reader, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:

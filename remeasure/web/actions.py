@@ -9,7 +9,6 @@ from fastapi.responses import RedirectResponse
 from remeasure.web.site import ThisSite
 from tasks import steps
 from tasks.project.problems import InputError
-from tasks.snapshot import current_snapshot
 from tasks.tickets import comments, repairs
 
 router = APIRouter()
@@ -28,7 +27,7 @@ def decide(
     if decision == "dismissed" and not reason.strip():
         raise InputError("A dismissal needs a reason, for whoever reads it next.")
     # Rebuilds a deleted warehouse, which the decision would otherwise publish empty.
-    with current_snapshot(site.project, wait=False):
+    with site.snapshot.reading():
         pass
     steps.decide_tickets(site.project, ticket, decision, reason)
     return _back(request, decision)

@@ -8,9 +8,7 @@ from starlette.exceptions import HTTPException
 from quality.errors import ExpectationCrashed
 from remeasure.web import actions, coverage, inbox, nights, papers, plots, sql, studies, ticket
 from remeasure.web.guard import guard
-from remeasure.web.query_runner import QueryRunner
 from remeasure.web.site import Site, site_of
-from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from warehouse.errors import QueryError, WarehouseError
 
@@ -20,12 +18,12 @@ _STATUS: dict[type[Exception], int] = {
 }
 
 
-def create_app(project: Project, queries: QueryRunner) -> FastAPI:
+def create_app(site: Site) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.site = Site(project, queries)
+    app.state.site = site
     for module in (inbox, ticket, actions, papers, studies, nights, coverage, sql, plots):
         app.include_router(module.router)
     app.mount(

@@ -1,15 +1,15 @@
 """The inbox: tickets, with the new and the reopened first."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Response
 
-from remeasure.web.site import ThisVisit
+from remeasure.web.site import ROWS_A_PAGE, ThisVisit
 from tasks.audit import check_errors
 from tasks.ingest.project import problems
-from tasks.report.queries import ARRIVAL_ORDER, TICKET_ORDER, TICKETS
+from tasks.report.queries import ARRIVAL_ORDER, TICKETS
 from warehouse.reader import Reader, Row
 
 router = APIRouter()
@@ -29,26 +29,33 @@ class Filters:
     severity: str = ""
     q: str = ""
 
-    def matching(self) -> tuple[str, list[str]]:
-        """The tickets that match, whatever their status, as a query and its parameters."""
-        text = "lower(concat_ws(' ', ticket_id, finding_key, title, message, reason))"
-        tests = [("check_name = ?", self.check), ("severity = ?", self.severity)]
-        tests += [(f"contains({text}, lower(?))", it) for it in self.q.split(None, _MOST_WORDS)]
-        given = [(test, value) for test, value in tests if value]
-        where = " and ".join(test for test, _ in given) or "true"
-        return f"from ({TICKETS}) where {where}", [value for _, value in given]
+    def matching(self, reader: Reader) -> list[tuple[str, str]]:
+        """The id and status of each ticket that matches, whatever its status, by arrival."""
+        words = self.q.split(None, _MOST_WORDS)
+        has_words = "list_bool_and([contains(text, lower(word)) for word in $words])"
+        return reader.connection.execute(
+            f"""
+            select ticket_id, status
+            from (
+                select *,
+                    lower(concat_ws(' ', ticket_id, finding_key, title, message, reason)) as text
+                from ({TICKETS})
+            )
+            where $check in ('', check_name) and $severity in ('', severity)
+                and {has_words if words else "true"}
+            order by {ARRIVAL_ORDER}
+            """,
+            {"check": self.check, "severity": self.severity} | ({"words": words} if words else {}),
+        ).fetchall()
 
     def neighbours(self, reader: Reader, ticket_id: str) -> Row:
         """The tickets before and after this one, among those that the reviewer is going through."""
-        matching, parameters = self.matching()
         statuses = ["open"] if self.status == "active" else STATUSES[self.status]
-        rows = reader.rows(
-            "select lag(ticket_id) over turn as previous, lead(ticket_id) over turn as next"
-            f" from ({matching}) where list_contains(?, status) or ticket_id = ?"
-            f" window turn as (order by {ARRIVAL_ORDER}) qualify ticket_id = ?",
-            *(*parameters, statuses, ticket_id, ticket_id),
-        )
-        return rows[0] if rows else {"previous": None, "next": None}
+        turn = [it for it, status in self.matching(reader) if status in statuses or it == ticket_id]
+        if ticket_id not in turn:
+            return {"previous": None, "next": next(iter(turn), None)}
+        at = turn.index(ticket_id)
+        return {"previous": turn[at - 1] if at else None, "next": [*turn, None][at + 1]}
 
 
 ChosenFilters = Annotated[Filters, Depends()]
@@ -56,16 +63,22 @@ ChosenFilters = Annotated[Filters, Depends()]
 
 @router.get("/")
 def inbox(visit: ThisVisit, filters: ChosenFilters) -> Response:
-    reader, (matching, parameters) = visit.reader, filters.matching()
-    by_status = Counter(reader.values(f"select status {matching}", *parameters))
-    listed = f"select * exclude (message, repair) from ({matching}) where list_contains(?, status)"
+    reader = visit.reader
+    matching = filters.matching(reader)
+    by_status = Counter(status for _, status in matching)
+    ids = [it for wanted in STATUSES[filters.status] for it, status in matching if status == wanted]
+    page = visit.page_of(len(ids))
+    shown = ids[page.offset : page.offset + ROWS_A_PAGE]
+    rows = reader.grouped(
+        "ticket_id",
+        f"select * exclude (message, repair) from ({TICKETS}) where list_contains(?, ticket_id)",
+        shown,
+    )
     nights = reader.rows("from nights order by started_at desc limit 1")
     return visit.render(
         "inbox.html",
         filters=filters,
-        tickets=visit.paged(
-            f"{listed} order by {TICKET_ORDER}", *parameters, STATUSES[filters.status]
-        ),
+        tickets=replace(page, rows=[rows[it][0] for it in shown]),
         counts={name: sum(by_status[it] for it in members) for name, members in STATUSES.items()},
         checks=reader.values("select distinct check_name from internal.tickets order by 1"),
         night=next(iter(nights), None),

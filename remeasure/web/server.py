@@ -1,6 +1,7 @@
 """Runs the review pages on loopback."""
 
 import errno
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,17 +9,22 @@ from contextlib import suppress
 import uvicorn
 
 from remeasure.web.app import create_app
+from remeasure.web.latest import LatestSnapshot
 from remeasure.web.query_runner import QueryRunner
+from remeasure.web.site import Site
 from tasks.project.layout import Project
-from tasks.snapshot import current_snapshot
 
 LOOPBACK = "127.0.0.1"
 
 
 class ReviewServer(uvicorn.Server):
     def __init__(self, project: Project) -> None:
+        snapshot = LatestSnapshot(project)
+        with snapshot.reading() as reader:
+            # DuckDB imports pandas for its first parameter, which the first page should not await.
+            reader.values("select ?", 1)
         self._queries = QueryRunner(project)
-        app = create_app(project, self._queries)
+        app = create_app(Site(project, snapshot, self._queries))
         super().__init__(uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -42,9 +48,8 @@ def listen(port: int) -> socket.socket:
 
 def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
     with listen(port) as listener, suppress(KeyboardInterrupt):
-        with current_snapshot(project, wait=False) as reader:
-            # DuckDB imports pandas for its first parameter, which the first page should not await.
-            reader.values("select ?", 1)
         server = ReviewServer(project)
+        # Or the collector's passes over all that was imported would stall a page now and then.
+        gc.freeze()
         announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
         server.run([listener])

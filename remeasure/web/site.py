@@ -4,18 +4,18 @@ import math
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
+from remeasure.web.latest import LatestSnapshot
 from remeasure.web.query_runner import QueryRunner
 from tasks.project.layout import Project
 from tasks.report.plots import Plot
 from tasks.report.templating import environment
-from tasks.snapshot import current_snapshot
 from warehouse.reader import Reader, Row
 
 ROWS_A_PAGE = 50
@@ -23,8 +23,8 @@ _MOST_PLOTS_KEPT = 1000
 
 
 class Site:
-    def __init__(self, project: Project, queries: QueryRunner) -> None:
-        self.project, self.queries = project, queries
+    def __init__(self, project: Project, snapshot: LatestSnapshot, queries: QueryRunner) -> None:
+        self.project, self.snapshot, self.queries = project, snapshot, queries
         self.plots: OrderedDict[str, Plot] = OrderedDict()
         """Those of recent pages. Drawing is slow, so the browser asks for each afterwards."""
         self._keeping = threading.Lock()
@@ -68,6 +68,7 @@ class Paged:
     number: int
     pages: int
     total: int
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -87,18 +88,22 @@ class Visit:
             raise HTTPException(404, f'There is no {noun} "{key}".')
         return rows[0]
 
-    def paged(self, query: str, *parameters: object, size: int = ROWS_A_PAGE) -> Paged:
-        """A page past the end is the last one, since a decision can shorten a list."""
-        (total,) = self.reader.values(f"select count(*) from ({query})", *parameters)
+    def page_of(self, total: int, size: int = ROWS_A_PAGE) -> Paged:
+        """As yet with no rows. Past the end is the last page, since a decision shortens a list."""
         pages = max(1, math.ceil(total / size))
         number = min(max(self.page, 1), pages)
-        rows = self.reader.rows(f"{query} limit {size} offset {(number - 1) * size}", *parameters)
-        return Paged(rows, number, pages, total)
+        return Paged([], number, pages, total, (number - 1) * size)
+
+    def paged(self, query: str, *parameters: object, size: int = ROWS_A_PAGE) -> Paged:
+        (total,) = self.reader.values(f"select count(*) from ({query})", *parameters)
+        page = self.page_of(total, size)
+        rows = self.reader.rows(f"{query} limit {size} offset {page.offset}", *parameters)
+        return replace(page, rows=rows)
 
 
 def _visit(request: Request, page: int = 1) -> Iterator[Visit]:
     site = site_of(request)
-    with current_snapshot(site.project, wait=False) as reader:
+    with site.snapshot.reading() as reader:
         yield Visit(request, site, reader, page)
 
 
