@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Response
 
+from remeasure.web.latest import PageReader
 from remeasure.web.site import ROWS_A_PAGE, ThisVisit
 from tasks.audit import check_errors
 from tasks.ingest.project import problems
@@ -48,10 +49,11 @@ class Filters:
             {"check": self.check, "severity": self.severity} | ({"words": words} if words else {}),
         ).fetchall()
 
-    def neighbours(self, reader: Reader, ticket_id: str) -> Row:
+    def neighbours(self, reader: PageReader, ticket_id: str) -> Row:
         """The tickets before and after this one, among those that the reviewer is going through."""
         statuses = ["open"] if self.status == "active" else STATUSES[self.status]
-        turn = [it for it, status in self.matching(reader) if status in statuses or it == ticket_id]
+        matching = reader.once(self.matching, key=self)
+        turn = [it for it, status in matching if status in statuses or it == ticket_id]
         if ticket_id not in turn:
             return {"previous": None, "next": next(iter(turn), None)}
         at = turn.index(ticket_id)
@@ -64,7 +66,7 @@ ChosenFilters = Annotated[Filters, Depends()]
 @router.get("/")
 def inbox(visit: ThisVisit, filters: ChosenFilters) -> Response:
     reader = visit.reader
-    matching = filters.matching(reader)
+    matching = reader.once(filters.matching, key=filters)
     by_status = Counter(status for _, status in matching)
     ids = [it for wanted in STATUSES[filters.status] for it, status in matching if status == wanted]
     page = visit.page_of(len(ids))

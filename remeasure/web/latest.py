@@ -2,13 +2,32 @@
 
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
 
 from tasks.project.layout import Project
 from tasks.snapshot import current_snapshot
 from warehouse.reader import Reader
 from warehouse.snapshots import sharing, stamp
+
+T = TypeVar("T")
+
+_MOST_REMEMBERED = 16
+
+
+class PageReader(Reader):
+    def __init__(self, shared: Reader, memory: dict[object, Any]) -> None:
+        super().__init__(shared.connection)
+        self._memory = memory
+
+    def once(self, read: Callable[[Reader], T], key: object) -> T:
+        """For what many pages need: it is read once from each snapshot."""
+        if (found := self._memory.get(key)) is None:
+            if len(self._memory) >= _MOST_REMEMBERED:
+                self._memory.clear()
+            found = self._memory[key] = read(self)
+        return found
 
 
 class _Opened:
@@ -17,6 +36,7 @@ class _Opened:
     def __init__(self, project: Project, version: object) -> None:
         stack = ExitStack()
         self.version = version
+        self.memory: dict[object, Any] = {}
         self.reader = stack.enter_context(current_snapshot(project, wait=False))
         weakref.finalize(self, stack.close)
 
@@ -30,7 +50,7 @@ class LatestSnapshot:
         self._opened: _Opened | None = None
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
+    def reading(self) -> Iterator[PageReader]:
         with ExitStack() as stack:
             with self._opening:
                 version = stamp(self._project.warehouse), self._project.journal_stamp()
@@ -38,4 +58,4 @@ class LatestSnapshot:
                     self._opened = _Opened(self._project, version)
                 opened = self._opened
                 reader = stack.enter_context(sharing(opened.reader))
-            yield reader
+            yield PageReader(reader, opened.memory)

@@ -37,14 +37,18 @@ _ROWS = """
 """
 _CELLS = f"""
     with flagged as (
-        select cell_id, min(ticket_id) as ticket_id
-        from (select finding_key, unnest(cells) as cell_id from internal.findings)
+        -- Of a cell's tickets, the one that is about the fewest others.
+        select cell_id, arg_min(ticket_id, (spread, ticket_id)) as ticket_id
+        from (
+            select finding_key, len(cells) as spread, unnest(cells) as cell_id
+            from internal.findings
+        )
         join internal.tickets using (finding_key)
-        where status in ('open', 'accepted')
+        where status in ('open', 'accepted') and cell_id in (select unnest($1::varchar[]))
         group by cell_id
     )
     select cells.*, verdict, reason, ticket_id
-    from ({CELLS} where cell_id in (select unnest(?::varchar[]))) as cells
+    from ({CELLS} where cell_id in (select unnest($1::varchar[]))) as cells
     left join reported_vs_measured using (cell_id)
     left join flagged using (cell_id)
     order by position

@@ -76,7 +76,9 @@ class QueryRunner:
             self._pipe.send_bytes(json.dumps(request).encode())
             worker = psutil.Process(self._worker.pid)
             while not self._pipe.poll(_GLANCE_SECONDS):
-                if self._closed or time.monotonic() > deadline:
+                if self._closed:
+                    raise QueryError("The server is stopping.")
+                if time.monotonic() > deadline:
                     raise QueryError(f"The query was stopped after {MOST_SECONDS} s. {_NARROW_IT}")
                 if worker.memory_info().rss > MOST_BYTES:
                     limit = f"{MOST_BYTES >> 20:,} MB of memory"

@@ -11,12 +11,12 @@ from urllib.parse import urlencode
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
-from remeasure.web.latest import LatestSnapshot
+from remeasure.web.latest import LatestSnapshot, PageReader
 from remeasure.web.query_runner import QueryRunner
 from tasks.project.layout import Project
 from tasks.report.plots import Plot
 from tasks.report.templating import environment
-from warehouse.reader import Reader, Row
+from warehouse.reader import Row
 
 ROWS_A_PAGE = 50
 _MOST_PLOTS_KEPT = 1000
@@ -54,7 +54,7 @@ class Site:
             query=query,
             **shown,
         )
-        return HTMLResponse(text, code)
+        return HTMLResponse(text, code, {"Cache-Control": "no-store"})
 
 
 def site_of(request: Request) -> Site:
@@ -77,7 +77,7 @@ class Visit:
 
     request: Request
     site: Site
-    reader: Reader
+    reader: PageReader
     page: int
 
     def render(self, name: str, code: int = 200, **shown: object) -> HTMLResponse:

@@ -42,11 +42,12 @@ def studies(visit: ThisVisit) -> Response:
     return visit.render("studies.html", studies=visit.paged(f"{_STUDIES} order by study_id"))
 
 
-@router.get("/studies/{study_id}")
+# Imported runs that name a cell make a study whose id has slashes.
+@router.get("/studies/{study_id:path}")
 def study(visit: ThisVisit, study_id: str, metric: str = "") -> Response:
     reader = visit.reader
     shown = visit.one("study", f"{_STUDIES} where study_id = ?", study_id)
-    measured = load_studies(reader)[study_id]
+    measured = reader.once(load_studies, key="studies")[study_id]
     plotter = StudyPlots(reader, measured)
     metrics = plotter.metrics()
     if metric and metric not in metrics:

@@ -7,12 +7,13 @@ from remeasure.web.comparisons import claim_pairs, compare_arms, reported_plots
 from remeasure.web.excerpts import excerpts
 from remeasure.web.grids import MOST_TABLES, grids_around
 from remeasure.web.inbox import ChosenFilters
+from remeasure.web.latest import PageReader
 from remeasure.web.site import ThisVisit, Visit
 from tasks.project.problems import InputError
 from tasks.report.queries import TICKETS
 from tasks.report.studies import StudyPlots
 from tasks.tickets.repairs import Choice, choices
-from warehouse.reader import Reader, Row
+from warehouse.reader import Row
 
 router = APIRouter()
 
@@ -81,7 +82,7 @@ def _marks(at_issue: list[str], pairs: list[Row]) -> dict[str, str]:
     return marks
 
 
-def _studies(reader: Reader, claim: Row | None, cells: list[Row]) -> list[Row]:
+def _studies(reader: PageReader, claim: Row | None, cells: list[Row]) -> list[Row]:
     """What was measured of the claim, or else of the cells at issue."""
     verdicts = []
     if claim:
@@ -90,7 +91,7 @@ def _studies(reader: Reader, claim: Row | None, cells: list[Row]) -> list[Row]:
             *(claim["paper_id"], claim["claim_id"]),
         )
     wanted = dict.fromkeys((it["study_id"], it["metric"]) for it in verdicts or cells)
-    studies = load_studies(reader) if wanted else {}
+    studies = reader.once(load_studies, key="studies") if wanted else {}
     shown = []
     for study_id, metric in [it for it in wanted if it[0] in studies][:_MOST_STUDIES]:
         plotter = StudyPlots(reader, studies[study_id])

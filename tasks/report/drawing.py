@@ -107,7 +107,7 @@ def _strips(axes: Axes, plot: Strips) -> None:
     if plot.reference:
         value, label = plot.reference
         # In pieces, so that it strikes through no label.
-        heights = [it for at in range(len(plot.rows)) for it in (at - 0.17, at + 0.45, math.nan)]
+        heights = [it for at in range(len(plot.rows)) for it in (at - 0.17, at + 0.32, math.nan)]
         axes.plot([value] * len(heights), heights, color=SOFT, lw=1.2, ls="--", label=label)
     axes.margins(x=0.08)
     if plot.reported_sign:

@@ -21,7 +21,7 @@ _CLAIMED = """
 """
 # The verdict rules alone say what is comparable. Nothing else may share an axis with a run.
 _COMPARABLE = """
-    select arm, metric, split, scoring, value, cell_id
+    select arm, cells.*
     from internal.cell_verdicts
     join internal.study_cells using (study_id, cell_id)
     join internal.cells using (cell_id)

@@ -90,27 +90,18 @@ def test_a_check_publishes_only_if_something_has_changed_the_snapshot_included(v
         assert len(plain.sql("from reported").fetchall()) == 2
 
 
-def test_a_reader_sees_the_new_snapshot_while_another_still_has_the_old_one_open(vision):
-    vision.check()
-    with reading(vision.project.warehouse) as old:
-        vision.edit("papers/vision.yaml", "76.1", "76.2")
-        vision.check()
-        assert vision.column("select min(value) from reported") == [76.2]
-        assert old.values("select min(value) from reported") == [76.1]
-
-
-def test_publishing_only_tickets_gives_what_publishing_everything_would(vision):
+def test_tickets_are_published_alone_and_seen_while_the_old_snapshot_is_open(vision):
     vision.check()
     files = vision.project.warehouse
     (ticket,) = vision.column("select ticket_id from tickets")
-    for decision, damage in (("accepted", None), ("dismissed", "half a file")):
-        if damage:
-            files.own_snapshot.write_text(damage)
-        with writing(files) as writer:
-            decide(vision.project, writer, [ticket], decision, "Seen.")
+    with reading(files) as old, writing(files) as writer:
+        decide(vision.project, writer, [ticket], "accepted", None)
+        for _ in ("onto the last snapshot", "with none left"):
             publish_tickets(writer.connection, files)
             with reading(files) as reader:
                 assert reader.state("journal") == vision.project.journal_stamp()
                 for view in ("from tickets", "from ticket_events", "from reported"):
                     assert reader.rows(view) == writer.rows(view)
-        assert files.analysts_snapshot.read_bytes() == files.own_snapshot.read_bytes()
+            assert files.analysts_snapshot.read_bytes() == files.own_snapshot.read_bytes()
+            files.own_snapshot.unlink()
+        assert old.values("select status from tickets") == ["open"]

@@ -47,8 +47,9 @@ async function send(form, submitter) {
   showSelection();
   say(form.dataset.doing, { lasting: true });
   try {
-    // keepalive: the reviewer may go on to the next ticket at once.
-    const response = await fetch(form.action, { method: "POST", body, keepalive: true });
+    // The reviewer may go on to the next ticket at once. Browsers keep only small requests alive.
+    const keepalive = String(body).length < 60_000;
+    const response = await fetch(form.action, { method: "POST", body, keepalive });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     // An error that follows a redirect is the page's own, and the action was done.
     if (!response.ok && !response.redirected) {
@@ -110,6 +111,8 @@ document.addEventListener("keydown", (event) => {
   else control.focus();
 });
 
+// Going back must not show a ticket as it was before its decision.
+window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 toast.addEventListener("click", () => say(""));
 say(toast.textContent);
 showSelection();

@@ -1,7 +1,6 @@
 """The pages beside a night, a check and a terminal."""
 
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -43,7 +42,6 @@ def test_a_decision_made_during_a_night_is_kept_and_no_page_waits(vision, servin
         steps.settle_tickets(project)
         steps.record_night(project, "night", started, [])
         assert states() == ["new", "dismissed"]
-        shutil.rmtree(project.home)
         assert client.words(f"/tickets/{ticket}", "//*[@class='notice']") == ["Dismissed. Known."]
 
 

@@ -44,7 +44,9 @@ def lab(new_lab):
     lab.write("studies/s.yaml", lab.vision_study.replace("rerun", json.dumps(STUDY)))
     planned = lab.plan()
     lab.measure({"Baseline": [70, "diverged", 71], ODD: [72, 73, 74]}, STUDY, planned)
-    lab.check()
+    rows = "".join(f"vision,Baseline,{seed},70.{seed},full\n" for seed in range(3))
+    runs = lab.write("runs.csv", f"paper,row,seed,value,scale\n{rows}")
+    lab.command("import-runs", str(runs))
     failed = next(it for it in planned if (it.arm, it.seed) == ("Baseline", 2))
     crashed, waiting = [it for it in planned if it is not failed][:2]
     outcomes = [
@@ -71,7 +73,7 @@ def confound(lab):
 def test_every_page_keeps_text_as_text_and_loads_nothing_from_outside(client, confound):
     assert client.act(f"{confound}/comments", text=ODD).status_code == 303
     study = "/studies/" + quote(STUDY)
-    assert client.page("/studies").xpath("//tbody//a/@href") == [study]
+    assert study in client.page("/studies").xpath("//tbody//a/@href")
     for address in (
         *(f"/?q={quote(ODD)}", confound, "/papers", "/papers/vision", study, "/nights/first"),
         *("/coverage?outcome=flagged", "/sql?q=from+reported", f"/tickets/{quote(ODD)}"),
@@ -125,10 +127,11 @@ def test_a_ticket_of_a_users_check_shows_the_line_that_it_points_at(client, lab)
     ("filters", "count"),
     [
         ({}, 50),
-        ({"page": 2}, 11),
-        ({"page": 10**30}, 11),
+        ({"page": 2}, 12),
+        ({"page": 10**30}, 12),
         ({"check": "confounded_comparison"}, 1),
-        ({"severity": "error", "page": 2}, 10),
+        ({"severity": "error", "q": "rule", "page": 2}, 10),
+        ({"severity": "warning", "check": "own"}, 0),
         ({"q": "RULE  lit-1/59"}, 1),
         ({"q": "%"}, 0),
         ({"q": "' or true --"}, 0),
@@ -152,9 +155,19 @@ def test_the_inbox_warns_of_a_file_that_was_skipped(client):
 def test_a_papers_cells_carry_their_verdicts_in_words(client):
     cells = client.words("/papers/vision", "//td[contains(@class, 'judged')]")
     assert [it.partition(" ⚑")[0] for it in cells] == [
-        "76.1 ≠ not comparable",
+        "76.1 ✕ not reproduced",
         "78.4 ≠ not comparable",
     ]
+
+
+def test_a_number_that_was_not_reproduced_is_drawn_beside_its_imported_seeds(client, lab):
+    (ticket,) = lab.column("select ticket_id from tickets where check_name = 'not_reproduced'")
+    page = client.page(f"/tickets/{ticket}")
+    (study,) = page.xpath("//a[starts-with(@href, '/studies/')]/@href")
+    (plot,) = page.xpath("//img/@src")
+    assert client.page(study).xpath("//img/@src") == [plot]
+    texts = {it.text for it in etree.fromstring(client.get(plot).content).iter("{*}text")}
+    assert {"Measured at full scale, on imagenet", "3 seeds", "reported"} <= texts
 
 
 def test_a_night_lists_crashes_first_and_a_diverged_run_as_such(client):
