@@ -25,7 +25,7 @@ def add_assertions(
     note: Note,
     file: Path,
     prose: str,
-    amounts: list[Amount],
+    amounts: list[Amount] | None,
     vocabulary: Vocabulary,
 ) -> None:
     (document,) = extract.tables["documents"]
@@ -42,6 +42,7 @@ def add_assertions(
         named = {("title", name) for name, _ in techniques.named_in(title)}
         keywords = [it.strip() for listed in note.listed("keywords") for it in listed.split(",")]
         named |= {("keywords", techniques.first_spelling(it)) for it in keywords if it}
+    if amounts is not None:
         extract.tables["note_results"] = _results(note, paragraphs, amounts, extract, vocabulary)
     extract.tables["techniques"] = [{"role": role, "name": name} for role, name in sorted(named)]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tasks.ingest.checks import extract_check, extract_severities
 from tasks.ingest.imports.loading import load_imports
 from tasks.ingest.papers import extract_paper
-from tasks.ingest.record import extract_document
+from tasks.ingest.record import extract_document, notes_with_paper_files
 from tasks.ingest.results import extract_result
 from tasks.ingest.sources import Extract, Source, checksum, digest, synchronize
 from tasks.ingest.studies import extract_study
@@ -48,11 +48,25 @@ def ingest(project: Project, writer: Writer) -> None:
         project, writer, "paper", [source(path, paper, context, checksum(path)) for path in paths]
     )
 
-    note = partial(extract_document, vocabulary=vocabulary)
-    paths = files_under(record, ".md", ".markdown")
-    documents = [source(path, note, context, checksum(path), identity=path.stem) for path in paths]
-    # A note has no keys or references to get wrong, and loading the gates takes five seconds.
-    synchronize(project, writer, "document", documents, gated=False)
+    notes = {path: checksum(path) for path in files_under(record, ".md", ".markdown")}
+
+    def read_notes(linked: set[Path]) -> None:
+        documents = []
+        for path, content in notes.items():
+            note = partial(extract_document, vocabulary=vocabulary, with_results=path in linked)
+            depends_on = (context, content, str(path in linked))
+            documents.append(source(path, note, *depends_on, identity=path.stem))
+        # A note has no keys or references to get wrong, and loading the gates takes five seconds.
+        synchronize(project, writer, "document", documents, gated=False)
+
+    def linked_notes() -> set[Path]:
+        names = notes_with_paper_files(writer)
+        return {path for path in notes if project.relative(path) in names} if names else set()
+
+    # Only reading the notes shows which of them have a paper file.
+    read_notes(linked := linked_notes())
+    if (now_linked := linked_notes()) != linked:
+        read_notes(now_linked)
 
     # A study's rows depend on papers, corpora and scripts too, so it is read every time.
     paths = files_under(project.root / "studies", ".yaml", ".yml")

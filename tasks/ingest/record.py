@@ -13,7 +13,7 @@ from tasks.ingest.prose import ids_in, numbers_in
 from tasks.ingest.readers.markdown import note_document
 from tasks.ingest.sources import Extract
 from tasks.project.vocabulary import Vocabulary
-from warehouse.reader import Row
+from warehouse.reader import Reader, Row
 
 _TEXT_FIELDS = ("status", "version", "arxiv", "doi", "url", "first_author", "consensus")
 _LIST_FIELDS = ("formerly", "tags", "keywords")
@@ -25,7 +25,19 @@ _RELATIONS = (
 )
 
 
-def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
+def notes_with_paper_files(reader: Reader) -> set[str]:
+    return set(
+        reader.values(
+            "select file from internal.paper_notes union"
+            " select source_id from internal.document_links"
+            " join internal.document_names on name = lower(target)"
+            " semi join internal.paper_notes using (file) where relation = 'paper'"
+        )
+    )
+
+
+def extract_document(text: str, name: str, vocabulary: Vocabulary, with_results: bool) -> Extract:
+    """Picking out results doubles the time, and is of no use without a paper file."""
     document = Path(name).stem
     note, extract = parse_note(text, name), Extract(document, exclusive=False)
     extract.tables["documents"].append(
@@ -63,7 +75,7 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         {"document": document, "line": it.line, "context": it.context, **_columns(it.cell.text)}
         for it in amounts
     ]
-    add_assertions(extract, note, Path(name), prose, amounts, vocabulary)
+    add_assertions(extract, note, Path(name), prose, amounts if with_results else None, vocabulary)
     return extract
 
 
