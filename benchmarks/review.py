@@ -1,4 +1,4 @@
-"""Times every review page, and each action, on a synthetic project with 10,000 tickets.
+"""Times every review page, and decisions, on a synthetic project with 10,000 tickets.
 
 The tickets come from a real `check`, and the times are of requests to a real `remeasure review`.
 """
@@ -67,7 +67,7 @@ def build(root: Path, tickets: int) -> None:
         write_paper(project.root, number, chance)
     for number in range(min(STUDIES, tickets // CLAIMS_A_PAPER)):
         (project.root / "studies" / f"study{number}.yaml").write_text(
-            f"id: study{number}\ntests: [paper{number}/gain0]\nseeds: 10\n"
+            f"id: study{number}\ntests: [paper{number}/gain0]\nseeds: 10\nmin_seeds: 10\n"
             f"trainer: {{command: [train]}}\nconfig: {{paper: {number}}}\narms:\n"
             "  Backbone alone: {backbone: net0, augment: crop}\n"
             "  Mixup alone: {backbone: resnet, augment: mixup}\n",

@@ -36,8 +36,8 @@ class QueryRunner:
         self._pipe, theirs = Pipe()
         with theirs:
             self._worker = subprocess.Popen(
-                # -I: researchers have their own `tasks.py`, in the folder or on PYTHONPATH.
-                [sys.executable, "-I", "-m", "remeasure.web.query_worker", str(theirs.fileno())],
+                # -P and -E: researchers have a `tasks.py`, in the folder or on PYTHONPATH.
+                [sys.executable, "-PEm", "remeasure.web.query_worker", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,
