@@ -46,7 +46,7 @@ def table(paper: int, number: int, fault: str) -> str:
         f"    rows:\n      System 1: {{factors: {{trick{paper % 200}: off}}}}\n"
         f"      System 2: {{factors: {{trick{paper % 200}: on}}}}\n"
         f"      System {ROWS - 1}: {{quotes: {quoted}}}\n"
-        "    columns:\n      Avg.: {{derived: average}}\n"
+        "    columns:\n      Avg.: {derived: average}\n"
         + "".join(f"      {it}: {{dataset: {it}}}\n" for it in columns)
     )
 
