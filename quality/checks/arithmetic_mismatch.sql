@@ -39,7 +39,7 @@ select
         case
             when not is_figure then 'on a figure, '
             when what = 'average' then 'on a weighted mean, '
-            when what = 'difference' then 'on a percentage and not a difference, '
+            when not ends_with(stated, '%') then 'on a percentage and not a difference, '
             else 'on another base for the percentage, '
         end,
         if(second_hand, ' The figures here are second-hand.', '')

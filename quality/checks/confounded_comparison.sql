@@ -171,7 +171,7 @@ select
     false as blocked,
     format(
         '{} is credited to {}, but the arms {}differ in {}',
-        result,
+        upper(result[1]) || result[2:],
         coalesce(credited, credit),
         if(credited is null, '', 'also '),
         uncredited

@@ -4,15 +4,32 @@
 -- Inside a claim's scope, two cells that differ in its credited factors as its arms do, and in
 -- nothing else, stand the other way round: by more than their noise or, if they report none, by
 -- more than half of the claimed effect.
+-- The claim's own two rows count in every column of their table, whatever is known of their factors.
 -- Thousands of claims may be about one contrast. So each contrast is looked up once, and claims
 -- meet only the worst reversal at each point of their scope.
-with questions as materialized (
+with scoped as (from internal.claim_effects join internal.scope_points using (subject)),
+
+own_rows as (
+    select distinct
+        subject,
+        hash(json_array(baseline.paper_id, baseline.table_id, baseline.row_label)) as from_row,
+        hash(json_array(treatment.paper_id, treatment.table_id, treatment.row_label)) as to_row
+    from internal.claim_cells
+    join internal.cells as treatment on treatment.cell_id = treatment_cell
+    join internal.cells as baseline on baseline.cell_id = baseline_cell
+    where treatment.table_id = baseline.table_id and treatment.column_label = baseline.column_label
+),
+
+questions as materialized (
     select
         *,
         hash(json_array(metric, factors, from_levels)) as from_arm,
         hash(json_array(metric, factors, to_levels)) as to_arm
-    from internal.claim_effects
-    join internal.scope_points using (subject)
+    from scoped
+    union all
+    select scoped.*, hash(metric, from_row), hash(metric, to_row)
+    from scoped
+    join own_rows using (subject)
 ),
 
 results as materialized (
@@ -27,10 +44,9 @@ results as materialized (
         hash(metric, factor_keys::varchar) as system,
         -- Cells are compared along a column, or along a row where the systems are the columns.
         json_array(paper_id, table_id, dataset_key, split_key, scoring_key, unit) as protocol,
-        [
-            hash(protocol || '-' || row_label),
-            if(described, hash(protocol || '|' || column_label), null)
-        ] as lines
+        hash(protocol || '|' || column_label) as in_column,
+        [hash(protocol || '-' || row_label), if(described, in_column, null)] as lines,
+        hash(metric, hash(json_array(paper_id, table_id, row_label))) as in_row
     from internal.cells
     left join internal.metrics using (metric)
     left join internal.spreads
@@ -75,6 +91,10 @@ arms as materialized (
     where line is not null
     group by arm, held_fixed, line
     having count(*) = 1 or count(*) filter (not quoted) = 1
+    union all
+    select in_row, 0, in_column, id
+    from results
+    where in_row in (select unnest([from_arm, to_arm]) from questions)
 ),
 
 arm_counts as (select arm, count(*) as uses from arms group by arm),
@@ -171,8 +191,10 @@ judged as (
     from questions
     join places using (from_arm, to_arm, sign, dimensions, point)
     join internal.claims using (subject)
-    -- A result on test data is no claim about training data, nor about development data.
-    where lists_splits or coalesce(its_split = split_key, its_split is distinct from 'train')
+    -- No result is a claim about training data, and one with a scope keeps to its own split.
+    where lists_splits or its_split = split_key or (
+        its_split is distinct from 'train' and (scope is null or its_split || split_key is null)
+    )
 ),
 
 by_claim as (
@@ -194,6 +216,7 @@ reversals as (
             it.key || ': ' || it.value for it in map_entries(treatment.factors)
             if baseline.factors[it.key] = it.value
         ] as held_fixed,
+        treatment.row_label = baseline.row_label as along_row,
         concat_ws('/', treatment.paper_id, treatment.table_id) as place
     from by_claim
     join internal.cells as treatment on treatment.cell_id = worst.reversal.treatment_cell
@@ -207,21 +230,29 @@ select
     claims.location,
     case when place is not null then false when compared and not slip then true end as holds,
     coalesce(
-        effects.obstacle, 'No other pair of cells in its scope differs in just what it credits.'
+        effects.obstacle,
+        if(
+            len(effects.factors) = 0,
+            'Its arms are not known to differ, all in one way, in a factor that it credits.',
+            'No other pair of cells in its scope differs in just what it credits.'
+        )
     ) as obstacle,
     slip as blocked,
     format(
         'The effect of {} reverses in {}{}',
         worded,
         place,
-        coalesce(', on ' || treatment.dataset, '')
+        coalesce(
+            ', on ' || treatment.dataset,
+            format(', in "{}"', if(along_row, treatment.row_label, treatment.column_label))
+        )
     ) as title,
     format(
-        E'The claim rests on {}, for {} ({}), and {}. In {}{}{}, the same change of {} goes the '
+        E'The claim rests on {}, for {} ({}), and {}. In {}{}{}, the same change goes the '
         || E'other way, by more than {}: "{}" has {} {} in "{}" ({}), '
         || E'and "{}" has {} in "{}" ({}).\n\n'
-        || 'The two comparisons may differ in something that their paper files do not say, the '
-        || 'claim may be meant more narrowly, or either result may be chance.{}{}',
+        || 'The two comparisons may differ in something that their paper files do not say, such '
+        || 'as the metric. The claim may be meant more narrowly, or either may be chance.{}{}',
         contrast,
         worded,
         operands,
@@ -229,7 +260,6 @@ select
         place,
         coalesce(', on ' || treatment.dataset, ''),
         if(len(held_fixed) > 0, ', with ' || array_to_string(held_fixed, ', '), ''),
-        array_to_string(credits, ' and '),
         if(by_noise, 'its noise', 'half of the claimed effect'),
         treatment.row_label, treatment.text, treatment.metric, treatment.column_label,
         treatment.location,

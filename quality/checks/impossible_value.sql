@@ -65,22 +65,28 @@ suspects as (
         if(fraction, 100 * value, value) as in_points,
         if(fraction, least_percentage, 100 * least_fraction) as least_peer,
         if(fraction, most_percentage, 100 * most_fraction) as most_peer,
-        -- A score that has truly collapsed is printed like its neighbours, and is near none of them
-        -- when multiplied by 100.
+        round(log10(
+            if(fraction, percentage_half_digit / half_digit, half_digit / fraction_half_digit)
+        )) as more_decimals,
+        in_points between greatest(least_peer - 10, least_peer / 1.5)
+            and least(most_peer + 10, most_peer * 1.5) as near,
+        -- A score that has truly collapsed is printed like its neighbours. Multiplied by 100 it may
+        -- land near them by chance, most easily if it has one figure or is not the only such score.
         if(fraction, not in_fractions and percentages > 0, percentage and in_fractions)
             and if(fraction, least_percentage > 5 * value, value > 5 * most_fraction)
-            and (
-                if(fraction, percentage_half_digit / half_digit, half_digit / fraction_half_digit)
-                    > 50
-                or in_points between greatest(least_peer - 10, least_peer / 1.5)
-                    and least(most_peer + 10, most_peer * 1.5)
-            ) as misscaled,
+            and case
+                when more_decimals > 1 then true
+                when more_decimals = 1 then near or in_points between least_peer / 2 and most_peer
+                else near and least_fraction > most_fraction / 2
+                    and (least_fraction > 0.5 or least_fraction > 19 * fraction_half_digit)
+            end as misscaled,
         case
             when not annotated
                 then 'No paper file describes its table, so its heading may mean something else.'
             when value < 0 and (has_gains or change_row)
                 then 'It may be a change from another row. If so, give the row its own `metric`.'
-            when outside and metric_origin = 'inherited' and 2 * outside_count > score_count
+            when outside and metric_origin = 'inherited'
+                and outside_count > greatest(score_count / 2, 1)
                 then 'Most of its column is, so that may hold something else. Give it a `metric`.'
         end as doubt
     from scores

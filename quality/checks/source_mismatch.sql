@@ -19,17 +19,16 @@ candidates as (
         quoting.cell_id,
         source,
         lower(source.column_label) = lower(quoting.column_label) as same_label,
-        lower(translate(source.dataset, ' -_', '')) = lower(translate(quoting.dataset, ' -_', ''))
-            as same_dataset,
+        source.dataset_key = quoting.dataset_key as same_dataset,
         source.metric = quoting.metric as same_metric,
-        lower(source.split) = lower(quoting.split) as same_split,
+        source.split_key = quoting.split_key as same_split,
         case
             when not (same_dataset and same_metric and same_split) then null
             when lower(source.column_label) <> lower(quoted_column) then null
             when (same_dataset and same_metric) or same_label or quoted_column is not null then [
                 (same_dataset and same_metric) is not true,
                 same_split is not true,
-                (lower(source.scoring) = lower(quoting.scoring)) is not true,
+                (source.scoring_key = quoting.scoring_key) is not true,
                 same_label is not true
             ]
         end as rank
@@ -127,7 +126,7 @@ select
     true as blocked,
     format('"{}" differs from its source, {} ({})', row_label, quoted_paper, differences) as title,
     format(
-        E'The row "{}" quotes {}{}, at {}, but {} of {} compared cells differ: {}.\n\n'
+        E'The row "{}" quotes {}{}, at {}, but differs in {} of {} compared cells: {}.\n\n'
         || 'The quoting paper may have rerun the system, scored it another way, or used another '
         || 'version of the source, or a number may have been copied wrongly.{}{}',
         row_label,

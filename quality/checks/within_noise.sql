@@ -64,11 +64,20 @@ worded as (
     select
         *,
         list_sort(list_distinct([
-            coalesce(it.uncertainty_kind, 'a spread of unknown kind') || ' over '
-                || coalesce(it.runs::varchar, 'an unknown number of') || ' runs'
+            coalesce(it.uncertainty_kind, 'a spread of unknown kind') || case
+                when it.runs > 1 then ' over ' || it.runs || ' runs'
+                when it.uncertainty_kind = 'se' then ''
+                else ' over an unknown number of runs, taken to be ten at the most'
+            end
             for it in arms if it.most_error is not null
         ])) as readings,
-        list_bool_or([it.uncertainty_kind is null or it.runs is null for it in arms]) as vague
+        list_bool_or([it.uncertainty_kind is null or it.runs is null for it in arms]) as vague,
+        -- Three figures, and never a power of ten.
+        [
+            regexp_replace(format('{:.' || greatest(0, 2 - floor(log10(greatest(it, 1e-9))))::integer
+                || 'f}', it), '(\.\d*[1-9])0+$|\.0+$', '\1')
+            for it in largest
+        ] as shown
     from by_claim
 )
 
@@ -88,22 +97,24 @@ select
     end as obstacle,
     false as blocked,
     format(
-        'The claimed gain of {:.3g}{} is within the reported noise',
-        largest[1],
+        'The arms differ by {}{}{}, which is within the reported noise',
+        if(kind = 'range', 'at most ', ''),
+        shown[1],
         coalesce(' ' || metric, '')
     ) as title,
     format(
-        E'Its cells ({}) differ by {:.3g}. Their ± is {}, so two standard errors of that gap are '
-        || E'at least {:.3g}.\n\n'
+        E'Its cells ({}) differ by {}. Their ± is {}, so two standard errors of that gap are '
+        || E'at least {}.\n\n'
         || 'The runs may be paired, so that their gap varies less than they do, the paper may have '
-        || 'a test of its own, or the ± may be described wrongly in the paper file.{}',
+        || 'a test of its own, or the paper file may give a wrong `runs` or `uncertainty_kind`, '
+        || 'or none.{}',
         array_to_string(operands[:8], ', ') || if(len(operands) > 8, ', …', ''),
-        largest[1],
+        shown[1],
         array_to_string(readings, ' or '),
-        largest[2],
+        shown[2],
         if(list_bool_or([it.second_hand for it in arms]), ' The figures here are second-hand.', '')
     ) as message,
-    'Say that the gain is within the reported spread, or measure it with more runs.' as repair,
+    'Say that the gap is within the reported spread, or measure it with more runs.' as repair,
     (operands || readings)::varchar as evidence,
     list_sort(list_distinct([it.cell_id for it in arms])) as cells
 from worded

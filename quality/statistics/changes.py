@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from quality.statistics import arithmetic
 from quality.statistics.arithmetic import Interval, printed
+from quality.statistics.headings import COST, suggests
 from quality.statistics.reported_claims import CellPair, mixed_units
 from warehouse.reader import Row
 
@@ -13,6 +14,16 @@ _MOST_OPERANDS_SHOWN = 8
 
 def cells_of(pairs: Sequence[CellPair]) -> list[Row]:
     return [cell for pair in pairs for cell in pair if cell]
+
+
+def scores_only(pairs: Sequence[CellPair]) -> Sequence[CellPair]:
+    """Without the columns of sizes or words that no mean takes in, unless all are such."""
+    return [pair for pair in pairs if not _is_no_score(pair[0])] or pairs
+
+
+def _is_no_score(cell: Row) -> bool:
+    worded = cell.get("status") == "text" and cell["text"][:1].isalpha()
+    return worded or suggests(COST, cell.get("column_label") or "")
 
 
 def obstacle(pairs: Sequence[CellPair], relative: bool) -> str | None:
@@ -51,6 +62,21 @@ def scales(cells: Sequence[Row], relative: bool) -> list[Decimal]:
     return list(dict.fromkeys([Decimal(1), *dropped, *[Decimal(100)] * in_fractions(cells)]))
 
 
+def fair_factors(
+    cells: Sequence[Row], stated: Sequence[str], relative: bool, direction: str | None
+) -> list[Decimal]:
+    signs = arithmetic.fair_signs(stated, direction)
+    return [sign * scale for sign in signs for scale in scales(cells, relative)]
+
+
+def bear_out(
+    comparisons: Sequence[Sequence[CellPair]], stated: Sequence[str], relative: bool
+) -> bool:
+    cells = [cell for pairs in comparisons for cell in cells_of(pairs)]
+    results = [change(pairs, relative) for pairs in comparisons]
+    return arithmetic.allows(results, stated, fair_factors(cells, stated, relative, None))
+
+
 def nearest_factor(
     changes: Sequence[Interval], stated: Sequence[str], factors: Sequence[Decimal]
 ) -> Decimal:
@@ -66,6 +92,12 @@ def shown(cell: Row) -> str:
     """Without its bold and daggers, unless a multiplier or a unit would go with them."""
     plain = cell["digits"] and not cell["power"] and cell["unit"] in (None, "%")
     return str(cell["digits"] if plain else cell["text"])
+
+
+def as_printed(amount: Decimal, cells: Sequence[Row]) -> str:
+    """Signed, and to the last digit of the finest of these cells, or finer if that gives zero."""
+    last_digit = min(int(Decimal(cell["digits"]).as_tuple().exponent) for cell in cells)
+    return f"{amount:+.{max(0, -last_digit, -amount.adjusted() if amount else 0)}f}"
 
 
 def described(pairs: Sequence[CellPair]) -> Row:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
-from quality.statistics import changes, wording
+from quality.statistics import changes
 from quality.statistics.reported_claims import ReportedClaim, level_of
 from warehouse.reader import Reader, Row
 
@@ -74,9 +74,9 @@ def _slip(claim: ReportedClaim, in_use: Mapping[str, set[str]]) -> str | None:
 def _obstacle(claim: ReportedClaim) -> str | None:
     if not claim.metric:
         return "Its cells have no one `metric`, by which to find the same comparison elsewhere."
-    if not claim.contrast():
-        return "Its arms are not known to differ, all in one way, in a factor that it credits."
     for pairs in claim.comparisons:
+        if changes.scores_only(pairs) != pairs:
+            return "Its mean takes in a column of sizes or words. Mark that as `derived: true`."
         if obstacle := changes.obstacle(pairs, relative=False):
             return obstacle
     if _looks_misprinted(claim):
@@ -118,7 +118,7 @@ def _effect(claim: ReportedClaim) -> Row:
         "contrast": f'"{first[0]["row_label"]}" against "{claim.baselines[0]["row_label"]}"',
         "size": float(abs(size)),
         "share": share,
-        "worded": f"{wording.show(float(size), sign=True)} {claim.metric}",
+        "worded": f"{changes.as_printed(size, claim.cells)} {claim.metric}",
         "in_fractions": claim.maximum == 100 and changes.in_fractions(claim.cells),
         "unit": first[0]["unit"],
         "split_key": splits.pop() if len(splits) == 1 else None,

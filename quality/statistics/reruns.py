@@ -123,14 +123,14 @@ def _compared(rerun: ReportedClaim, original: ReportedClaim) -> Row:
     found = [_found(pairs, rerun, original) for pairs in rerun.comparisons]
     noises = [_noise(pairs, rerun, original) for pairs in rerun.comparisons]
     gaps = [claimed.gap_to(each) for each in found]
-    allowed = [_allowance(original, claimed, noise) for noise in noises]
+    allowed = [_allowance(original, claimed, *each) for each in zip(found, noises, strict=True)]
 
     described = changes.described([pair for pairs in rerun.comparisons for pair in pairs])
     unit, signed = "%" * original.relative, original.kind != "value"
     least, greatest = arithmetic.extremes(found)
     said = " to ".join(original.stated) + unit if original.stated else None
     row = described | {
-        "claimed": said or _worded(Interval(claimed.middle, claimed.middle), unit, signed),
+        "claimed": said or _own_figure(original, claimed),
         "claimed_change": _worded(claimed, unit, signed),
         "found": f"{rerun.metric} {described['operands']}",
         "converted": _worded(Interval(least.low, greatest.high), unit, signed),
@@ -144,6 +144,12 @@ def _compared(rerun: ReportedClaim, original: ReportedClaim) -> Row:
     return row | {"obstacle": close}
 
 
+def _own_figure(claim: ReportedClaim, claimed: Interval) -> str:
+    if claim.kind == "value":
+        return changes.shown(claim.cells[0])
+    return changes.as_printed(claimed.middle, claim.cells)
+
+
 def _in_points(pairs: Sequence[CellPair], claim: ReportedClaim, relative: bool) -> Decimal:
     """What puts a change between fractions in percentage points."""
     fractions = claim.maximum == 100 and changes.in_fractions(changes.cells_of(pairs))
@@ -154,9 +160,7 @@ def _claimed(claim: ReportedClaim) -> Interval:
     """As treatment minus baseline, however it is worded: "7–64% less" is −64.5 to −6.5."""
     own = [changes.change(pairs, claim.relative) for pairs in claim.comparisons]
     if claim.stated:
-        signs = arithmetic.fair_signs(claim.stated, claim.direction)
-        scales = changes.scales(claim.cells, claim.relative)
-        factors = [sign * scale for sign in signs for scale in scales]
+        factors = changes.fair_factors(claim.cells, claim.stated, claim.relative, claim.direction)
         factor = changes.nearest_factor(own, claim.stated, factors)
         own = [printed(digits).times(1 / factor) for digits in claim.stated]
     least, greatest = arithmetic.extremes(own)
@@ -190,13 +194,17 @@ def _noise(
     return float(100 * noise * max(values) / min(values) ** 2) if min(values) else math.inf
 
 
-def _allowance(original: ReportedClaim, claimed: Interval, noise: float | None) -> float:
+def _allowance(
+    original: ReportedClaim, claimed: Interval, found: Interval, noise: float | None
+) -> float:
     """How far off a rerun may land. A range allows for variation itself; one figure does not."""
     if original.kind == "range":
         return noise or 0
     own = _noise(original.comparisons[0], original, original)
     half = 0 if original.kind == "value" else float(abs(claimed.middle)) / 2
-    margin = original.margin or 0
+    # The margin excuses an effect of another size, but not one that is gone.
+    gone = half and min(found.low * claimed.middle, found.high * claimed.middle) <= 0
+    margin = 0 if gone else original.margin or 0
     if original.relative:
         points = _in_points(original.comparisons[0], original, relative=False)
         margin *= float(100 / (original.baseline_size() * points))

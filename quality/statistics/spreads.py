@@ -9,8 +9,9 @@ from scipy.special import ndtri, stdtrit
 from quality.statistics.reported_claims import CellPair
 from warehouse.reader import Reader, Row
 
-_KINDS = ("sd", "se", "ci95", "range")
-_FEWEST_RUNS, _MOST_RUNS = 2, 10**12
+# What a ± is taken to be where its paper file does not say. Half of a range is too rare to guess.
+_USUAL_KINDS = ("sd", "se", "ci95")
+_FEWEST_RUNS, _MOST_RUNS = 2, 10
 
 
 def spread_rows(reader: Reader) -> list[Row]:
@@ -27,12 +28,11 @@ def spread_rows(reader: Reader) -> list[Row]:
 def readings(kind: str | None, runs: int | None) -> tuple[float, float]:
     """The least and the greatest standard error that ±1 may stand for."""
     # One run has no spread, so such a ± is over something that was not counted.
-    counts = (runs,) if runs and runs >= _FEWEST_RUNS else (_FEWEST_RUNS, _MOST_RUNS)
-    errors = [_error(each, count) for each in ((kind,) if kind else _KINDS) for count in counts]
-    if kind in ("ci95", None):
-        # Many papers take the quantile from the normal distribution, whatever their count.
-        errors.append(_error("ci95", _MOST_RUNS))
-    return min(errors), max(errors)
+    fewest, most = (runs, runs) if runs and runs >= _FEWEST_RUNS else (_FEWEST_RUNS, _MOST_RUNS)
+    kinds = (kind,) if kind else _USUAL_KINDS
+    # Many papers take an interval's quantile from the normal distribution, whatever their count.
+    widest = (1 / float(ndtri(0.975)) if it == "ci95" else _error(it, fewest) for it in kinds)
+    return min(_error(it, most) for it in kinds), max(widest)
 
 
 def widest_noise(pairs: Sequence[CellPair]) -> float | None:

@@ -42,7 +42,8 @@ _SCREENED = """
 """
 _UNCLEAR_CELLS = """
     with cells as (
-        select cell_id, metric, text, digits, value, power, unit, second_hand, position
+        select cell_id, column_label, metric, text, status, digits, value, power, unit, second_hand,
+            position
         from internal.cells
     )
     select screened.*, result.digits, measure, direction, baseline_cell,
@@ -118,6 +119,22 @@ def _derived_cells(reader: Reader) -> Iterator[Row]:
 
 
 def _recomputed(
+    comparisons: Sequence[Sequence[CellPair]],
+    stated: Sequence[str],
+    what: str,
+    direction: str | None,
+) -> Row:
+    """A heading such as `Time` may be a task's, so a mean passes with that column or without."""
+    whole = _from_cells(comparisons, stated, what, direction)
+    scores = [changes.scores_only(comparison) for comparison in comparisons]
+    if whole.get("possible") or scores == comparisons:
+        return whole
+    part = _from_cells(scores, stated, what, direction) | {"evidence": whole["evidence"]}
+    # A word such as `OOM` may have been counted as some score.
+    return whole if "obstacle" in whole and not part.get("possible") else part
+
+
+def _from_cells(
     comparisons: Sequence[Sequence[CellPair]],
     stated: Sequence[str],
     what: str,

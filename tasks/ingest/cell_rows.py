@@ -2,6 +2,7 @@
 
 from quality.statistics.arithmetic import half_digit
 from tasks.ingest.cells import Cell
+from tasks.ingest.comparison_keys import protocol_name_key
 from tasks.ingest.documents import NamedGrid
 from tasks.ingest.grids import LABEL_JOINER
 from tasks.ingest.sources import Extract
@@ -33,6 +34,7 @@ def add_unannotated(
         "table_id": table.name,
         "caption": table.printed.caption,
         "dataset": table.printed.dataset,
+        "dataset_key": protocol_name_key(table.printed.dataset),
         "annotated": False,
         "described": False,
         "derived": False,
@@ -42,6 +44,7 @@ def add_unannotated(
     for row in table.grid.rows:
         factors = read_label(row.label, vocabulary).factors
         for column, cell in row.cells.items():
+            split = table.printed.split or headings[column][1]
             cells.append(
                 {
                     "cell_id": cell_id(str(prefix), table.name, row.label, column),
@@ -50,7 +53,8 @@ def add_unannotated(
                     "position": len(cells),
                     "factors": factors,
                     "metric": headings[column][0],
-                    "split": table.printed.split or headings[column][1],
+                    "split": split,
+                    "split_key": protocol_name_key(split),
                     "location": file + row.place,
                     **shared,
                     **printed_columns(cell),

@@ -1,5 +1,6 @@
 """Ties each claim of a paper to the cells that it rests on."""
 
+from quality.statistics import changes
 from tasks.ingest.cells import read_cell
 from tasks.ingest.comparison_keys import add_keys, scope_keys
 from tasks.ingest.tables import PaperTables, ReadTable
@@ -25,6 +26,12 @@ def add_claims(tables: PaperTables) -> None:
         _ClaimReader(tables, claim, ("claims", at)).add()
 
 
+def _stand_alone(*arms: dict[str, Row]) -> bool:
+    """Whether each arm is one cell, in a table of its own. Their headings then need not match."""
+    tables = {cell["table_id"] for arm in arms for cell in arm.values()}
+    return all(len(arm) == 1 for arm in arms) and len(tables) == len(arms)
+
+
 class _ClaimReader:
     def __init__(self, tables: PaperTables, claim: Claim, path: FieldPath) -> None:
         self.tables = tables
@@ -38,7 +45,6 @@ class _ClaimReader:
         pairs = self._pairs()
         cells = [cell for pair in pairs for arms in pair for cell in arms if cell]
         metrics = {cell["metric"] for cell in cells} or {self._metric()}
-        relative = claim.relative_percent is not None
         credits = [self._credited(typed, cells) for typed in claim.credits]
         if (claim.holds_in or 0) > len(pairs):
             message = f"That is more than its comparisons, {len(pairs)}. Lower it, or add `pairs`."
@@ -52,8 +58,8 @@ class _ClaimReader:
                 "metric": metrics.pop() if len(metrics) == 1 else None,
                 "credits": credits,
                 "credit_keys": [name_key(factor) for factor in credits],
-                "measure": "relative_percent" if relative else claim.measure,
-                "stated": self._digits("relative_percent" if relative else "difference"),
+                "measure": self._measure(pairs),
+                "stated": self._digits("relative_percent") or self._digits("difference"),
                 "stated_low": self._digits("low"),
                 "stated_high": self._digits("high"),
                 "stated_within": self._digits("within"),
@@ -87,6 +93,23 @@ class _ClaimReader:
                 {"subject": self.subject, **point}
                 for point in trend_cells(self._cells_in_reach(), self._metric(), claim.factor)
             )
+
+    def _measure(self, pairs: list[list[CellPair]]) -> str:
+        """A range with no `measure`, or a `difference` in %, is in the one that its cells give."""
+        claim = self.claim
+        if claim.relative_percent:
+            return "relative_percent"
+        if "measure" in claim.model_fields_set or not (
+            claim.low or "%" in (claim.difference or "")
+        ):
+            return claim.measure
+        stated = [digits for key in ("difference", "low", "high") if (digits := self._digits(key))]
+        as_gap, as_share = (
+            not any(changes.obstacle(each, relative) for each in pairs)
+            and changes.bear_out(pairs, stated, relative)
+            for relative in (False, True)
+        )
+        return "relative_percent" if as_share and not as_gap else "difference"
 
     def _cells_in_reach(self) -> list[Row]:
         if not self.claim.table:
@@ -144,6 +167,8 @@ class _ClaimReader:
         treatment, *baseline = (
             self._arm_cells(arm, pair, column, (*path, role)) for role, arm in arms.items()
         )
+        if baseline and _stand_alone(treatment, baseline[0]):
+            baseline = [dict(zip(treatment, baseline[0].values(), strict=True))]
         compared: list[CellPair] = [
             (cell, baseline[0][label] if baseline else None)
             for label, cell in treatment.items()

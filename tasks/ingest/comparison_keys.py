@@ -14,8 +14,13 @@ _PROTOCOL = ("dataset", "split", "scoring")
 _PLACEHOLDER = re.compile(
     r"our.*|proposed.*|baseline|base|default|vanilla|standard|original|theirs|new|old|full|[a-z]"
 )
+_SET = re.compile(r"(?<=\w)[ _-]+(set|split|data|dataset)$", re.IGNORECASE)
 
-_protocol_key = lru_cache(maxsize=2**12)(protocol_key)
+
+@lru_cache(maxsize=2**12)
+def protocol_name_key(name: str | None) -> str | None:
+    """`test set` is `test`."""
+    return name and protocol_key(_SET.sub("", name))
 
 
 def add_keys(cells: Iterable[Row], paper_id: str) -> None:
@@ -26,7 +31,7 @@ def add_keys(cells: Iterable[Row], paper_id: str) -> None:
             systems[system] = {name_key(name): _level(level, paper_id) for name, level in system}
         cell["factor_keys"] = systems[system]
         cell["dataset_key"], cell["split_key"], cell["scoring_key"] = (
-            cell[name] and _protocol_key(cell[name]) for name in _PROTOCOL
+            protocol_name_key(cell[name]) for name in _PROTOCOL
         )
 
 
@@ -36,9 +41,9 @@ def scope_keys(
     # A copy, so that a slip in a scope does not become a known name.
     names = Spellings(vocabulary.names)
 
-    def key(dimension: str, typed: str) -> str:
+    def key(dimension: str, typed: str) -> str | None:
         if name_key(dimension) in _PROTOCOL:
-            return _protocol_key(typed)
+            return protocol_name_key(typed)
         if name_key(dimension) == "metric":
             return vocabulary.metric_for(typed) or typed
         return _level(names.level(names.factor(dimension), typed), paper_id)

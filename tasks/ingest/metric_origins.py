@@ -1,25 +1,14 @@
 """How sure it is that a column holds its metric. A table's `metric` also falls on its sizes."""
 
-import re
-
+from quality.statistics.headings import LOWER_IS_BETTER, PERHAPS_NO_SCORE, suggests
 from tasks.project.labels import read_heading
 from tasks.project.papers import ColumnEntry, Table
 from tasks.project.vocabulary import Vocabulary
 
-_NO_SCORE = re.compile(
-    r"[#Δ∆±]|(?<![^\W\d_])(?:"
-    r"param(?:eter)?|size|[kmgt]?flop|[kmg]?mac|time|speed(?:up)?|latency|throughput|fps|memory|mem"
-    r"|cost|hour|day|m|sec(?:ond)?|epoch|step|iter(?:ation)?|token|example|sample|layer|depth|width"
-    r"|head|dim|batch|lr|resolution|year|rank|delta|gain|diff(?:erence)?|drop|gap|change|saving"
-    r"|improvement|std|sd|stderr|p-value"
-    r")s?(?![^\W\d_])",
-    re.IGNORECASE,
-)
-
 
 def names_no_system(row_label: str) -> bool:
     """Whether a row is one like `# Params` or `Δ over the baseline`."""
-    return bool(_NO_SCORE.match(row_label))
+    return bool(PERHAPS_NO_SCORE.match(row_label))
 
 
 def metric_origin(
@@ -27,8 +16,11 @@ def metric_origin(
 ) -> str:
     if entry.metric or not table.metric:
         return "named"
+    metric = vocabulary.metric_for(table.metric)
     if heading := read_heading(label, vocabulary)[0]:
-        return "named" if heading == vocabulary.metric_for(table.metric) else "doubtful"
+        return "named" if heading == metric else "doubtful"
     if alone or entry.dataset or entry.split or entry.scoring or entry.factors:
         return "named"
-    return "doubtful" if _NO_SCORE.search(label) else "inherited"
+    known = vocabulary.metrics.get(metric or "")
+    contrary = known and known.direction == "higher" and LOWER_IS_BETTER.search(label)
+    return "doubtful" if contrary or suggests(PERHAPS_NO_SCORE, label) else "inherited"

@@ -115,7 +115,46 @@ def normed(rows, original="NAME"):
     return [own, paper(rerun, credits="norm", reruns=f"{original}/c")]
 
 
+def averaged(heading, cell, average, **claim):
+    rows = f"|B|70.0|80.0|{cell}|75.0|;|T|70.0|82.0|{cell}|{average}|"
+    columns = {"Avg": {"derived": "average"}}
+    return paper(table(f"|_|a|b|{heading}|Avg|;{rows}", rows=ARMS, columns=columns), **claim)
+
+
+def span(low, high, **claim):
+    timings = two_rows("200.0|100.0", "160.0|70.0", metric="seconds")
+    pairs = [{"column": "c0"}, {"column": "c1"}]
+    return paper(timings, kind="range", pairs=pairs, low=low, high=high, **claim)
+
+
+def headed(heading, **more):
+    """A gain in one column, and a fall in the next."""
+    return paper(table(f"|_|top|{heading}|;|B|70.0|30.0|;|T|72.0|20.0|", **more), column="top")
+
+
+def quoting(cell, **more):
+    own = table("|_|x|;|A|27.31|", dataset="WMT'14", split="val")
+    rows = {"Q": {"quotes": {"table": "t", "row": "A"}}}
+    return {"tables": [own, table(f"|_|y|;|Q|{cell}|", id="u", rows=rows, dataset="wmt14", **more)]}
+
+
+def small_gain(before, after):
+    original = paper(two_rows("27.0", "28.0"), difference="+1.0")
+    return [original, paper(two_rows(before, after), reruns="NAME/c")]
+
+
+TWO_TABLES = paper(
+    table("|_|dev|;|B|70.0|"),
+    table("|_|test|;|T|72.0|", id="u"),
+    treatment={"table": "u", "row": "T"},
+)
+
 CASES = {
+    "source_mismatch": {
+        "quoted alike": (quoting("27.3", split="dev set"), "passed"),
+        "misquoted under other spellings": (quoting("26.3", split="dev set"), "flagged"),
+        "quoted on another split": (quoting("26.3", split="test"), "blocked"),
+    },
     "incomparable_protocol": {
         "one protocol": (protocols({"split": "test"}, {"split": "Test"}), "passed"),
         "two splits": (protocols({"split": "test"}, {"split": "dev"}), "flagged"),
@@ -123,6 +162,8 @@ CASES = {
         "two scorings": (protocols({"scoring": "tokenized"}, {"scoring": "raw"}), "flagged"),
         "names of one split": (protocols({"split": "val"}, {"split": "dev"}), "passed"),
         "spellings": (protocols({"dataset": "WMT'14"}, {"dataset": "wmt-14"}), "passed"),
+        "a split and its set": (protocols({"split": "test"}, {"split": "Test set"}), "passed"),
+        "two tables of one column": (TWO_TABLES, "flagged"),
         "one arm is silent": (protocols({"split": "test"}, {}), "not_checkable"),
         "both are silent": (protocols({}, {}), "not_checkable"),
         "credits the scoring": (
@@ -142,6 +183,12 @@ CASES = {
         "percentage": (column("0.761", "78.4", "0.750"), "flagged"),
         "all fractions": (column("0.761", "0.784"), "passed"),
         "chance": (column("76.10", "0.10", "75.00"), "passed"),
+        "a weak score as a fraction": (column("91.2", "0.65", "90.4"), "flagged"),
+        "a fraction of one figure": (column("91.2", "0.9", "90.4"), "flagged"),
+        "a low-resource pair": (column("18.4", "0.2", "19.4", metric="bleu"), "passed"),
+        "under attack": (column("0.01", "0.47", "45.80"), "passed"),
+        "over in a table of one row": (beside("other", "131"), "passed flagged"),
+        "over in a matched set": (beside("MNLI-m", "80.1", "181.2"), "passed flagged"),
         "small errors": (column("0.8", "1.2", "45.0", metric="error"), "passed"),
         "a printed percent sign": (column("76.1%", "0.78%"), "passed"),
         "percent on a unit scale": (column("76.1%", "0.78", metric="auc"), "passed"),
@@ -173,7 +220,10 @@ CASES = {
         "rounding may clear it": (noisy("70.0±0.5", "70.5±0.5", **SD5), "not_checkable"),
         "many runs": (noisy("70.0±0.5", "70.3±0.5", uncertainty_kind="sd", runs=100), "passed"),
         "errors need no count": (noisy("70.0±0.5", "71.0±0.5", uncertainty_kind="se"), "flagged"),
-        "unknown count": (noisy("70.0±5.0", "70.1±5.0", uncertainty_kind="sd"), "not_checkable"),
+        "unknown count": (noisy("70.0±5.0", "70.1±5.0", uncertainty_kind="sd"), "flagged"),
+        "a bare spread": (noisy("27.3 ± 0.5", "27.4 ± 0.5"), "flagged"),
+        "ten runs would clear it": (noisy("27.3 ± 0.5", "27.8 ± 0.5"), "not_checkable"),
+        "returns": (noisy("3120±1450", "4310±1900", metric="return", **SD5), "flagged"),
         "unknown kind": (noisy("70.00±0.50", "70.55±0.50", runs=5), "not_checkable"),
         "inside on any kind": (noisy("70.00±0.50", "70.40±0.50", runs=5), "flagged"),
         "clear on any reading": (noisy("70.0±0.5", "75.0±0.5"), "passed"),
@@ -212,6 +262,19 @@ CASES = {
             "not_checkable",
         ),
         "on another split": (elsewhere("60.0", "50.0", split="train"), "not_checkable"),
+        "on dev data": (elsewhere("60.0", "50.0", split="dev"), "flagged"),
+        "a scope keeps to its split": (
+            elsewhere("60.0", "50.0", {"scope": {"dataset": ["d1", "d2"]}}, split="dev"),
+            "not_checkable",
+        ),
+        "its own rows with no factors": (headed("Ant"), "flagged"),
+        "its own rows with a confound": (
+            headed("Ant", rows=levels({"net": "baseline", "k": 1}, {"net": "ours", "k": 2})),
+            "flagged",
+        ),
+        "at four layers": (headed("4 layers", rows=ARMS), "flagged"),
+        "in a column of calibration": (headed("ECE", rows=ARMS), "not_checkable"),
+        "where lower is better": (headed("Forgetting ↓", rows=ARMS), "not_checkable"),
         "on a listed split": (
             elsewhere("60.0", "50.0", {"scope": {"split": ["test", "val"]}}, split="dev"),
             "flagged",
@@ -276,6 +339,8 @@ CASES = {
         "the same gain": (again("60.0", "64.0"), "passed"),
         "a smaller gain": (again("60.0", "62.5"), "not_checkable"),
         "no gain": (again("60.0", "60.1"), "flagged"),
+        "a small gain is gone": (small_gain("27.0", "27.0"), "flagged"),
+        "a small gain shrinks": (small_gain("27.0", "27.2"), "not_checkable"),
         "no gain in much noise": (again("60.0±1.0", "60.1±1.0", spread="±4.0"), "not_checkable"),
         "no gain on other data": (again("60.0", "60.1", dataset="d2"), "not_checkable"),
         "the gain in fractions": (again("0.600", "0.640"), "passed"),
@@ -299,6 +364,18 @@ CASES = {
         "itself": (paper(two_rows("1", "2"), reruns="NAME/c"), "blocked"),
     },
     "arithmetic_mismatch": {
+        "sizes in no mean": (averaged("Params (M)", "25", "76.0", difference=1), "passed passed"),
+        "words in no mean": (averaged("Type", "Tuned", "76.0", difference=1), "passed passed"),
+        "a wrong mean beside sizes": (averaged("Params", "25", "77.0"), "passed flagged"),
+        "a task named Time": (averaged("Time", "75.0", "75.7"), "passed passed"),
+        "a word for a score": (averaged("c", "OOM", "50.7"), "not_checkable blocked"),
+        "a task named DROP": (averaged("DROP", "75.0", "75.7"), "passed passed"),
+        "a range in percent": (span("20%", "30%"), "passed"),
+        "a range in seconds": (span(30, 40), "passed"),
+        "a range in neither": (span(20, 60), "flagged"),
+        "a range in the other measure": (span(20, 30, measure="difference"), "flagged"),
+        "a difference in percent": (noisy("50.0", "55.0", {"difference": "+10%"}), "passed"),
+        "a percentage as points": (noisy("50.0", "55.0", {"difference": "+10"}), "flagged"),
         "it fails": (failure("28.3", "diverged"), "passed"),
         "it collapses": (failure("28.3", "5.76"), "passed"),
         "it trails": (failure("28.3", "18.3"), "not_checkable"),
@@ -390,7 +467,9 @@ def test_every_finding_offers_innocent_causes_a_repair_and_its_cells(audited):
         ("impossible_value", "percentage", "78.4 looks like a percentage among fractions"),
         ("impossible_value", "over", "178.4 is outside the range of accuracy, 0 to 100"),
         ("incomparable_protocol", "two splits", "The two arms differ in split"),
-        ("within_noise", "inside", "The claimed gain of 0.3 accuracy is within"),
+        ("within_noise", "inside", "The arms differ by 0.3 accuracy, which is within"),
+        ("within_noise", "returns", "The arms differ by 1190 return,"),
+        ("fragile_effect", "its own rows with no factors", "+2.0 accuracy reverses in"),
         ("fragile_effect", "slip in a key", '`scope` has "datset"'),
         ("fragile_effect", "slip in a value", 'the dataset "dd", which no loaded table has'),
         ("rerun_disagrees", "no such claim", 'Did you mean "clear/c"?'),
@@ -400,6 +479,13 @@ def test_every_finding_offers_innocent_causes_a_repair_and_its_cells(audited):
 def test_coverage_says_what_is_wrong(results, check, name, words):
     (row,) = results["coverage", check, name]
     assert words in row["detail"]
+
+
+def test_a_wrong_mean_is_worked_out_without_the_sizes(audited, results):
+    (finding,) = results["findings", "arithmetic_mismatch", "a wrong mean beside sizes"]
+    assert "its cells (70.0, 82.0) give 75.95 to 76.05" in finding["message"]
+    query = "select evidence from internal.arithmetic where subject = ?"
+    assert audited.column(query, finding["subject"]) == ["70.0, 82.0, 25"]
 
 
 def test_a_misscaled_value_is_stored_as_printed(audited):

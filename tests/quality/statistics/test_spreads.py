@@ -4,8 +4,6 @@ from scipy import stats
 
 from quality.statistics.spreads import readings
 
-KINDS = ("sd", "se", "ci95", "range")
-
 
 @pytest.mark.parametrize("runs", [3, 5, 10])
 def test_a_range_gives_the_standard_error_on_average(runs):
@@ -18,9 +16,15 @@ def test_an_interval_may_use_either_quantile():
     assert readings("ci95", 5) == pytest.approx([1 / each for each in quantiles])
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("runs", [2, 3, 10, 1000])
-def test_what_is_unknown_allows_every_known_reading(kind, runs):
+@pytest.mark.parametrize("kind", ["sd", "se", "ci95"])
+@pytest.mark.parametrize("runs", [2, 3, 10])
+def test_an_unknown_kind_allows_every_usual_one(kind, runs):
     least, most = readings(kind, runs)
-    for narrowest, widest in (readings(None, runs), readings(kind, None), readings(None, None)):
-        assert narrowest <= least <= most <= widest
+    narrowest, widest = readings(None, runs)
+    assert narrowest <= least <= most <= widest
+
+
+@pytest.mark.parametrize("runs", [None, 1])
+def test_uncounted_runs_are_two_to_ten(runs):
+    assert readings("sd", runs) == pytest.approx((10**-0.5, 2**-0.5))
+    assert readings(None, runs) == pytest.approx((10**-0.5, 1))
