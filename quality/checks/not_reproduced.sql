@@ -2,9 +2,30 @@
 -- subjects: from internal.cell_verdicts
 -- idle: No study has measured a reported number.
 -- Runs at the paper's own scale, or its released outputs, are too far from a printed number.
-with verdicts as (
-    select verdicts.*, cells.* exclude (cell_id), studies.source_id as study_file
-    from internal.cell_verdicts as verdicts
+with chief as (
+    -- Reruns are quoted first, but do not excuse a released output that scores otherwise.
+    select cell_id, unnest(if(of_output, released, reruns)),
+        if(of_output, 'rescored', scale) as scale,
+        case
+            when of_output and reruns.verdict = 'reproduced'
+                then format('Reruns in study {} reproduce the printed number.', reruns.study_id)
+            when not of_output and released.verdict = 'reproduced'
+                then format('Its released output reproduces it, in study {}.', released.study_id)
+            when not of_output and released.verdict = 'not_reproduced'
+                then format('Study {} does not reproduce it either. {}', released.study_id, released.reason)
+        end as aside
+    from (
+        select cell_id, scale, released,
+            {study_id: study_id, measured: measured, verdict: verdict, reason: reason} as reruns,
+            verdict <> 'not_reproduced' and coalesce(released.verdict = 'not_reproduced', false)
+                as of_output
+        from internal.cell_verdicts
+    )
+),
+
+verdicts as (
+    select chief.*, cells.* exclude (cell_id), studies.source_id as study_file
+    from chief
     join internal.cells using (cell_id)
     left join internal.studies using (study_id)
 ),
@@ -19,7 +40,7 @@ results as (
     group by cell_id
 ),
 
-released as (
+outputs as (
     select study_id, cell_id, corpus ->> '$.output.path' as path
     from internal.study_cells join internal.study_arms using (study_id, arm)
 ),
@@ -34,10 +55,10 @@ worded as (
             measured::varchar,
             'a failure to train'
         ) as found,
-        coalesce('The file ' || released.path, 'The released output') as output
+        coalesce('The file ' || outputs.path, 'The released output') as output
     from verdicts
     left join results using (cell_id)
-    left join released using (study_id, cell_id)
+    left join outputs using (study_id, cell_id)
 )
 
 select
@@ -71,6 +92,7 @@ select
             paper_id, printed, metric, place, location, study_id, found, reason
         )
     )
+    || coalesce(' ' || aside, '')
     || coalesce(
         (select ' The paper quotes this number from ' || quoted_paper || '.'
         from internal.quotes where quotes.cell_id = worded.cell_id and quoted_paper <> paper_id),

@@ -11,37 +11,53 @@ from quality.statistics.numbers import (
     judge_rescored,
     unit_mismatch,
 )
+from quality.statistics.probes import point_of
 from quality.statistics.samples import Sample, take_look
 from quality.statistics.studies import MeasuredStudy, Series
 from warehouse.reader import Reader, Row
 
 _RERUN_CELLS = """
-    select [study_id, arm, paper_id, table_id, row_label, metric]::varchar as rivals, *
     from internal.study_cells
     join internal.cells using (cell_id)
     left join internal.metrics using (metric)
     where metric is not null and status in ('number', 'fail')
     order by study_id, position
 """
+_ROW = ("study_id", "arm", "paper_id", "table_id", "row_label", "metric")
 _SCALES_BEST_FIRST = ("full", "rescored", "reduced")
+# Between equals. One study that reproduces a number answers another that does not.
+_VERDICTS_BEST_FIRST = ("reproduced", "not_reproduced", "inconclusive", "not_comparable")
 
 
 def judge_cells(reader: Reader, studies: Mapping[str, MeasuredStudy]) -> list[Row]:
     """One row for each cell and each study that has measured it."""
-    rows = reader.grouped("rivals", _RERUN_CELLS).values()
-    return [row for cells in rows for row in _judge_row(cells, studies[cells[0]["study_id"]])]
+    rivals: dict[object, list[Row]] = {}
+    for cell in reader.rows(_RERUN_CELLS):
+        point = point_of(cell, studies[cell["study_id"]].factors[cell["arm"]])
+        rivals.setdefault((*map(cell.get, _ROW), *point.items()), []).append(cell)
+    return [it for row in rivals.values() for it in _judge_row(row, studies[row[0]["study_id"]])]
 
 
 def best_of(verdicts: list[Row]) -> list[Row]:
-    """For each cell: comparable before not, then by scale, then the most seeds."""
+    """For each cell: comparable before not, then by scale, then the most seeds.
 
-    def rank(row: Row) -> tuple[bool, int, int]:
+    A released output answers another question than reruns do, so it is kept beside them.
+    """
+
+    def rank(row: Row) -> tuple[bool, int, int, int]:
         scale = _SCALES_BEST_FIRST.index(row["scale"])
-        return row["verdict"] == "not_comparable", scale, -row["seeds"]
+        verdict = _VERDICTS_BEST_FIRST.index(row["verdict"])
+        return row["verdict"] == "not_comparable", scale, -row["seeds"], verdict
 
     best: dict[str, Row] = {}
     for row in sorted(verdicts, key=rank):
-        best.setdefault(row["cell_id"], row)
+        shown = best.setdefault(row["cell_id"], row | {"open_in": []})
+        if shown["verdict"] == row["verdict"] == "inconclusive":
+            shown["open_in"].append(row["study_id"])
+        if (shown["scale"], row["scale"]) == ("full", "rescored"):
+            shown.setdefault(
+                "released", {it: row[it] for it in ("study_id", "measured", "verdict", "reason")}
+            )
     return list(best.values())
 
 
@@ -82,6 +98,8 @@ def _incomparable(
         why = f"In these runs {'; '.join(departures)}"
     elif not identified:
         why = "Nothing says that the runs measure this column. Give it and the study a `dataset`"
+    elif study.scale == "rescored" and (cell["runs"] or 1) not in (1, sample.seeds):
+        why = f"The paper's number is a mean of {cell['runs']} runs, and an output is from one"
     elif not sample.fails and (mismatch := unit_mismatch(cell, cell["maximum"], sample.mean)):
         why = mismatch
     else:

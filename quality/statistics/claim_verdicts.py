@@ -70,7 +70,7 @@ def _judge(
 ) -> Iterator[Row]:
     """A row for each link. They are judged together, since Holm's adjustment spans the study."""
     tests = [
-        Trend.of(link, study, reader)
+        Trend.of(claims[link["subject"]], study, link, reader)
         if link["trend"]
         else Trial.of(claims[link["subject"]], study, link)
         for link in links
@@ -106,6 +106,7 @@ def _interval(estimate: Estimate | None) -> Row:
 
 def _of_trend(trend: Trend, estimate: Estimate | None) -> Row:
     row = trend.verdict(estimate)._asdict() | _interval(estimate)
+    row["departures"] = trend.departures
     if slopes := trend.slopes:
         row |= {"seeds": slopes.seeds, "failed_seeds": len(slopes.failures)}
         row["measured_effect"] = None if slopes.fails else slopes.mean
@@ -114,6 +115,8 @@ def _of_trend(trend: Trend, estimate: Estimate | None) -> Row:
 
 def _waiting(trial: Trial) -> Row:
     reason = f"The study has not yet measured {trial.claim.metric} for every arm."
+    if (measured := trial.study.metrics()) and trial.claim.metric not in measured:
+        reason = f"No run gives the claim's {trial.claim.metric}. They give {', '.join(measured)}."
     return {"verdict": "not_run", "reason": reason, "seeds_needed": trial.seeds_needed()}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from quality.statistics.probes import point_of
 from quality.statistics.samples import Outcome
 from warehouse.reader import Reader, Row
 
@@ -20,13 +21,20 @@ _STUDIES = """
 # Imported seeds count from their import, and trained ones from when they and all before them had
 # finished. So a new run never changes which seeds come first.
 _RUNS = """
-    with finals as (
+    with printed as (
+        select distinct metric, factors
+        from internal.study_cells join internal.cells using (cell_id)
+    ),
+    finals as (
         select run_id, list({
-            'metric': metric, 'split': split, 'scoring': scoring,
+            'metric': metric, 'split': split, 'scoring': scoring, 'point': point,
             'value': case when not not_finite then value end
         } order by rowid) as finals
-        from internal.run_metrics
-        where (value is not null or not_finite) and point is null
+        from internal.run_metrics as read
+        where (value is not null or not_finite) and (point is null or exists (
+            from printed where printed.metric = read.metric
+                and list_has_all(map_entries(factors), map_entries(point))
+        ))
         group by run_id
     )
     select study_id, wanted.arm, run_id, status, finals,
@@ -86,19 +94,22 @@ class MeasuredStudy:
         runs = (run for arm in self.runs.values() for run in arm)
         return sorted({final["metric"] for run in runs for final in run["finals"] or ()})
 
-    def series(self, arm: str, metric: str, split: str | None) -> Series | None:
+    def series(
+        self, arm: str, metric: str, split: str | None, cell: Row | None = None
+    ) -> Series | None:
         """On `split` where the study measured it, or else on test, or else on whichever there is.
 
-        Every arm gets the same split and scoring, so that their series can be compared.
+        Every arm gets the same split and scoring, so that their series can be compared. A probe is
+        read where the factors of `cell` say.
         """
         if (metric, split) not in self._chosen:
             self._chosen[metric, split] = self._choose(self.runs, metric, split, self.scorings)
-        return self._series(arm, self._chosen[metric, split])
+        return self._series(arm, self._chosen[metric, split], cell)
 
     def series_beside(self, arm: str, cell: Row) -> Series | None:
         """Whichever of the arm's own comes closest to the cell's split and scoring."""
         scorings = {protocol_key(cell["scoring"] or "")}
-        return self._series(arm, self._choose([arm], cell["metric"], cell["split"], scorings))
+        return self._series(arm, self._choose([arm], cell["metric"], cell["split"], scorings), cell)
 
     def _choose(
         self, arms: Iterable[str], metric: str, split: str | None, scorings: set[str]
@@ -123,13 +134,21 @@ class MeasuredStudy:
 
         return examples[min(examples, key=preference)] if examples else None
 
-    def _series(self, arm: str, chosen: Row | None) -> Series | None:
+    def _series(self, arm: str, chosen: Row | None, cell: Row | None) -> Series | None:
+        where = cell["factors"].items() if cell else set()
+        needed = point_of(cell, self.factors[arm]).keys() if cell else set()
         outcomes: list[Outcome] = []
         runs = self.runs[arm]
         for run in runs:
             if run["status"] != "completed":
                 outcomes.append(run["status"])
-            elif chosen and (final := _final_like(chosen, run)):
+                continue
+            finals = [
+                final
+                for final in run["finals"] or ()
+                if (point := final["point"] or {}).items() <= where and point.keys() >= needed
+            ]
+            if chosen and (final := _final_like(chosen, finals, run["joined"])):
                 outcomes.append("diverged" if final["value"] is None else final["value"])
         # Failures alone are no sample of an arm whose other seeds trained, and measured otherwise.
         failed = sum(run["status"] != "completed" for run in runs)
@@ -152,11 +171,12 @@ def _protocol(final: Row) -> tuple[str, str]:
     return protocol_key(final["split"] or ""), protocol_key(final["scoring"] or "")
 
 
-def _final_like(chosen: Row, run: Row) -> Row | None:
+def _final_like(chosen: Row, values: list[Row], joined: bool) -> Row | None:
     """A run that was imported into a study file has that study's protocol, unless it says not."""
     split, scoring = _protocol(chosen)
-    finals = {_protocol(it): it for it in run["finals"] or () if it["metric"] == chosen["metric"]}
-    vaguer = [(split, ""), ("", scoring), ("", "")] * run["joined"]
+    most_exact_last = sorted(values, key=lambda it: len(it["point"] or ()))
+    finals = {_protocol(it): it for it in most_exact_last if it["metric"] == chosen["metric"]}
+    vaguer = [(split, ""), ("", scoring), ("", "")] * joined
     return next((finals[it] for it in ((split, scoring), *vaguer) if it in finals), None)
 
 

@@ -10,6 +10,7 @@ from statistics import fmean
 from quality.statistics import wording
 from quality.statistics.effects import Contrast, Estimate, contrast
 from quality.statistics.numbers import Verdict, too_few
+from quality.statistics.reported_claims import ReportedClaim
 from quality.statistics.samples import Outcome, Sample, take_look
 from quality.statistics.studies import MeasuredStudy, protocol_key
 from warehouse.reader import Reader, Row
@@ -33,12 +34,13 @@ class Trend:
     rises: bool
     slopes: Sample | None
     """None until a seed has the metric at two levels."""
+    departures: list[str]
 
     @classmethod
-    def of(cls, claim: Row, study: MeasuredStudy, reader: Reader) -> "Trend":
+    def of(cls, claim: ReportedClaim, study: MeasuredStudy, link: Row, reader: Reader) -> "Trend":
         """The factor is an axis of a probe, as `layer` is, or one in which the arms differ."""
-        direction, _, factor = claim["trend"].partition(" with ")
-        values = reader.grouped("run_id", _VALUES, claim["metric"], study.study_id)
+        direction, _, factor = link["trend"].partition(" with ")
+        values = reader.grouped("run_id", _VALUES, link["metric"], study.study_id)
         splits = {protocol_key(it["split"] or "") for run in values.values() for it in run}
         split = "test" if "test" in splits else min(splits, default="")
 
@@ -57,7 +59,8 @@ class Trend:
         arms = [
             arm
             for arm, runs in study.runs.items()
-            if factor in study.factors[arm] or any(readings(arm, run) for run in runs)
+            if arm in (link["trend_arms"] or ())
+            and (factor in study.factors[arm] or any(readings(arm, run) for run in runs))
         ]
         outcomes: list[Outcome] = []
         for runs in zip(*(study.runs[arm] for arm in arms), strict=False):
@@ -68,7 +71,14 @@ class Trend:
             if (slope := _slope(of_seed)) is not None:
                 outcomes.append(slope)
         slopes = take_look(outcomes)[0] if outcomes else None
-        return cls(claim["metric"], factor, direction == "rises", slopes)
+        departures = [
+            f"the {name} is {used}, outside the claim's scope"
+            for name, used in (("dataset", study.dataset), ("split", split))
+            if used
+            and name in claim.scope
+            and protocol_key(used) not in claim.scope[name]["values"]
+        ]
+        return cls(link["metric"], factor, direction == "rises", slopes, departures)
 
     def contrast(self) -> Contrast | None:
         if not self.slopes or self.slopes.fails or too_few(self.slopes):
@@ -78,7 +88,7 @@ class Trend:
     def verdict(self, estimate: Estimate | None) -> Verdict:
         if not self.slopes:
             wanted = f"{self.metric} at two numeric levels of {self.factor}"
-            return Verdict("not_run", f"The study has not yet measured {wanted}.")
+            return Verdict("not_run", f"No run of the study gives {wanted}.")
         if not estimate:
             return too_few(self.slopes) or Verdict(
                 "inconclusive", f"There is no slope, since {self.slopes.describe_failures()}."

@@ -40,8 +40,12 @@ class Trial:
         if not (names and claim.treatments and claim.metric):
             return cls(claim, study)
         whole, metric, claim = claim, claim.metric, claim.on(study.dataset)
-        cell = claim.treatments[0]
-        series = [each for name in names if (each := study.series(name, metric, cell["split"]))]
+        split, cells = claim.treatments[0]["split"], [claim.treatments[0], *claim.baselines[:1]]
+        series = [
+            each
+            for name, cell in zip(names, cells, strict=False)
+            if (each := study.series(name, metric, split, cell))
+        ]
         if len(series) < len(names):
             return cls(claim, study)
         samples = take_look(*(each.outcomes for each in series))
@@ -119,6 +123,13 @@ class Trial:
     def _from_seeds(self) -> Verdict:
         """With no interval to go by: an arm fails, or has too few seeds."""
         treatment, *others = self.arms.values()
+        if self.study.scale == "rescored" and self.effect is not None:
+            gap = f"{wording.show(self.effect, sign=True)} {self.measure}"
+            return Verdict(
+                "inconclusive",
+                f"The released outputs differ by {gap}. Only a study with both files as `outputs` "
+                "can test that.",
+            )
         found = " ".join(self._describe(name, sample) for name, sample in self.arms.items())
         if treatment.seeds < FEWEST_SEEDS or not any(each.fails for each in self.arms.values()):
             shortfall = next(filter(None, map(too_few, self.arms.values())), None)

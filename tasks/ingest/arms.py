@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from quality.statistics import probes
 from quality.statistics.studies import protocol_key
+from tasks.ingest.trend_scopes import TrendScope
 from tasks.plan import factorials
 from tasks.project.levels import system_key
 from tasks.project.problems import FieldPath, suggest
@@ -36,13 +38,14 @@ class StudyArm:
 
 @dataclass(frozen=True)
 class TestedClaim:
-    """A claim, or one pair of a range. A trend has no arms of its own."""
+    """A claim, or one pair of a range. A trend has `trend_arms` in place of the other two."""
 
     claim: Row
     path: FieldPath
     pair: int | None = None
     treatment: StudyArm | None = None
     baseline: StudyArm | None = None
+    trend_arms: list[StudyArm] = field(default_factory=list)
 
     @property
     def subject(self) -> str:
@@ -65,15 +68,20 @@ class StudyDesign:
             for tested in self._tested(subject, ("tests", at))
         ]
 
-        shared = _shared([arm.factors for arm in self.arms])
+        trends = [
+            (it, TrendScope(it.claim, study, names)) for it in self.claims if it.claim["trend"]
+        ]
+        claimed = _shared([arm.factors for arm in self.arms])
+        shared = {name: level for _, scope in trends for name, level in scope.defaults.items()}
+        shared |= claimed
         for name, typed in study.arms.items():
             listed = name.startswith("#")
             path = ("arms", int(name[1:]) - 1 if listed else name)
             own = names.system(typed)
             factors = {factor: level for factor, level in (shared | own).items() if level}
             self._add(StudyArm("" if listed else name, factors, path, "this arm"))
-        if not self._arms:
-            self._add(StudyArm("", {}, ("tests",), "the study"))
+        for trend, scope in trends:
+            self._give_arms(trend, scope, claimed)
         self._name_arms_apart()
         if study.separate and study.scale != "rescored":
             for claim in self.claims:
@@ -167,10 +175,23 @@ class StudyDesign:
     def _claimed_arm(self, cells: list[Row], subject: str, path: FieldPath) -> StudyArm:
         # A factor that varies over a claim's columns is not one that the claim fixes.
         fixed = self._names.system(_shared([cell["factors"] for cell in cells]))
-        factors = {factor: level for factor, level in fixed.items() if level}
-        arm = self._add(StudyArm(cells[0]["row_label"], factors, path, subject))
+        # One run of a built-in trainer reads a probe at all of its points.
+        point = probes.point_of(cells[0], {}) if self._study.trainer.name else {}
+        factors = {name: level for name, level in fixed.items() if level and name not in point}
+        name = _described(factors) if point else cells[0]["row_label"]
+        arm = self._add(StudyArm(name, factors, path, subject))
         arm.claimed_cells += cells
         return arm
+
+    def _give_arms(self, trend: TestedClaim, scope: TrendScope, shared: dict[str, str]) -> None:
+        """Those of the study that are in its scope, or else a new one."""
+        trend.trend_arms.extend(arm for arm in self.arms if scope.holds(arm.factors))
+        if not trend.trend_arms:
+            factors = shared | scope.defaults
+            arm = StudyArm(_described(factors), factors, trend.path, trend.subject)
+            trend.trend_arms.append(self._add(arm))
+        if why := scope.obstacle(arm.factors for arm in trend.trend_arms):
+            raise self._file.error(trend.path, why)
 
     def _separate(self, tested: TestedClaim) -> None:
         """Add the missing corners of a confounded claim's factorial."""
@@ -201,8 +222,12 @@ class StudyDesign:
         uses = Counter(arm.name for arm in self.arms)
         for arm in self.arms:
             if not arm.name or uses[arm.name] > 1:
-                own = (f"{k}={v}" for k, v in sorted(arm.factors.items()) if k not in shared)
-                arm.name = ", ".join(own) or arm.name or "default"
+                own = {k: v for k, v in arm.factors.items() if k not in shared}
+                arm.name = _described(own) or arm.name or "default"
+
+
+def _described(factors: dict[str, str]) -> str:
+    return ", ".join(f"{factor}={level}" for factor, level in sorted(factors.items()))
 
 
 def _shared(systems: list[dict[str, str]]) -> dict[str, str]:

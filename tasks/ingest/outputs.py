@@ -119,6 +119,13 @@ class Rescoring:
                     f"{text['path']} has {text['lines']:,} lines, but {first['path']} has "
                     f"{first['lines']:,}. They must match line for line.",
                 )
+        # The two look alike, and share no accented word.
+        if len(forms := {text["form"]: text["path"] for text in texts if text["form"]}) > 1:
+            raise self._file.error(
+                ("outputs",),
+                f"{forms['NFD']} stores accents apart from their letters (NFD), and {forms['NFC']} "
+                "does not (NFC). Convert it to NFC.",
+            )
 
 
 def _may_be(dataset: str | None, other: str | None) -> bool:

@@ -60,6 +60,7 @@ def extract_study(
             paper_fingerprint=tested.claim["fingerprint"],
             treatment_arm=tested.treatment and tested.treatment.name,
             baseline_arm=tested.baseline and tested.baseline.name,
+            trend_arms=[arm.name for arm in tested.trend_arms],
         )
     for arm, cell, claimed in cells:
         add("study_cells", arm=arm.name, cell_id=cell["cell_id"], claimed=claimed)
@@ -103,7 +104,7 @@ def _refuse_contradictions(
                 if name_key(factor) != name_key(name):
                     continue
                 if level_key(names.level(factor, str(value))) != level_key(level):
-                    origin = arm.origin if arm.claimed_cells else "the study"
+                    origin = arm.origin if arm.path[0] == "tests" else "the study"
                     raise file.error(
                         ("config", name),
                         f"This contradicts {origin}, which fixes {factor} at {level} for "

@@ -16,7 +16,8 @@ _UNFINISHED = """
     order by study_id
 """
 _ARMS = """
-    select study_id, arm, any_value(arms.factors) as factors, count(runs.run_id) as measured
+    select study_id, arm, any_value(arms.factors) as factors, count(runs.run_id) as measured,
+        2 * count(*) filter (status <> 'completed') > count(runs.run_id) as fails
     from internal.study_arms as arms
     join internal.study_runs using (study_id, arm)
     left join internal.runs using (run_id)
@@ -25,25 +26,23 @@ _ARMS = """
 """
 # A finding counts before its ticket is opened, so that `plan` shows what the night will do.
 _LINKS = """
-    select study_id, subject, treatment_arm, baseline_arm, verdict, seeds_needed,
+    select study_id, subject, treatment_arm, baseline_arm, trend_arms, verdict, seeds_needed,
         subject in (
             select claim from internal.findings left join internal.tickets using (finding_key)
             where claim is not null and severity <> 'info' and not acknowledged
                 and status is distinct from 'dismissed'
         ) as ticketed,
         [study_id, subject] in (
-            select [study_id, subject] from internal.cell_verdicts
+            select [unnest(open_in), subject] from internal.cell_verdicts
             join internal.claim_cells on cell_id in (treatment_cell, baseline_cell)
-            where verdict = 'inconclusive' and scale = 'full'
         ) as numbers_open,
-        [study_id, subject] in (
-            select [study_id, unnest(subjects)] from internal.factor_effects as effects
-            where verdict = 'inconclusive' and change is not null and exists (
-                from internal.claims
-                where list_contains(subjects, subject) and claims.metric = effects.metric
-            )
+        (
+            select bool_or(effects.verdict = 'inconclusive') from internal.factor_effects as effects
+            where effects.study_id = study_claims.study_id and effects.metric = claims.metric
+                and list_contains(subjects, claims.subject) and change is not null
         ) as factors_open
     from internal.study_claims
+    join internal.claims using (subject)
     join internal.claim_verdicts using (study_id, subject)
     order by study_claims.rowid
 """
@@ -83,6 +82,7 @@ class _Study:
         self._links = links
         self._factors: Mapping[str, dict[str, str]] = {it["arm"]: it["factors"] for it in arms}
         self._measured: Mapping[str, int] = {it["arm"]: it["measured"] for it in arms}
+        self._failing = {it["arm"] for it in arms if it["fails"]}
 
     def questions(self) -> Iterator[Question]:
         every_arm = list(self._measured)
@@ -105,7 +105,7 @@ class _Study:
     def _of_claims(self) -> Iterator[Question]:
         for link in self._links:
             named = [arm for arm in (link["treatment_arm"], link["baseline_arm"]) if arm]
-            arms = [arm for arm in named or self._measured if arm in self._measured]
+            arms = [arm for arm in named or link["trend_arms"] or () if arm in self._measured]
             if arms:
                 is_open = link["verdict"] == "inconclusive"
                 topic = link["subject"] if is_open or not link["numbers_open"] else None
@@ -124,7 +124,11 @@ class _Study:
                     topic = (
                         f"the separation of {' from '.join(factorial.changes)} in {link['subject']}"
                     )
-                    yield self._next_look(link, list(factorial.signs), topic, link["factors_open"])
+                    corners, is_open = list(factorial.signs), link["factors_open"]
+                    if is_open is None:
+                        # One failed seed of three leaves no effects, and the next look gives them.
+                        is_open = link["verdict"] != "not_run" and self._failing.isdisjoint(corners)
+                    yield self._next_look(link, corners, topic, is_open)
 
     def _next_look(self, link: Row, arms: list[str], topic: str, is_open: bool) -> Question:
         """A seed that reaches no look cannot change a verdict."""

@@ -8,7 +8,7 @@ from quality.statistics.samples import FEWEST_SEEDS, LOOKS
 from warehouse.reader import Reader, Row
 
 _CLAIMS = """
-    select verdicts.*, studies.seeds as most_seeds, claims.metric, claims.measure,
+    select verdicts.*, studies.seeds as most_seeds, claims.metric, claims.kind,
         (select list(arm order by position) from internal.study_arms as arms
             where arms.study_id = verdicts.study_id and derived and exists (
                 from internal.check_results as results
@@ -20,6 +20,21 @@ _CLAIMS = """
             join internal.cells as before on before.cell_id = without_cell
             join internal.cells as after on after.cell_id = with_cell
             where ablations.subject = verdicts.subject) as ablation,
+        (select min(finished) from (
+            select count(runs.run_id) as finished
+            from internal.study_runs as wanted left join internal.runs using (run_id)
+            where wanted.study_id = verdicts.study_id and exists (
+                from internal.study_claims as links
+                where links.study_id = wanted.study_id and links.subject = verdicts.subject
+                    and (wanted.arm in (treatment_arm, baseline_arm) or wanted.arm in trend_arms)
+            )
+            group by wanted.arm
+        )) as finished,
+        (select list(arm order by arm) from (
+            select wanted.arm from internal.study_runs as wanted join internal.runs using (run_id)
+            where wanted.study_id = verdicts.study_id
+            group by wanted.arm having avg((status <> 'completed')::integer) > 0.5
+        )) as failing_arms,
         (select list(detail) from internal.notices
             where topic = 'plan' and notices.subject = verdicts.subject
                 and notices.source_id = studies.source_id) as notices
@@ -40,6 +55,18 @@ def _said(claim: Row) -> Iterator[str]:
     if claim["verdict"] != "not_run":
         seeds = "" if claim["scale"] == "rescored" else f" at {wording.seeds(claim['seeds'])}"
         yield f"It is {claim['verdict']}{seeds}, at {claim['scale']} scale."
+    finished = claim["finished"] or 0
+    if claim["scale"] == "rescored":
+        if finished and claim["verdict"] == "not_run":
+            yield "It has no verdict, since `outputs` lacks one of its rows."
+    elif claim["seeds"] < min(finished, FEWEST_SEEDS):
+        yield (
+            f"Each of its arms has finished {wording.seeds(finished)} or more, but only "
+            f"{claim['seeds']} can be judged. {claim['reason']} Have the trainer report "
+            f"{claim['metric']}, or import it."
+        )
+    if (claim["kind"], claim["scale"]) == ("value", "reduced"):
+        yield "At reduced scale its runs are shown beside the number, and are not_comparable to it."
     if claim["ablation"]:
         without, with_it, location = claim["ablation"]
         yield (
@@ -48,6 +75,8 @@ def _said(claim: Row) -> Iterator[str]:
         )
     elif claim["derived_arms"]:
         yield f"It is confounded, so the planner adds: {'; '.join(claim['derived_arms'])}."
+        if failing := claim["failing_arms"]:
+            yield f"Most runs of {'; '.join(failing)} fail, so its factorial has no effects."
     yield from claim["notices"] or ()
     if claim["scale"] != "rescored":
         yield from _power(claim)

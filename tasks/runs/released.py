@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from unicodedata import is_normalized
 
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
@@ -11,6 +12,8 @@ Text = dict[str, Any]
 
 # The largest public test sets have some tens of thousands of segments.
 MAX_BYTES = 64 * 2**20
+# The share of lines that shows how a file stores accents. Real test sets have a few of each way.
+_ACCENTED = 0.1
 # Part of a rescoring's identity. Raise it when the same files would get other scores.
 _NUMERICS_VERSION = 1
 
@@ -23,7 +26,11 @@ def describe_text(project: Project, path: Path) -> Text:
     checksum, lines = fingerprint(read_segments(path))
     if not lines:
         raise InputError(f"{path} is empty.")
-    return {"path": project.relative(path), "checksum": checksum, "lines": lines}
+    if lines == 1 and "\r" in next(read_segments(path)):
+        raise InputError(f"{path} ends its lines with carriage returns. Save it with line feeds.")
+    lean = sum(is_normalized("NFC", it) - is_normalized("NFD", it) for it in read_segments(path))
+    accents = ("NFC" if lean > 0 else "NFD") if abs(lean) > _ACCENTED * lines else None
+    return {"path": project.relative(path), "checksum": checksum, "lines": lines, "form": accents}
 
 
 def checksums(corpus: dict[str, Any]) -> dict[str, str]:

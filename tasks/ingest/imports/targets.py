@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from quality.statistics.probes import point_of
 from tasks.ingest.imports.values import ImportedValue, SettingsKey, key_of, settings_key
 from tasks.project.levels import name_key
 from tasks.project.vocabulary import Spellings, Vocabulary
@@ -92,6 +93,8 @@ class Targets:
             if link or (value.arm in study.arms and not value.factors):
                 value.arm = link["arm"] if link else value.arm
                 value.factors = study.arms[value.arm or ""]
+            if cell and value.metric == cell["metric"]:
+                value.point = value.point or point_of(cell, value.factors) or None
             value.cell_id = None
             value.factors = study.shared | self._system(value.factors)
             if value.scale == study.scale:

@@ -4,49 +4,61 @@ from pathlib import Path
 import pytest
 
 from quality.checks import user_queries
+from warehouse.snapshots import reading
 
 HIGH = "select cell_id as subject, text || ' is high' as message from reported where value > 78;"
 
 
-def tickets(lab, check="high"):
-    return lab.rows("from tickets where check_name = ?", check)
+@pytest.fixture(scope="module")
+def audits(new_lab):
+    """The tickets, findings and coverage before and after a check and a note change."""
+    lab = new_lab()
 
+    def audit():
+        assert lab.check() == ""
+        views = ("tickets", "findings", "coverage")
+        with reading(lab.project.warehouse) as reader:
+            return {view: reader.grouped("check_name", f"from {view}") for view in views}
 
-def test_a_users_query_opens_and_resolves_tickets(vision):
-    vision.write("checks/high.sql", f"\ufeff--Severity: Error\r\n{HIGH} -- done")
-    assert vision.check() == ""
-    (ticket,) = tickets(vision)
-    assert (ticket["subject"], ticket["title"]) == ("vision/main/Ours/top-1", "78.4 is high")
-    assert vision.column("select severity from findings where check_name = 'high'") == ["error"]
-
-    vision.edit("checks/high.sql", "78", "79")
-    vision.check()
-    assert tickets(vision)[0]["status"] == "resolved"
-    assert vision.column("select outcome from coverage where check_name = 'high'") == ["passed"]
-
-
-def test_the_documented_example_gives_one_ticket_for_a_whole_table(vision):
     page = (Path(__file__).parents[3] / "docs" / "own-checks.md").read_text(encoding="utf-8")
-    vision.write("checks/scoring.sql", re.search(r"```sql\n(.*?)```", page, re.DOTALL)[1])
-    vision.edit("papers/vision.yaml", "accuracy", "bleu")
-    vision.check()
-    (ticket,) = tickets(vision, "scoring")
-    assert (ticket["subject"], ticket["repair"]) == ("vision/main", "Add `scoring` to the table.")
-
-
-def test_a_finding_about_a_note_keeps_its_ticket_when_the_note_is_renamed(lab):
+    lab.write("papers/vision.yaml", lab.vision_paper.replace("accuracy", "bleu"))
     lab.write("record/LIT-tmpab.md", "---\ntitle: A\n---\n")
+    lab.write("checks/high.sql", f"\ufeff--Severity: Error\r\n{HIGH} -- done")
+    lab.write("checks/scoring.sql", re.search(r"```sql\n(.*?)```", page, re.DOTALL)[1])
     lab.write(
         "checks/dated.sql",
         "select document as subject, document, filed is not null as holds, 'No date.' as message"
         " from documents",
     )
-    lab.check()
+    before = audit()
+    lab.edit("checks/high.sql", "78", "79")
     (lab.root / "record/LIT-tmpab.md").unlink()
     lab.write("record/LIT-001.md", "---\ntitle: A\nformerly: [LIT-tmpab]\n---\n")
-    lab.check()
-    (ticket,) = tickets(lab, "dated")
+    return before, audit()
+
+
+def test_a_users_query_opens_and_resolves_tickets(audits):
+    before, after = audits
+    (ticket,) = before["tickets"]["high"]
+    assert (ticket["subject"], ticket["title"]) == ("vision/main/Ours/top-1", "78.4 is high")
+    assert [it["severity"] for it in before["findings"]["high"]] == ["error"]
+    assert [it["status"] for it in after["tickets"]["high"]] == ["resolved"]
+    assert [it["outcome"] for it in after["coverage"]["high"]] == ["passed"]
+
+
+def test_the_documented_example_gives_one_ticket_for_a_whole_table(audits):
+    (ticket,) = audits[0]["tickets"]["scoring"]
+    assert (ticket["subject"], ticket["repair"]) == ("vision/main", "Add `scoring` to the table.")
+
+
+def test_a_finding_about_a_note_keeps_its_ticket_when_the_note_is_renamed(audits):
+    (ticket,) = audits[1]["tickets"]["dated"]
     assert (ticket["subject"], ticket["status"]) == ("LIT-001", "open")
+
+
+def test_a_check_with_nothing_to_look_at_says_so(audits):
+    (row,) = audits[0]["coverage"]["source_mismatch"]
+    assert (row["outcome"], row["detail"]) == ("idle", "No row of a paper file `quotes` another.")
 
 
 def test_queries_that_cannot_be_checks_fail_alone_and_touch_nothing(vision, monkeypatch):
@@ -75,19 +87,18 @@ def test_queries_that_cannot_be_checks_fail_alone_and_touch_nothing(vision, monk
     assert vision.column("select count(*) from reported") == [2]
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "expected"),
-    [
-        ("checks/source_mismatch.sql", HIGH, "is a built-in check"),
-        ("checks/a: b.sql", HIGH, "only letters"),
-        ("checks/high.sql", f"-- severity: warnin\n{HIGH}", 'Did you mean "warning"'),
-        ("checks/high.sql", f"```sql\n{HIGH}\n```", "Remove the ```"),
-        ("remeasure.toml", '[checks]\nsource_mismach = "off"', 'Did you mean "source_mismatch"'),
-    ],
-)
-def test_a_slip_is_named(lab, name, text, expected):
-    lab.write(name, text)
-    assert expected in lab.check()
+def test_a_slip_is_named(lab):
+    slips = {
+        "checks/a: b.sql": (HIGH, "only letters"),
+        "checks/fenced.sql": (f"```sql\n{HIGH}\n```", "Remove the ```"),
+        "checks/high.sql": (f"-- severity: warnin\n{HIGH}", 'Did you mean "warning"'),
+        "checks/source_mismatch.sql": (HIGH, "is a built-in check"),
+        "remeasure.toml": ('[checks]\nsource_mismach = "off"', 'Did you mean "source_mismatch"'),
+    }
+    for name, (text, _) in slips.items():
+        lab.write(name, text)
+    for problem, (_, expected) in zip(lab.check().splitlines(), slips.values(), strict=True):
+        assert expected in problem
 
 
 def test_off_leaves_tickets_alone_and_info_resolves_them(vision):
@@ -95,16 +106,10 @@ def test_off_leaves_tickets_alone_and_info_resolves_them(vision):
         vision.write("remeasure.toml", f"[checks]\nconfounded_comparison = {severity}")
         vision.check()
         found = vision.column("select severity from findings")
-        return found, tickets(vision, "confounded_comparison")[0]["status"]
+        return found, vision.column("select status from tickets")[0]
 
     assert with_severity('"Error"') == (["error"], "open")
     assert with_severity("false") == ([], "open")
     query = "select outcome from coverage where check_name = 'confounded_comparison'"
     assert vision.column(query) == ["off"]
     assert with_severity('"info"') == (["info"], "resolved")
-
-
-def test_a_check_with_nothing_to_look_at_says_so(vision):
-    vision.check()
-    (row,) = vision.rows("from coverage where check_name = 'source_mismatch'")
-    assert (row["outcome"], row["detail"]) == ("idle", "No row of a paper file `quotes` another.")

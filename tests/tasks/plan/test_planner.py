@@ -3,6 +3,8 @@
 import pytest
 
 from quality.statistics.effects import seeds_to_detect
+from tasks.ingest.imports.columns import Flags
+from tasks.ingest.imports.importing import import_file
 
 CLEAR = {"Baseline": [76.0, 76.1, 76.2], "Ours": [78.3, 78.4, 78.5]}
 NOISY = {"Baseline": [75, 77, 79, 76, 78], "Ours": [76, 80, 78, 79, 77]}
@@ -25,6 +27,8 @@ CASES = {
     "half-run": ({}, "", CLEAR),
     "separated": ({}, "", CLEAR | {CONVNEXT: [77.0, 77.1, 77.2], MIXUP: [77.0, 77.1, 77.2]}),
     "one-factor-open": ({}, "", CLEAR | {CONVNEXT: [78.3, 78.5, 78.4], MIXUP: [76.2, 76.1, 76.0]}),
+    "a-seed-failed": ({}, "", CLEAR | {CONVNEXT: [77, "diverged", 78], MIXUP: [77, 77, 78]}),
+    "an-arm-fails": ({}, "", CLEAR | {CONVNEXT: ["diverged"] * 3, MIXUP: [77, 77, 78]}),
     "opted-out": ({}, "separate: false", {}),
     "ablated": (ABLATED, "", {}),
     "ablated-otherwise": (ABLATED | {"convnext, augment: crop": "vit, augment: crop"}, "", {}),
@@ -38,6 +42,7 @@ CASES = {
     "third-look": (CLEAN, "", NOISY),
     "no-look-left": (CLEAN, "", first(3, NOISY)),
     "number-open": (CLEAN, "scale: full", CLEAR | {"Ours": [78.0, 78.4, 78.8]}),
+    "outranked": (CLEAN, "scale: full", CLEAR | {"Ours": [78.0, 78.4, 78.8]}),
 }
 
 
@@ -56,6 +61,9 @@ def planned(new_lab):
     allowed = lab.unrun()
     for name, (_, _, outcomes) in CASES.items():
         lab.measure(outcomes, name, allowed)
+    noisy = (f"outranked,Ours,{seed},{74 + 2 * seed},full\n" for seed in range(5))
+    path = lab.write("elsewhere.csv", "paper,row,seed,value,scale\n" + "".join(noisy))
+    import_file(lab.project, path, path.name, Flags())
     finished = lab.command("plan", "--format", "json")
     assert finished.status == 0, finished.err
     return lab, finished.json, finished.err
@@ -80,6 +88,8 @@ ALL_FOUR = (*PUBLISHED, CONVNEXT, MIXUP)
         ("half-run", (CONVNEXT, MIXUP), [1, 2, 3]),
         ("separated", (), []),
         ("one-factor-open", ALL_FOUR, [4, 5]),
+        ("a-seed-failed", ALL_FOUR, [4, 5]),
+        ("an-arm-fails", (), []),
         ("opted-out", PUBLISHED, [1, 2, 3]),
         ("ablated", PUBLISHED, [1, 2, 3]),
         ("ablated-otherwise", ALL_FOUR, [1, 2, 3]),
@@ -92,6 +102,7 @@ ALL_FOUR = (*PUBLISHED, CONVNEXT, MIXUP)
         ("third-look", PUBLISHED, [6, 7, 8, 9, 10]),
         ("no-look-left", (), []),
         ("number-open", PUBLISHED, [4, 5]),
+        ("outranked", PUBLISHED, [4, 5]),
     ],
 )
 def test_only_what_can_change_a_verdict_is_queued(planned, study, arms, seeds):
@@ -123,6 +134,7 @@ def test_costs_and_seeds_needed_come_from_past_runs_and_are_never_made_up(planne
     [
         ("confounded", f"the planner adds: {CONVNEXT}; {MIXUP}"),
         ("ablated", 'own rows "Baseline" and "Half" (papers/ablated.yaml:11) already separate'),
+        ("an-arm-fails", f"Most runs of {CONVNEXT} fail"),
         ("too-many", "5 changes would take 32 arms"),
         ("one-sided", "only one of its arms gives epochs"),
         ("new", "which no run has shown yet: 3 seeds up to"),

@@ -88,6 +88,8 @@ FAULTS = {
     "dataset: de": ("dataset: dee", 'Did you mean "de"'),
     "ours: ours": ("Our: ours", 'Did you mean "Ours"'),
     "ours.txt": ("short.txt", "short.txt has 2 lines, but ref.txt has 60"),
+    "theirs.txt": ("mac.txt", "ends its lines with carriage returns"),
+    "ours.txt, Theirs: theirs.txt": ("nfc.txt, Theirs: nfd.txt", "nfd.txt stores accents apart"),
     "ref.txt": ("absent.txt", "There is no file"),
     "references: ref.txt": ("", "needs `tests`, `references`"),
     "dataset": ("seeds: 3\ndataset", "trains nothing"),
@@ -98,10 +100,13 @@ FAULTS = {
 
 def test_a_study_that_would_score_the_wrong_thing_is_refused(lab):
     write_project(lab).write("short.txt", "a\nb\n")
+    lab.write("mac.txt", "a\r" * 60)
+    lab.write("nfc.txt", "t\u00f4i\n" * 60)
+    lab.write("nfd.txt", "to\u0302i\n" * 60)
     unscored = PAPER.format(ours=10).replace("id: p", "id: unscored")
     lab.write("papers/unscored.yaml", unscored.replace("scoring: tokenized", ""))
     for at, (old, (new, _)) in enumerate(FAULTS.items()):
-        lab.write(f"studies/{at}.yaml", STUDY.replace(old, new).replace("id: s", f"id: s{at}"))
+        lab.write(f"studies/{at:02}.yaml", STUDY.replace(old, new).replace("id: s", f"id: s{at}"))
     problems = lab.check().splitlines()
     for problem, (_, expected) in zip(problems, FAULTS.values(), strict=True):
         assert expected in problem

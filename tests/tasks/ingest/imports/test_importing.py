@@ -7,7 +7,10 @@ import pytest
 
 from tasks.ingest.imports.columns import Flags
 from tasks.ingest.imports.importing import import_file
-from warehouse.writer import writing
+from tasks.plan.queue import unrun
+from tasks.project.layout import files_under
+from tasks.project.problems import InputError
+from warehouse.snapshots import reading
 
 PAPER = """\
 id: lee
@@ -33,9 +36,10 @@ tables:
   - id: wide
     metric: accuracy
     grid: |
-      |       | Small | Large |
-      | ----- | ----- | ----- |
-      | cifar | 90.0  | 93.0  |
+      |       | Small | Large | Deep |
+      | ----- | ----- | ----- | ---- |
+      | cifar | 90.0  | 93.0  | 91.0 |
+    columns: {Deep: {runs: 3}}
   - id: vague
     metric: f1
     grid: |
@@ -43,6 +47,14 @@ tables:
       | ----------- | ---- | ---- |
       | LN + Magic  | 80.0 | 70.0 |
       | RMSNorm     | 82.0 | 60.0 |
+  - id: old
+    metric: bleu
+    scoring: char
+    grid: |
+      |      | en-vi |
+      | ---- | ----- |
+      | Kept | 20.0  |
+      | Gone | 21.0  |
 claims:
   - id: pre
     table: main
@@ -96,11 +108,18 @@ ROWS = [
     *cell(PRE_SCALE, "sk-en", 20, scoring="detokenized"),
     *cell(POST, "ar-en", 32.06, scale="rescored", seeds=[0]),
     *cell(PRE, "ar-en", 33.2, scale="rescored", seeds=[0]),
+    *cell(POST_SCALE, "ar-en", 32.5),
+    *cell(POST_SCALE, "ar-en", 32.2, scale="rescored", seeds=[0]),
+    *cell(PRE_SCALE, "ar-en", 30),
+    *cell(PRE_SCALE, "ar-en", 33.5, scale="rescored", seeds=[0]),
+    *cell("cifar", "Deep", 80, "wide", scale="rescored", seeds=[0]),
     *cell(POST, "de-en", 25),
     *cell(POST, "de-en", 0, seeds=[2**40], value=float("nan")),
     *cell(POST, "de-en", 1, seeds=[-1], status="diverged"),
     *cell(POST, "de-en", 1, seeds=[5], status="crashed"),
     *cell(POST_SCALE, "de-en", 0, value=None, status="diverged"),
+    *cell("Kept", "en-vi", 24, "old"),
+    *cell("Gone", "en-vi", 21, "old"),
     *cell("cifar", "Small", 90, "wide"),
     *cell("cifar", "Large", 93, "wide"),
     *cell("LN + Magic", "one", 80, "vague"),
@@ -156,11 +175,15 @@ def imported(new_lab):
     return lab
 
 
+def copy_of(lab, new_lab):
+    copy = new_lab()
+    shutil.copytree(lab.root, copy.root, dirs_exist_ok=True)
+    return copy
+
+
 @pytest.fixture
 def clone(imported, new_lab):
-    lab = new_lab()
-    shutil.copytree(imported.root, lab.root, dirs_exist_ok=True)
-    return lab
+    return copy_of(imported, new_lab)
 
 
 @pytest.mark.parametrize(
@@ -175,6 +198,8 @@ def clone(imported, new_lab):
         (PRE_SCALE, "sk-en", 20, 3, 0, "full", "not_comparable"),
         (POST, "ar-en", 32.04, 1, 0, "rescored", "reproduced"),
         (PRE, "ar-en", 33.18, 1, 0, "rescored", "not_reproduced"),
+        (POST_SCALE, "ar-en", 32.5, 3, 0, "full", "reproduced"),
+        ("cifar", "Deep", 79.98, 1, 0, "rescored", "not_comparable"),
         (POST, "he-en", None, 0, 0, None, "not_run"),
         (POST, "de-en", 25, 5, 2, "full", "reproduced"),
         (POST_SCALE, "de-en", None, 3, 3, "full", "reproduced"),
@@ -197,10 +222,20 @@ def test_a_claim_is_judged_wherever_both_of_its_arms_were_imported(imported):
     assert {(it["claim_id"], it["study_id"]): it["verdict"] for it in rows} == {
         ("pre", "lee/main/en-vi"): "same_direction",
         ("pre", "lee/main/gl-en"): "reversed",
-        ("pre", "lee/main/ar-en"): "inconclusive",
+        ("pre", "lee/main/ar-en @ rescored, ar-en"): "inconclusive",
         ("pre", "own"): "same_direction",
         ("size", "lee/wide/Large"): "same_direction",
     }
+
+
+def test_reruns_and_a_released_output_do_not_hide_each_other(imported):
+    rows = imported.rows("from tickets where check_name = 'not_reproduced'")
+    messages = {row["subject"]: row["message"] for row in rows}
+    of_output, of_reruns = (messages[f"lee/main/{it}/ar-en"] for it in (POST_SCALE, PRE_SCALE))
+    assert "The released output scores 32.18" in of_output
+    assert "Reruns in study lee/main/ar-en reproduce the printed number" in of_output
+    assert "gives 30.00 at full scale" in of_reruns
+    assert "Its released output reproduces it" in of_reruns
 
 
 def test_what_is_doubtful_or_not_judged_is_said(imported):
@@ -266,8 +301,8 @@ def test_the_measured_view_imports_into_this_project_or_another(clone, new_lab):
     other = new_lab()
     assert store_only(other, path).values == len(ROWS) - 1
     other.write("papers/lee.yaml", PAPER)
-    assert store_only(other, path).stored_in is None
-    assert other.check() == ""
+    again = other.command("import-runs", str(path))
+    assert (again.status, "Nothing new" in again.out) == (0, True)
     assert views(other) | {"measured": []} == views(clone) | {"measured": []}
     values = "select study_id, arm, seed, metric, value, status from measured order by all"
     assert other.rows(values) == clone.rows(values)
@@ -292,79 +327,78 @@ def test_a_crash_while_storing_leaves_nothing_to_load(clone, monkeypatch):
     def fail(_):
         raise OSError("No space left on device")
 
-    before = views(clone)
-    with monkeypatch.context() as patched:
-        patched.setattr("os.fsync", fail)
-        assert import_rows(clone, cell(PRE, "he-en", 28)).status == 1
-    assert clone.check() == ""
-    assert views(clone) == before
+    monkeypatch.setattr("os.fsync", fail)
+    before = files_under(clone.project.results, ".jsonl", ".json")
+    assert import_rows(clone, cell(PRE, "he-en", 28)).status == 1
+    assert files_under(clone.project.results, ".jsonl", ".json") == before
 
 
-def test_when_the_paper_changes_nothing_is_lost_and_coverage_says_so(clone):
-    values = "select run_id, value, dataset, scoring from measured order by all"
-    before = clone.rows(values)
-    clone.edit("papers/lee.yaml", "scoring: tokenized", "scoring: intl")
-    clone.edit("papers/lee.yaml", "| PreNorm + ScaleNorm ", "| PreNorm + RMSNorm   ")
-    assert "Nothing new" in import_rows(clone, cell(POST, "gl-en", 24)).out
-    assert clone.rows(values) == before
-    gaps = {
-        it["subject"]: it["detail"]
-        for it in clone.rows("from coverage where check_name = 'imports'")
-    }
-    assert "the scoring was tokenized, and is now intl" in gaps[f"lee/main/{POST}/gl-en"]
-    assert "No loaded paper has this cell" in gaps[f"lee/main/{PRE_SCALE}/en-vi"]
-    assert clone.rows("from reported_vs_measured where verdict = 'not_reproduced'") == []
+def arm(backbone, augment, mean, **fields):
+    factors = f"Backbone={backbone}; augment={augment}"
+    return seeds_of(mean, study="Rerun", factors=factors, metric="acc", **fields)
 
 
-def test_what_comes_later_by_import_or_by_a_merge_leaves_the_judged_seeds_alone(clone):
-    ((path, text),) = stored(clone).items()
-    before = clone.rows("from reported_vs_measured order by cell_id")
+@pytest.fixture(scope="module")
+def later(imported, new_lab):
+    """A second import, after the paper changed, a merge brought files, and a study began."""
+    lab = copy_of(imported, new_lab)
+    ((path, text),) = stored(lab).items()
+    lab.edit("papers/lee.yaml", "scoring: char", "scoring: intl")
+    lab.edit("papers/lee.yaml", "| Gone ", "| Anew ")
+    lab.write("papers/vision.yaml", lab.vision_paper)
+    lab.write("studies/s.yaml", lab.vision_study.replace("seeds: 10", "seeds: 5\nscale: full"))
+    lab.measure({"Ours": [78.38]})
     path.with_name("z.jsonl").write_bytes(text.replace(b"29.98", b"11.5", 1))
     path.with_name("broken.jsonl").write_bytes(text[:-20])
-    later = import_rows(clone, [*cell(POST, "en-vi", 30), *cell(POST, "en-vi", 40, seeds=[1])])
-    assert "Imported 1 value of 1 run" in later.out
-    assert "11.5 bleu here, and 29.98 bleu in results/imports/" in later.out
-    assert "broken.jsonl:" in later.err
-    assert clone.rows("from reported_vs_measured order by cell_id") == before
-
-
-def test_rows_that_name_a_study_file_are_its_seeds(vision):
-    def arm(backbone, augment, mean, **fields):
-        factors = f"Backbone={backbone}; augment={augment}"
-        return seeds_of(mean, study="Rerun", factors=factors, metric="acc", **fields)
-
-    def untrained(name):
-        return vision.column(
-            "select seed from internal.study_runs anti join internal.runs using (run_id)"
-            " where arm = ? order by seed",
-            name,
-        )
-
-    vision.write(
-        "studies/s.yaml", vision.vision_study.replace("seeds: 10", "seeds: 5\nscale: full")
-    )
-    vision.measure({"Ours": [78.38]})
     rows = [
+        *cell(POST, "en-vi", 30),
+        *cell("Kept", "en-vi", 24, "old"),
+        *cell(POST, "en-vi", 40, seeds=[1]),
         *arm("ConvNeXt", "mixup", 78.42, seeds=[2, 42]),
         *arm("resnet", "crop", 76.1, seeds=[0, 7, 8, 9, 10, 11]),
         *arm("resnet", "crop", 50, scale="reduced"),
         *arm("convnext", "mixup", 40, scale="reduced"),
     ]
-    assert import_rows(vision, rows).status == 0
-    assert (untrained("Ours"), untrained("Baseline")) == ([3, 4], [])
-    assert {(run.arm, run.seed) for run in vision.plan()}.isdisjoint({("Ours", 2), ("Baseline", 1)})
-    verdicts = vision.rows("select study_id, seeds, verdict from claim_verdicts")
-    assert [tuple(it.values()) for it in verdicts] == [
+    lab.finished = import_rows(lab, rows)
+    return lab
+
+
+def test_when_the_paper_changes_nothing_is_lost_and_coverage_says_so(imported, later):
+    values = "select run_id, value, scoring from measured where study_id ^@ 'lee/old' order by all"
+    assert later.rows(values) == imported.rows(values) != []
+    gaps = {
+        it["subject"]: it["detail"]
+        for it in later.rows("from coverage where check_name = 'imports'")
+    }
+    assert "the scoring was char, and is now intl" in gaps["lee/old/Kept/en-vi"]
+    assert "No loaded paper has this cell" in gaps["lee/old/Gone/en-vi"]
+    verdict = "select verdict from reported_vs_measured where row_label = 'Kept'"
+    assert imported.column(verdict) + later.column(verdict) == ["not_reproduced", "not_comparable"]
+
+
+def test_what_comes_later_by_import_or_by_a_merge_leaves_the_judged_seeds_alone(imported, later):
+    assert "Imported 15 values of 15 runs" in later.finished.out
+    assert "Already there: 6 values." in later.finished.out
+    assert "11.5 bleu here, and 29.98 bleu in results/imports/" in later.finished.out
+    assert "broken.jsonl:" in later.finished.err
+    judged = "from reported_vs_measured where paper_id = 'lee' and table_id <> 'old' order by all"
+    assert later.rows(judged) == imported.rows(judged)
+
+
+def test_rows_that_name_a_study_file_are_its_seeds(later, new_lab):
+    with reading(later.project.warehouse) as reader:
+        untrained = [(it.arm, it.seed) for it in unrun(reader) if it.arm in ("Ours", "Baseline")]
+    assert untrained == [("Ours", 3), ("Ours", 4)]
+    verdicts = later.rows("from claim_verdicts where paper_id = 'vision'")
+    assert [(it["study_id"], it["seeds"], it["verdict"]) for it in verdicts] == [
         ("rerun", 3, "same_direction"),
         ("rerun @ reduced", 3, "reversed"),
     ]
 
-    refused = import_rows(vision, arm("convnext", "mixup", 70, seeds=[1], split="test"))
-    assert "78.38 accuracy in results/" in refused.err
-    assert "was trained here" in refused.err
+    lab = copy_of(later, new_lab)
+    path = lab.write("runs.jsonl", jsonl(arm("convnext", "mixup", 70, seeds=[1], split="test")))
+    with pytest.raises(InputError, match=r"78\.38 accuracy in results/.* was trained here"):
+        store_only(lab, path)
 
-    shutil.rmtree(vision.project.results / "imports")
-    vision.plan()
-    with writing(vision.project.warehouse) as writer:
-        asked = "select seed from internal.study_runs where arm = 'Baseline' order by seed"
-        assert writer.values(asked) == [1, 2, 3, 4, 5]
+    shutil.rmtree(lab.project.results / "imports")
+    assert [it.seed for it in lab.unrun() if it.arm == "Baseline"] == [1, 2, 3, 4, 5]

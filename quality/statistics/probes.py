@@ -1,0 +1,27 @@
+"""Which factors of a reported cell say where a probe was read, and not what was trained."""
+
+from collections.abc import Mapping
+
+from warehouse.reader import Row
+
+# The built-in trainers' probes, as docs/trainers.md lists them.
+AXES = {
+    "train_loss_curve": ("step",),
+    "dev_loss_curve": ("step",),
+    "dev_bleu_curve": ("step",),
+    "scalenorm_g": ("stack", "layer", "sublayer"),
+    "position_similarity": ("distance",),
+    "loss_by_length": ("length",),
+}
+# The systems that have a probe at all, where the default one has not.
+READ_FROM = {"scalenorm_g": {"norm": ["scalenorm"]}}
+
+
+def point_of(cell: Row, arm_factors: Mapping[str, str]) -> dict[str, str]:
+    """What an arm's run must say of a value, beyond the arm's factors, for it to be the cell's."""
+    axes = AXES.get(cell["metric"], ())
+    return {
+        axis: level
+        for axis, level in cell["factors"].items()
+        if axis in axes and axis not in arm_factors
+    }
