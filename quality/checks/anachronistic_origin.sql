@@ -78,11 +78,42 @@ origins as (
     group by practices.source_id
 ),
 
+-- "Use RoPE for video" may rightly credit the paper that took RoPE to video.
+narrowed as (
+    select origins.source_id, min(techniques.name) as setting
+    from (select source_id, unnest(files) as file from origins) as origins
+    join internal.techniques on techniques.source_id = origins.source_id and role = 'setting'
+    join internal.documents on documents.source_id = file
+    where contains(lower(documents.text), rtrim(techniques.name, 's'))
+    group by origins.source_id
+),
+
+-- What the vocabulary lacks may be two to four words of a title, or the name before its colon.
+unlisted_in_titles as (
+    select source_id, 'title' as role,
+        if(more = 0, label, array_to_string(words[start:start + more], '')) as name
+    from (
+        select *, internal.bare(split_part(title, ':', 1)) as label, internal.words(title) as words,
+            unnest(range(1, greatest(len(words), 2))) as start
+        from (
+            select source_id, title from internal.documents
+            union all
+            select source_id, title from internal.papers
+        )
+        anti join practices using (source_id)
+    ), range(4) as runs(more)
+    where name in (
+        select internal.bare(technique) from practices
+        where technique not in (select spelling from internal.levels)
+    )
+),
+
 uses as (
     select internal.bare(name) as technique_key, paper, document, source_id, role, latest, shown
-    from internal.techniques
+    from (from internal.techniques union all by name from unlisted_in_titles)
     join dates using (source_id)
-    where role <> 'recommends' and of_rows = (role = 'table rows') and latest is not null
+    where role not in ('recommends', 'setting')
+        and of_rows = (role = 'table rows') and latest is not null
     qualify
         row_number() over (partition by technique_key, paper order by latest, role, source_id) = 1
 ),
@@ -123,6 +154,9 @@ select
         when undated is not null then format('Its origin {} has no `published` date.', undated)
         when technique is null then 'It is not plain which technique it recommends. A title such '
             || 'as "Use PreNorm" or "Normalize first (PreNorm)" says so.'
+        when uses is not null and setting is not null then format(
+            'It may mean {} only in a setting, "{}", that its origin is about.', technique, setting
+        )
         when uses is not null then null
         when undated_rows.published < origins.earliest
             and not list_contains(introduced_by, undated_rows.paper) then format(
@@ -164,6 +198,7 @@ select
 from practices
 left join origins using (source_id)
 left join earlier using (source_id)
+left join narrowed using (source_id)
 left join undated_rows on undated_rows.technique_key = internal.bare(technique)
 left join (select distinct technique_key from uses) as used
     on used.technique_key = internal.bare(technique)

@@ -73,11 +73,13 @@ judged as (
             ),
             internal.words(sentence)
         ) as same_subject,
-        -- Many papers of any one year have a first author of these names.
-        length(name) <= 4 or lower(name) in (
+        -- Many papers of any one year have a first author of these names. A small record is
+        -- unlikely to hold one by chance, unless it shows that the name recurs in its field.
+        (length(name) <= 4 or lower(name) in (
             'zhang', 'huang', 'zheng', 'jiang', 'cheng', 'chang', 'liang', 'zhong', 'xiong',
             'nguyen', 'singh', 'kumar', 'gupta', 'sharma', 'patel', 'smith', 'johnson', 'brown'
-        ) as common_name,
+        )) and (namesakes > 1 or papers_held > 100) as common_name,
+        regexp_matches(sentence, '(al\.|\d{4}\)?) on ') as names_subject,
         case
             when absences.kind = 'id' or aware then null
             when held is null and absences.kind <> 'author' then format(
@@ -86,7 +88,7 @@ judged as (
             when absences.kind in ('author', 'title') and answers > 1
                 then format('{} notes fit "{}". An arXiv id would settle it.', answers, name)
             when absences.kind = 'author' and held is not null and not same_subject
-                and (common_name or (year is null and length(name) < 7))
+                and (common_name or names_subject or (year is null and length(name) < 7))
                 then format('{} may be another paper by {}. An id would settle it.', held, name)
         end as obstacle
     from absences
@@ -95,6 +97,9 @@ judged as (
         when 'author' then concat(internal.name_parts(name)[-1], year)
         else internal.bare(name)
     end
+    left join (select key as surname, answers as namesakes from lookup where kind = 'author')
+        on surname = internal.name_parts(name)[-1]
+    cross join (select count(*) as papers_held from notes)
     left join known on known.absence = absences.absence and linked = note.document
 )
 
@@ -104,6 +109,8 @@ select
     source_id || ':' || line as location,
     if(obstacle is null, held is null or aware, null) as holds,
     obstacle,
+    -- Filing a namesake repairs no sentence.
+    kind = 'author' as blocked,
     format(
         '{} says that the record lacks {}, but it holds {}',
         document,

@@ -3,35 +3,48 @@
 -- idle: No document of the record is a note on a paper.
 -- A note gives a result that is not in its paper and does not follow from it. A paper file may have
 -- only some of its paper's numbers. So a number must be tied to a cell or a claim that differs,
--- unless the paper's whole text was read.
+-- unless the paper's whole text was read. In order:
+--   1. `supported`: the results that the paper prints or implies
+--   2. `miscopied`: cells of a note's table that differ from their counterparts
+--   3. `misstated`: unsupported results whose sentence points at a cell or a claim
+--   4. `nowhere`: unsupported results of a paper that was read whole
+--   5. a finding for each mismatch, or one to pin the version; and what could not be checked
 with about as (
-    select source_id, source_id as paper_note
+    select source_id, source_id as paper_note, false as is_practice
     from internal.documents
     where coalesce(first_author, arxiv_id, doi, url, published::varchar) is not null
     union
-    select file, file from internal.paper_notes
+    select file, file, false from internal.paper_notes
     union
-    select source_id, file
+    select source_id, file, relation = 'source'
     from internal.document_links
     left join internal.document_names on name = lower(target)
-    where relation = 'paper'
+    where position = 1 and (
+        relation = 'paper'
+        or (relation = 'source' and source_id in (select source_id from internal.note_results))
+    )
 ),
 
 notes as materialized (
     select documents.source_id, documents.document, papers.paper_id, paper_file,
-        documents.arxiv_version as note_version, papers.arxiv_version as paper_version,
-        coalesce(papers.arxiv, arxiv_id, paper_version, note_version) is null
+        -- A practice is written from its source's note.
+        coalesce(documents.arxiv_version, if(is_practice, its_note.arxiv_version, null))
+            as note_version,
+        papers.arxiv_version as paper_version,
+        coalesce(papers.arxiv, documents.arxiv_id, paper_version, note_version) is null
             or (note_version = paper_version) is true as same_version,
-        coalesce(whole, false) as whole, papers.title as paper_title
+        coalesce(whole, false) as whole, is_practice
     from about
     join internal.documents using (source_id)
+    left join internal.documents as its_note on its_note.source_id = paper_note
     left join internal.paper_notes on file = paper_note
     left join internal.papers using (paper_id)
     left join internal.source_texts on source_texts.source_id = paper_file
-    where standing = 'current'
+    where documents.standing = 'current'
     qualify row_number() over (
         partition by documents.document
-        order by paper_file is null, same_version desc, whole desc, paper_file, documents.source_id
+        order by paper_file is null, is_practice, same_version desc, whole desc, paper_file,
+            documents.source_id
     ) = 1
 ),
 
@@ -192,20 +205,21 @@ copied_lines as (
 ),
 
 paper_lines as (
-    select paper_id, table_id, value,
+    select paper_id, table_id, value, unnest([null, metric]) as metric,
         unnest(['row', 'column']) as along, unnest([row_label, column_label]) as label
     from cells
 ),
 
--- A note may shorten "4 layers" to "4", or "WMT / BLEU" to "BLEU", if that leaves no doubt.
+-- A note may shorten "4 layers" to "4", or head a column with its metric, if that leaves no doubt.
 paper_labels as (
     select *, label_key = internal.bare(label) as in_full
     from (
         select *, unnest(list_distinct([
             internal.bare(label),
+            internal.bare(metric),
             internal.bare(regexp_replace(label, '^.* / |^(\d+) \pL+$', '\1'))
         ])) as label_key
-        from (select distinct paper_id, table_id, along, label from paper_lines)
+        from (select distinct paper_id, table_id, along, label, metric from paper_lines)
     )
     qualify in_full or count(*) over (partition by paper_id, table_id, along, label_key) = 1
 ),
@@ -293,6 +307,9 @@ named_cells as materialized (
 
 tables as (
     select paper_id, table_id, list_distinct(flatten(list(techniques))) as techniques,
+        paper_id in (
+            select paper_id from cells group by all having count(distinct coalesce(metric, '')) = 1
+        ) as has_one_metric,
         list(figure) filter (slack > 0) as figures,
         list_distinct(flatten(list(distinct internal.words(concat_ws(
             ' ', caption, row_label, column_label, dataset, metric, split, scoring, factors
@@ -320,6 +337,7 @@ sentence_cells as materialized (
         internal.names(phrase, row_phrase) or list_has_any(given.techniques, cell.techniques)
             as names_row,
         list_contains(metrics, cell.metric) or internal.names(phrase, metric_phrase)
+            or (has_one_metric and metrics = [] and regexp_matches(phrase, ' (points|scores) '))
             as names_metric,
         internal.names(phrase, column_phrase) or internal.names(phrase, dataset_phrase)
             or (names_metric and only_columns.metric is not null) as names_column
@@ -398,20 +416,54 @@ misstated as (
     end
 ),
 
+-- "The paper reports an accuracy of 91.7" is about its claim, if its file has one claim and one
+-- column of that metric, and the note gives the claim's own figure nowhere.
+headlines as (
+    select result, if(is_gap, ltrim(stated, '+-'), cell.figure) as figure,
+        if(is_gap, null, cell.cell_id) as cell_id, cell.second_hand,
+        if(is_gap, claims.location, cell.location) as location, 4 as rank,
+        if(
+            is_gap, 'the claim ' || subject,
+            format('"{}", "{}" in {}', cell.row_label, cell.column_label, cell.table_id)
+        ) as why
+    from sentence_cells
+    join doubtful using (result)
+    join internal.documents using (source_id)
+    join internal.claim_cells on treatment_cell = cell.cell_id
+    join internal.claims using (subject)
+    join only_columns
+        on (only_columns.paper_id, only_columns.metric) = (cell.paper_id, cell.metric)
+    where kind = 'difference' and in_scope and names_metric and is_alone
+        and (starts_with(phrase, cell.metric_phrase) and ' from ' in phrase or regexp_matches(
+            phrase,
+            '^ (the (paper|authors) (reports?|finds?|gets?)|the (gain|improvement) is'
+            || '|(the|their) (proposed )?(method|model) (reach|achiev|scor|gain|improv)\w*) '
+        ))
+        and if(
+            is_gap,
+            (doubtful.unit is not distinct from '%') = (measure = 'relative_percent'),
+            cell.value between doubtful.value / 2 and doubtful.value * 2
+        )
+    qualify count(*) over (partition by result) = 1 and figure not in documents.text
+),
+
 -- 4. Any result at all, where the paper's whole text was read and has the sentence's names.
 nowhere as (
     select result
     from doubtful
     join notes using (source_id)
     join internal.source_texts on source_texts.source_id = paper_file
-    where notes.whole and is_outcome and list_has_all(source_texts.words, qualifiers)
+    -- A practice draws on more than its source.
+    where notes.whole and not is_practice and is_outcome
+        and list_has_all(source_texts.words, qualifiers)
 ),
 
+-- 5. The findings.
 candidates as (
     select result, list(candidate order by rank, why)[:5] as candidates
     from (
         select * exclude (slip)
-        from (from miscopied union all by name from misstated)
+        from (from miscopied union all by name from misstated union all by name from headlines)
         qualify rank = min(rank) over (partition by result)
             and row_number() over (partition by result, figure order by rank, why) = 1
     ) as candidate

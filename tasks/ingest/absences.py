@@ -13,7 +13,7 @@ _MOST_IDS_BESIDE = 100
 _RECORD = r"(?:the|this|our) (?:record|anthology)"
 _STILL = r"(?:(?:still|also|currently|itself|both|all) )?"
 _NOTE_ON = r"(?:notes?|papers?|entry|documents?|LIT) (?:on|about|for|of)"
-_HELD = rf"(?:yet )?(?:held|filed|in {_RECORD})"
+_HELD = rf"(?:yet )?(?:held|filed|(?:in|part of) {_RECORD})"
 _UNHELD = rf"(?:not {_HELD}|unheld|unfiled|(?:missing|absent) from {_RECORD})"
 _DOES_NOT_HOLD = r"(?:lacks|(?:does not|doesn['’]t) (?:yet )?(?:hold|have|contain|include|carry))"
 
@@ -23,7 +23,8 @@ _SIGNS = tuple(
     for words, rest in {
         ("held", "filed"): r"(?<=[Uu]nheld)|(?<=[Uu]nfiled)|\W*(?:[.,;:!)—–|]|$)| (?:[yehabsw]|in)",
         ("ecord", "nthology"): rf" {_STILL}(?:lacks|is|does|(?:has|holds|contains) (?:no|ne|yet))",
-        ("ot", "’t", "'t", "othing"): r" (?:yet )?in (?:the|this|our) (?:record|anthology)",
+        ("ot", "’t", "'t", "othing"): rf" (?:yet )?(?:in|part of|been added to) {_RECORD}",
+        ("do",): r"(?: not|n['’]t) (?:yet )?have an?y? note",
         ("issing", "bsent"): " from",
         ("no",): r" (?:note|paper|entry|document)",
     }.items()
@@ -34,6 +35,7 @@ _SIGNS = tuple(
 _LACKS = re.compile(
     rf"\b(?:{_RECORD} {_STILL}(?:{_DOES_NOT_HOLD}|is {_STILL}missing|has yet to file"
     r"|has not (?:yet )?filed|(?:has|holds|contains) (?:neither|(?=no |nothing )))"
+    rf"|we {_STILL}(?:(?:do not|don['’]t) (?:yet )?have (?=an?y? note )|have (?=no note ))"
     rf"|nothing in {_RECORD} (?:reads|holds|(?=covers ))"
     rf"|there is {_STILL}(?=no {_NOTE_ON} .* in {_RECORD})|(?:^|(?<=still )){_UNHELD}:) ?",
     re.IGNORECASE,
@@ -42,14 +44,16 @@ _LACKS = re.compile(
 _IS_LACKING = re.compile(
     rf"(?P<relative>,? (?:which|who))? (?:is|are|remains?) {_STILL}{_UNHELD}"
     rf"| (?:isn|aren)['’]t {_HELD}"
-    rf"| (?:has|have) (?:not (?:yet )?been filed|no note (?:here|yet|in {_RECORD}))"
+    rf"| (?:has|have) (?:not (?:yet )?been (?:filed|added to {_RECORD})"
+    rf"|no note (?:here|yet|in {_RECORD}))"
     rf"|(?P<aside>,? (?:which|whom|that) {_RECORD} {_STILL}{_DOES_NOT_HOLD}"
     rf"|(?: \(| — |, ){_STILL}{_UNHELD})",
     re.IGNORECASE,
 )
 # "Not held fixed", "not filed as a practice" and "lacks Henry et al.'s code" say something else.
 _CLAUSE_END = re.compile(
-    rf" ?(?:$|[.,;:!)—–|])| (?:yet|either|here|at all|and|but|so|which|who|(?:in|by) {_RECORD})\b",
+    rf" ?(?:$|[.,;:!)—–|])| (?:yet|either|here|at all|and|but|so|which|who|(?:in|by) {_RECORD}"
+    r"|because|since|(?:al)?though)\b",
     re.IGNORECASE,
 )
 _CLAUSE_START = re.compile(
@@ -62,6 +66,7 @@ _UNREAL = re.compile(
     r"|claims?|claiming|saying)\b",
     re.IGNORECASE,
 )
+_DESCRIBED = re.compile(r" \(| on ")
 _KIN = re.compile(r"\b(?:of|(?:follow-up|sequel|successor|reply|response|precursor) to) $")
 _JOINER = re.compile(r"\)?(?:,|;|,? (?:and|or|nor)) ")
 _APPOSITIVE = re.compile(r"(?:, the [^,]{1,60},| \([^()]{1,60}\))$")
@@ -69,6 +74,7 @@ _WHAT = re.compile(
     rf"(?P<topic>(?:(?:no|an?|any) {_NOTE_ON}|(?:nothing|anything) (?:on|about)|covers) )"
     r"|(?P<origin>(?:no|an?|any) (?:source|origin|paper) (?:establishing|introducing|for) )"
     r"|the (?:original )?paper (?:by|of) |the [\w -]{0,40}paper(?: by |, | \()|either "
+    r"|the paper that [\w -]{1,40}, "
 )
 _TITLE = re.compile(r"[\"“]([^\"“”]{8,200}?)[.,]?[\"”]")
 _PHRASE = re.compile(r"[^.,;:!?()—–|\"“”]{2,120}?(?=" + _CLAUSE_END.pattern + ")")
@@ -99,7 +105,7 @@ def absences_in(paragraphs: list[Paragraph], techniques: Techniques) -> Iterator
 
 def _may_tell_of_absence(text: str) -> bool:
     if not ("ecord" in text or "held" in text or "filed" in text or "nthology" in text):
-        return "no note" in text
+        return "no note" in text or "a note" in text or "any note" in text
     return any(sign.search(text) for sign in _SIGNS)
 
 
@@ -134,7 +140,7 @@ def _following(text: str) -> list[_Lacking]:
     while reference := REFERENCE.match(text, at):
         joiner = _JOINER.match(text, reference.end())
         # One that starts a clause of its own is followed by a verb.
-        ends = _CLAUSE_END.match(text, reference.end()) or text.startswith(" (", reference.end())
+        ends = _CLAUSE_END.match(text, reference.end()) or _DESCRIBED.match(text, reference.end())
         if not (joiner or ends):
             break
         # "No note on LIT-640" is about a reading of a paper that is held.

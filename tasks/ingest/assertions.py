@@ -8,6 +8,7 @@ from tasks.ingest.citations import citations_in
 from tasks.ingest.note_results import NoteResults
 from tasks.ingest.notes import Note
 from tasks.ingest.passages import Paragraph, paragraphs_of
+from tasks.ingest.practices import advice_of
 from tasks.ingest.prose import Amount
 from tasks.ingest.sources import Extract
 from tasks.ingest.techniques import techniques_of
@@ -34,17 +35,17 @@ def add_assertions(
     paragraphs = list(paragraphs_of(prose)) if document["standing"] == "current" else []
     document["arxiv_id"], document["arxiv_version"] = _paper_version(note, paragraphs, extract)
 
-    title = note.title or ""
+    named = set()
     if "introduced_by" in note.fields:
-        recommended = techniques.recommended(title, paragraphs)
-        named = {("recommends", recommended)} if recommended else set()
+        if advice := advice_of(note, paragraphs, techniques):
+            named = {("recommends", advice.technique), *(("setting", it) for it in advice.setting)}
     else:
-        named = {("title", name) for name, _ in techniques.named_in(title)}
+        named = {("title", name) for name, _ in techniques.named_in(note.title or "")}
         keywords = [it.strip() for listed in note.listed("keywords") for it in listed.split(",")]
         named |= {("keywords", techniques.first_spelling(it)) for it in keywords if it}
+    extract.tables["techniques"] = [{"role": role, "name": name} for role, name in sorted(named)]
     if amounts is not None:
         extract.tables["note_results"] = _results(note, paragraphs, amounts, extract, vocabulary)
-    extract.tables["techniques"] = [{"role": role, "name": name} for role, name in sorted(named)]
 
     owner = {"document": extract.identity}
     extract.tables["citations"] = [it | owner for it in citations_in(paragraphs)]
@@ -93,7 +94,11 @@ def _results(
     extract: Extract,
     vocabulary: Vocabulary,
 ) -> list[Row]:
-    own_names = {extract.identity, *note.listed("formerly"), *note.listed("paper")}
+    papers = note.listed("paper") or note.listed("source")
+    own_names = {extract.identity, *note.listed("formerly"), *papers[:1]}
+    if len(papers) > 1:
+        # A number that names none of several sources may be from any of them.
+        paragraphs = [it for it in paragraphs if papers[0] in it.ids]
     author = note.field("first_author") or ""
     own_names |= {author, *author.split(), extract.tables["documents"][0]["arxiv_id"] or ""}
     results = NoteResults(paragraphs, own_names, vocabulary)

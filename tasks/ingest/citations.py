@@ -42,7 +42,10 @@ REFERENCE = re.compile(
 )
 
 _NAMES = re.compile(_NAME)
-_ID_FIRST = re.compile(rf"(?P<id>{_ONE_ID}) \((?P<authors>{_NAME} et al\b\.?){_DATED}")
+_ID_FIRST = re.compile(
+    rf"(?P<id>{_ONE_ID})(?: \(|,? by (?=\S+ et al\b\.?(?!['’])))"
+    rf"(?P<authors>{_NAME} et al\b\.?){_DATED}"
+)
 _SIGN = re.compile(r"et\s+al\b")
 _NAME_AND_YEAR = re.compile(rf"and\s+[{_UPPER}][^(),.]{{1,30}}[,(]\s?{_YEAR}")
 # In "Unlike Xiong et al., LIT-651 finds", the id is that of another paper.
@@ -52,7 +55,12 @@ _CONTRAST = re.compile(
     re.IGNORECASE,
 )
 _ID_BEFORE = re.compile(rf"{_ONE_ID}\)? ?[,:—–-] $")
-_GOES_ON = re.compile(rf"['’]s| \w|, (?:and )?{DOCUMENT_ID}")
+# A paper "finds", and its authors "find".
+_GOES_ON = re.compile(
+    rf"['’]s|, (?:and )?{DOCUMENT_ID}"
+    r"| (?!(?:find|show|report|propose|introduce|argue|observe|use|compare|measure)\b)\w"
+)
+_BEFORE_A_BYLINE = re.compile(r"(?:^|[(:] ?|\b(?:[Ss]ee|is|[Rr]ead) )$")
 _OPENERS = word_set(
     """However Here There Then Now Later Earlier Also Finally First Second Third Instead Still Yet
     Similarly Meanwhile Recently Notably Separately Independently Again Indeed Thus So"""
@@ -81,7 +89,7 @@ def _in_sentence(sentence: Sentence) -> Iterator[Row]:
     text = plain(sentence.own)
     for found in (
         *filter(_ties_id_to_authors, REFERENCE.finditer(text)),
-        *_ID_FIRST.finditer(text),
+        *filter(_is_a_byline, _ID_FIRST.finditer(text)),
     ):
         target = ID.search(found[0])
         if target and not in_past_tense(text[: found.start()]):
@@ -93,6 +101,11 @@ def _in_sentence(sentence: Sentence) -> Iterator[Row]:
                 "year": found["year"] and int(found["year"]),
                 "text": found[0] + ")" * (found[0].count("(") - found[0].count(")")),
             }
+
+
+def _is_a_byline(found: re.Match[str]) -> bool:
+    """In "the rerun of LIT-114 by Narang et al.", they are the authors of the rerun."""
+    return " by " not in found[0] or bool(_BEFORE_A_BYLINE.search(found.string, 0, found.start()))
 
 
 def _ties_id_to_authors(found: re.Match[str]) -> bool:

@@ -17,6 +17,8 @@ _DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?|\.\d+")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _RESULT_UNITS = {None: None, "%": "%", "×": "×", "x": "×", "pp": None}
 _NEARBY = 24
+# A patch's caveat gives reruns' and other papers' numbers.
+_CAVEAT = re.compile(r'Caveat\s+on\s+"')
 
 # Just before a number, these make it a setting, a bound, a guess or a denial.
 _NO_RESULT = word_set(
@@ -33,8 +35,8 @@ _SETTING_FOLLOWS = re.compile(
 )
 _NOT_THE_PAPERS = word_set(
     """if would could should might suppose expect predict assuming hypothetical we our i my
-    rerun reran replication reproduction figure fig plot curve elsewhere blog leaderboard readme
-    repository"""
+    rerun reruns reran replication reproduction figure fig plot curve elsewhere blog leaderboard
+    readme repository"""
 )
 _GAP = word_set("by gain gains add adds cost costs worth gap drop margin lead")
 _OUTCOMES = word_set(
@@ -128,7 +130,7 @@ class NoteResults:
         return self._paragraphs[at - 1] if at else None
 
     def _turns_elsewhere(self, paragraph: Paragraph) -> int:
-        """Where the first sentence starts that names another paper. The rest may be about that."""
+        """Where it first names another paper, or adds a caveat. The rest may be about that."""
         if paragraph.start not in self._elsewhere:
             turn = len(paragraph.text)
             if paragraph.lead_in and self._names_another(paragraph.lead_in.own):
@@ -136,7 +138,8 @@ class NoteResults:
             elif self._names_another(paragraph.own):
                 turns = (it.start for it in paragraph.sentences if self._names_another(it.own))
                 turn = next(turns, 0)
-            self._elsewhere[paragraph.start] = turn
+            caveat = _CAVEAT.search(paragraph.text, 0, turn)
+            self._elsewhere[paragraph.start] = caveat.start() if caveat else turn
         return self._elsewhere[paragraph.start]
 
     def _names_another(self, text: str) -> bool:
@@ -145,7 +148,7 @@ class NoteResults:
         if not self._own_names.issuperset(papers):
             return True
         return names_authors(text) and any(
-            self._own_names.isdisjoint(first_authors(it["authors"]))
+            self._own_names.isdisjoint([*first_authors(it["authors"]), *ids_named(it[0])])
             for it in REFERENCE.finditer(plain(text))
             if it["authors"]
         )

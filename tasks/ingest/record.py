@@ -31,7 +31,8 @@ def notes_with_paper_files(reader: Reader) -> set[str]:
             "select file from internal.paper_notes union"
             " select source_id from internal.document_links"
             " join internal.document_names on name = lower(target)"
-            " semi join internal.paper_notes using (file) where relation = 'paper'"
+            " semi join internal.paper_notes using (file)"
+            " where relation in ('paper', 'source') and position = 1"
         )
     )
 

@@ -32,7 +32,8 @@ create table internal.absences (
 );
 
 -- `role` is `recommends` for a practice, and else where a paper names it: `title`, `keywords` or
--- `table rows`. `name` is the vocabulary's first spelling, if it has one.
+-- `table rows`. `name` is the vocabulary's first spelling, if it has one. A practice also has a
+-- `setting` row for each word that may narrow its advice.
 create table internal.techniques (
     source_id varchar not null,
     role varchar not null,

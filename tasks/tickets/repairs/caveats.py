@@ -10,6 +10,7 @@ from tasks.tickets.repairs.statements import Statements
 
 OPENING = "Caveat on"
 
+_PAPER_OR_TABLE = re.compile(r"(?:(?<= in )|(?<=source, ))([\w.-]+)(?:/([\w.-]+))?")
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five"}
 
 
@@ -29,6 +30,10 @@ def confound(case: Case) -> list[Repair]:
 def from_title(case: Case, addition: str = "") -> list[Repair]:
     """For a check whose title is a true sentence about the claim, with the scale of any rerun."""
     words = re.sub(r"^(The|An?) ", lambda article: article[0].lower(), case.finding["title"])
+    # A claim's id means nothing in a note.
+    claim_id = (case.finding["claim"] or "").rpartition("/")[2]
+    words = re.sub(rf'^"{re.escape(claim_id)}"', "the paper's number", words)
+    words = _PAPER_OR_TABLE.sub(lambda found: _as_the_record_has_it(case, found), words)
     return _caveat(case, f"{words}{addition}.", words)
 
 
@@ -46,7 +51,17 @@ def rerun(case: Case) -> list[Repair]:
 
 def not_reproduced(case: Case) -> list[Repair]:
     rescored = "released output" in case.finding["title"]
-    return from_title(case, ", in a rerun " + ("of its scoring" if rescored else "at full scale"))
+    return from_title(case, " when it is scored again" if rescored else " at full scale")
+
+
+def _as_the_record_has_it(case: Case, found: re.Match[str]) -> str:
+    """A note's readers know a paper by its note, and not by its paper file."""
+    paper, table = found.groups()
+    query = "select document from internal.paper_notes where paper_id = ?"
+    if not (notes := case.reader.values(query, paper)):
+        return found[0]
+    name = "this paper" if notes[0] == case.finding["document"] else notes[0]
+    return f'the table "{table}" of {name}' if table else str(name)
 
 
 def _caveat(case: Case, sentences: str, words: str) -> list[Repair]:

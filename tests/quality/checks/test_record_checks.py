@@ -27,7 +27,11 @@ PAPERS = {
     "LIT-640": paper(
         "Henry", "2020-10-01", "Query-Key Normalization for Transformers", arxiv="2010.04245v1"
     ),
-    "LIT-088": paper("Dehghani", "2023-02-10", formerly=["LIT-tmp2"], arxiv="2302.05442"),
+    "LIT-088": paper(
+        "Dehghani", "2023-02-10", body="On video.", formerly=["LIT-tmp2"], arxiv="2302.05442"
+    ),
+    "LIT-110": paper("Smith", "2017-05-04", "Lookahead Sampling for Data"),
+    "LIT-111": paper("Zhang", "2016-05-04"),
     "LIT-029": paper(
         "Luo", "2018-01-05", arxiv="2302.05442", superseded_by="LIT-088", keywords=["alibi"]
     ),
@@ -74,6 +78,13 @@ WRONG_ORIGINS = {
     "a date from the arXiv id": (practice("Use label smoothing"), "LIT-109"),
     "rows of a first version": (practice("Use GroupNorm"), "first"),
     "rows of a dated version": (practice("Use WeightNorm", "LIT-088"), "dated"),
+    "with a purpose": (practice("Use pre-norm to stabilize deep models"), "LIT-651"),
+    "in a setting that its origin is not about": (practice("Use pre-norm for speech"), "LIT-651"),
+    "praised in the title": (practice("Pre-norm Transformers train more stably"), "LIT-651"),
+    "praised in the summary": (practice("Normalize early", summary="Pre-LN helps."), "LIT-651"),
+    "its first keyword": (practice("Order the block", keywords=["pre-ln", "depth"]), "LIT-651"),
+    "a tag that the title hints at": (practice("Normalize first", tags=["a", "pre-ln"]), "LIT-651"),
+    "a title that the vocabulary lacks": (practice("Use lookahead sampling"), "LIT-110"),
 }
 SOUND_ORIGINS = {
     "the earliest paper": practice("Use pre-norm", "LIT-tmp1"),
@@ -87,7 +98,12 @@ SOUND_ORIGINS = {
 UNJUDGED_ORIGINS = {
     "tuning a technique": (practice("Raise the base of RoPE", "LIT-088", "RoPE."), "not plain"),
     "tuning, after a colon": (practice("RoPE: raise the base", "LIT-088"), "not plain"),
-    "a narrower use": (practice("Use RoPE for video", "LIT-088"), "No paper's title"),
+    "a narrower use": (practice("Use RoPE for video", "LIT-088"), "only in a setting"),
+    "a place in the model": (practice("Apply RMSNorm to the logits"), "No paper's title"),
+    "one word of a title": (practice("Use data augmentation"), "No paper's title"),
+    "praise of a setting": (practice("RoPE works better with a big base", "LIT-088"), "not plain"),
+    "a keyword of other advice": (practice("Skip warmup", keywords=["pre-norm"]), "not plain"),
+    "a later tag": (practice("Clip gradients", tags=["a", "pre-norm"]), "not plain"),
     "advice against it": (practice("Use warmup instead of pre-norm"), "No paper's title"),
     "a mention": (practice("Clip the logits", "LIT-088", "QK-norm or QKNorm."), "not plain"),
     "rows with no date": (practice("Use BatchNorm"), "no `version_date`"),
@@ -104,6 +120,8 @@ OTHER_AUTHORS = [
     "Dehghani, Djolonga and Zhai (2023) — ID",
     "It is ID (Dehghani et al., 2023).",
     "Dehghani et al. (FORMER) scale it.",
+    "See ID by Dehghani et al.",
+    "Dehghani et al. (2023) [[ID]] find it.",
     "Dehghani et al. (2023), arXiv:ARXIVv2.",
 ]
 SAME_AUTHORS = [
@@ -122,6 +140,7 @@ SAME_AUTHORS = [
     "Sources: LIT-088, Dehghani et al. (2023), ID, Zhai et al. (2023).",
     "It follows Dehghani et al. (2023); ID.",
     "Adam and Lion (ID) both work.",
+    "The rerun of ID by Dehghani et al. differs.",
     "Dehghani et al. (2017), ID.",
 ]
 
@@ -143,6 +162,12 @@ STALE = {
     "The record does not hold the QK-norm paper (Henry et al., 2020).": "LIT-640",
     "The record has no entry for arXiv 2010.04245 (Henry et al.).": "LIT-640",
     "LIT-tmp1 is not in the record.": "LIT-651",
+    "The record does not yet hold Smith et al. (2017).": "LIT-110",
+    "The record lacks Smith et al. (2017) on sampling.": "LIT-110",
+    "We do not yet have a note on Henry et al. (2020).": "LIT-640",
+    "Henry et al. (2020) has not been added to the record.": "LIT-640",
+    "Henry et al. (2020) is not yet part of the record.": "LIT-640",
+    "The record lacks Henry et al. (2020) because it is new.": "LIT-640",
 }
 NOT_STALE = [
     "The record does not hold Henry et al. (2021).",
@@ -165,6 +190,7 @@ NOT_STALE = [
     "In Henry et al. (2020), RMSNorm is not held fixed.",
     "The record has no note on LIT-640.",
     "The record has no source for pre-norm.",
+    "The record lacks Henry et al. (2020) on river gauges.",
     "The record does not hold Zhang et al. (2019).",
 ]
 
@@ -301,7 +327,7 @@ def test_any_other_talk_of_absence_is_not(results, text):
     assert not [it for it in flagged(results, "stale_absence") if it.startswith(name)]
 
 
-def test_a_common_name_asks_for_an_id(results):
+def test_a_common_name_that_recurs_asks_for_an_id(results):
     result = results["stale_absence"][f"FRESH-{len(NOT_STALE) - 1:03}/LIT-023"]
     assert "may be another paper by Zhang" in result["message"]
 

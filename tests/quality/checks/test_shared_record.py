@@ -14,9 +14,10 @@ def findings(lab):
     return {(it["check_name"], it["subject"]): it for it in lab.rows(query, RECORD_CHECKS)}
 
 
-@pytest.fixture(scope="module", params=["no papers", "the starter's papers"])
-def history(request, new_lab, shared):
-    lab = new_lab(empty=request.param == "no papers")
+@pytest.fixture(scope="module")
+def history(new_lab, shared):
+    """With the starter's paper files. The test of the curators' repairs has none."""
+    lab = new_lab(empty=False)
     record = lab.root / "record"
 
     def lay(name):
@@ -31,8 +32,7 @@ def history(request, new_lab, shared):
     (record / "literature.d/LIT-tmp5bev1.md").unlink()
     lay("current")
     # The note on Narang et al. has a later version's SuperGLUE scores, and the paper file has v1.
-    always = {("author_mismatch", "LIT-088")}
-    always |= {("unsupported_number", "LIT-711")} if request.param != "no papers" else set()
+    always = {("author_mismatch", "LIT-088"), ("unsupported_number", "LIT-711")}
     return lab, before, findings(lab), always
 
 

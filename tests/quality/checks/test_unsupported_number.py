@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from tasks import steps
+from warehouse.writer import writing
+
 PAPER = """\
 id: NAME
 record: NAME
@@ -90,6 +93,25 @@ NOT_ACCUSED = {
     "a quoted table": "> " + COPY.format("28.58").replace("\n", "\n> "),
     "more rows": COPY.format("27.58") + "\n| ReZero | 26.84 | 31.94 |",
 }
+# A paper file with one column, and notes and practices that speak of it loosely.
+LOOSE = {
+    "Ours scores 88.4.": "78.4",
+    "Ours gains 9.3 points.": "2.3",
+    "The paper reports an accuracy of 91.7.": "78.4",
+    "Accuracy rises from 76.1 to 79.4.": "78.4",
+    "| | accuracy |\n|-|-|\n| Baseline | 76.1 |\n| Ours | 79.9 |": "78.4",
+    "Ours has 78.4. The paper reports an accuracy of 91.7.": None,
+    "The paper reports an accuracy of 91.7 on SVHN.": None,
+    "Ensembling goes from 76.1 to 80.2 accuracy.": None,
+    'It helps. Caveat on "helps": Ours reaches 87.4 accuracy.': None,
+}
+PRACTICES = {
+    ("[LIT-900]", "Ours reaches 87.4 accuracy."): True,
+    ("[LIT-900, LIT-114]", "Lee et al. (LIT-900) find that Ours reaches 87.4 accuracy."): True,
+    ("[LIT-900, LIT-114]", "Ours reaches 87.4 accuracy."): False,
+    ("[LIT-900]", "In LIT-114, Ours reaches 87.4 accuracy."): False,
+    ("[whole]", "Its perplexity is 17.44."): False,
+}
 CASES = [*UNSUPPORTED, *SUPPORTED.values(), *NOT_ACCUSED.values()]
 
 WRONG = "Post-norm leads by 9.75 BLEU.\n\n" + COPY.format("28.58")
@@ -129,6 +151,12 @@ def project(new_lab):
         lab.write(f"record/{name}.md", depth)
     lab.write("record/NOTE-001.md", "---\npaper: whole\n---\nIts perplexity is 17.44.")
     lab.write("record/LIT-114.md", "---\nfirst_author: Xiong\n---\nIt reaches 1.5 BLEU.")
+    for at, text in enumerate(LOOSE, 900):
+        paper = lab.vision_paper.replace("vision", f"loose{at}")
+        lab.write(f"papers/loose{at}.yaml", f"{paper}record: LIT-{at}\narxiv_version: v1\n")
+        lab.write(f"record/LIT-{at}.md", f"---\narxiv_version: v1\n---\n{text}")
+    for at, (sources, text) in enumerate(PRACTICES):
+        lab.write(f"record/SOTA-{at}.md", f"---\nsource: {sources}\n---\n{text}")
     assert lab.check() == ""
     return lab
 
@@ -153,6 +181,19 @@ def test_a_number_that_differs_from_its_cell_or_claim_is_flagged(results, text):
     assert given in f"\n\n\n{text}".split("\n")[result["facts"]["line"] - 1]
     assert [it["text"] for it in result["facts"]["candidates"]] == [printed]
     assert result["rests_on"] == [f"papers/{name_of(text)}.yaml"]
+
+
+@pytest.mark.parametrize("text", LOOSE)
+def test_a_paper_with_one_column_needs_fewer_words_to_tie_a_number(results, text):
+    found = about(results, f"LIT-{900 + list(LOOSE).index(text)}")
+    printed = [it["text"] for each in found for it in each["facts"]["candidates"]]
+    assert printed == list(filter(None, [LOOSE[text]]))
+
+
+@pytest.mark.parametrize("case", PRACTICES)
+def test_a_practice_is_held_to_its_first_source_where_it_can_mean_no_other(results, case):
+    found = about(results, f"SOTA-{list(PRACTICES).index(case)}")
+    assert [it["facts"]["text"] for it in found] == ["87.4"] * PRACTICES[case]
 
 
 @pytest.mark.parametrize("case", SUPPORTED)
@@ -194,9 +235,16 @@ def test_coverage_says_what_was_not_checked_and_why(project):
     assert "35.7 (line 5)" in details["whole"]
 
 
-def test_the_starters_notes_raise_only_their_wrong_origin_until_a_number_is_changed(new_lab):
+def test_a_starters_note_with_a_changed_number_is_checked_while_it_has_a_paper_file(new_lab):
     lab = new_lab(empty=False)
     lab.edit("record/literature.d/LIT-651.md", "0.75 BLEU", "9.75 BLEU")
+    paper = lab.root / "papers/nguyen2019.yaml"
+    results = "select text from internal.note_results where 'LIT-651' in source_id"
+    for is_there in (True, False):
+        steps.ingest_files(lab.project)
+        with writing(lab.project.warehouse) as writer:
+            assert writer.values(results) == ["9.75"] * is_there
+        paper = paper.rename(paper.with_suffix(".off" if is_there else ".yaml"))
     lab.check()
     found = lab.rows(
         "select check_name, document, message from findings where check_name in"

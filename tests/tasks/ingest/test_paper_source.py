@@ -98,7 +98,8 @@ def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):
     lab.write("sources/main.tex", r"\begin{document}\input{results}\end{document}")
     lab.write("papers/p.yaml", "id: p\nsource: sources/main.tex")
     lab.check()
-    assert "It inputs results, which is not in" in lab.column("select detail from coverage")[0]
+    details = lab.column("select detail from coverage where subject = 'p'")
+    assert any("It inputs results, which is not in" in it for it in details)
     assert "It inputs results" in lab.command("tables", "sources/main.tex").err
     table = r"\begin{table}\begin{tabular}{lr} & F1 \\ A & 1.5 \end{tabular}\end{table}"
     lab.write("sources/results.tex", table)

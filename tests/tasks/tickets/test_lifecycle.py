@@ -11,11 +11,18 @@ CLAIM = "The backbone is worth 2.3 points.\n"
 CAVEAT = "The comparison also adds\n**mixup**.\n"
 
 
-@pytest.fixture
-def noted(lab):
+@pytest.fixture(scope="module")
+def original(new_lab):
+    lab = new_lab()
     lab.write(PAPER, lab.vision_paper + STATED)
     lab.write(NOTE, f"# Note\n\n{CLAIM}")
     lab.check()
+    return lab
+
+
+@pytest.fixture
+def noted(lab, original):
+    shutil.copytree(original.root, lab.root, dirs_exist_ok=True)
     return lab
 
 
@@ -53,24 +60,24 @@ def test_dropping_the_claim_resolves_the_ticket_though_history_quotes_it(noted):
     assert states(noted) == [("LIT-1", "resolved")]
 
 
-def test_a_caveat_that_readers_do_not_see_is_none(noted):
+def test_a_caveat_that_readers_do_not_see_or_in_a_draft_of_the_same_name_is_none(noted):
     noted.write(NOTE, f"---\nhistory: [also adds mixup]\n---\n{CLAIM}<!-- {CAVEAT} -->")
+    noted.write("record/drafts/LIT-1.md", f"Use `<!--` for comments. {CLAIM}{CAVEAT}")
     assert states(noted) == [("LIT-1", "open")]
+    assert noted.column("select location from tickets") == [f"{NOTE}:4"]
 
 
-def test_each_document_that_states_the_claim_gets_its_own_ticket(lab):
+def test_each_document_that_states_a_claim_gets_a_ticket_and_a_slip_hides_nothing(lab):
     stated = "".join(f"      - {{doc: {doc}, quote: 2.3 points, caveat: mixup}}\n" for doc in "ABC")
     lab.write(PAPER, f"{lab.vision_paper}    stated_in:\n{stated}")
     for doc, text in (("A", CLAIM), ("B", CLAIM + CAVEAT), ("C", CLAIM)):
         lab.write(f"record/{doc}.md", text)
-    assert states(lab) == [("A", "open"), ("C", "open")]
-
-
-def test_a_slip_in_the_quote_hides_nothing(lab):
-    lab.write(PAPER, lab.vision_paper + STATED.replace("2.3 points", "3.2 points"))
+    slipped = lab.vision_paper.replace("vision", "slip") + STATED.replace("2.3", "3.2")
+    lab.write("papers/slip.yaml", slipped)
     lab.write(NOTE, CLAIM)
-    assert states(lab) == [(None, "open")]
-    assert '"3.2 points", which LIT-1 does not hold' in lab.column("select repair from tickets")[0]
+    assert sorted(states(lab), key=str) == [("A", "open"), ("C", "open"), (None, "open")]
+    (repair,) = lab.column("select repair from tickets where document is null")
+    assert '"3.2 points", which LIT-1 does not hold' in repair
 
 
 def test_a_renamed_document_keeps_its_ticket_and_its_decision(noted):
@@ -164,12 +171,6 @@ def test_mistyping_the_quote_later_fakes_no_repair(noted):
     assert states(noted) == [("LIT-1", "open")]
     noted.write(NOTE, "It helps. Comments start with `<!--`.")
     assert states(noted) == [("LIT-1", "resolved")]
-
-
-def test_a_draft_with_the_same_name_changes_nothing(noted):
-    noted.write("record/drafts/LIT-1.md", f"Use `<!--` for comments. {CLAIM}{CAVEAT}")
-    assert states(noted) == [("LIT-1", "open")]
-    assert noted.column("select location from tickets") == [f"{NOTE}:3"]
 
 
 def test_merging_two_notes_leaves_one_ticket(noted):

@@ -36,6 +36,69 @@ CLAIMS = {
         "It loses 3.2 points.",
     ),
 }
+RERUN = """\
+id: again
+record: LIT-005
+tables:
+  - id: main
+    metric: accuracy
+    dataset: rerun
+    split: test
+    grid: |
+      |          | top-1 |
+      | -------- | ----- |
+      | Baseline | 76.1  |
+      | Ours     | 76.5  |
+    rows:
+      Baseline: {factors: {backbone: resnet, augment: crop}}
+      Ours: {factors: {backbone: convnext, augment: crop}}
+claims:
+  - {id: gain, treatment: Ours, baseline: Baseline, credits: [backbone], reruns: rerun/gain}
+"""
+VALUE = """\
+id: value
+claims:
+  - id: gain
+    kind: value
+    value: "81.5"
+    metric: accuracy
+    dataset: value
+    split: test
+    factors: {backbone: mlp}
+    stated_in: [{doc: value, quote: helps}]
+"""
+OTHER_TABLE = """\
+  - id: small
+    metric: accuracy
+    dataset: pets
+    split: test
+    grid: |
+      |          | top-1 |
+      | -------- | ----- |
+      | Baseline | 91.0  |
+      | Ours     | 86.0  |
+    rows:
+      Baseline: {factors: {backbone: vgg, augment: crop}}
+      Ours: {factors: {backbone: vit, augment: crop}}
+claims:"""
+# For each note, changes to the paper file.
+CAVEATED = {
+    "noise": SPREAD,
+    "protocol": {"crop}}\nclaims": "crop}, split: dev}\nclaims"},
+    "fragile": {"claims:": OTHER_TABLE, "resnet": "vgg", "convnext": "vit"},
+    "rerun": {},
+    "reversed": {},
+}
+CAVEATS = {
+    "noise": "the arms differ by 2.3 accuracy, which is within the reported noise",
+    "protocol": "the two arms differ in split",
+    "fragile": 'the effect of +2.3 accuracy reverses in the table "small" of this paper, on pets',
+    "rerun": "a rerun in LIT-005 falls outside the claimed +2.3: its change in accuracy is +0.30 "
+    "to +0.50",
+    "reversed": "the claimed effect on accuracy is reversed in study reversed, at full scale",
+    "value": "the paper's number is printed as 81.5 accuracy, but reruns give 70.13 at full scale",
+    "copy": "the paper's number differs from its source, LIT-005 (81.5 here, 76.5 there)",
+}
 NOTES = {
     "LIT-001": ("first_author: Zhai\npublished: 2019-01-05\nkeywords: [prenorm]\n", "Nothing."),
     "LIT-002": ("published: 2019-06-05\nkeywords: [pre-ln]\n", "Zhai et al. (2019), LIT-001."),
@@ -79,6 +142,22 @@ def repaired(new_lab):
     for name, (changes, stated_in, body) in CLAIMS.items():
         write_paper(lab, name, changes, f"    stated_in: {stated_in}\n")
         lab.write(f"record/{name}.md", FRONT.format("") * (name != "bare") + body)
+    for name, changes in CAVEATED.items():
+        ending = (
+            f"    table: main\n    stated_in: [{{doc: {name}, quote: helps}}]\nrecord: {name}\n"
+        )
+        write_paper(lab, name, UNCONFOUNDED | changes, ending)
+    for name in CAVEATS:
+        lab.write(f"record/{name}.md", "It helps.")
+    lab.write("papers/again.yaml", RERUN)
+    lab.write("record/LIT-005.md", "A rerun.")
+    lab.write("papers/value.yaml", VALUE)
+    copy = VALUE.replace("dataset: value", "dataset: rerun").replace("doc: value", "doc: copy")
+    quotes = "    quotes: {paper: again, table: main, row: Ours}\n"
+    lab.write("papers/copy.yaml", copy.replace("id: value", "id: copy") + quotes)
+    for name in ("reversed", "value"):
+        study = lab.vision_study.replace("vision", name).replace("rerun", name)
+        lab.write(f"studies/{name}.yaml", study + "scale: full\n")
     write_paper(lab, "copied", UNCONFOUNDED, "record: LIT-004\n")
     for name, (fields, body) in NOTES.items():
         lab.write(f"record/{name}.md", FRONT.format(fields) + body)
@@ -86,11 +165,14 @@ def repaired(new_lab):
     arms = "arms: {A: {backbone: resnet, augment: mixup}, B: {backbone: convnext, augment: crop}}"
     lab.write("studies/s.yaml", lab.vision_study.replace("vision", "measured") + arms)
     low, high = [70, 70.1, 70.3], [80, 80.2, 80.3]
-    lab.measure({"Baseline": low, "A": low, "B": high, "Ours": high})
+    planned = lab.unrun()
+    lab.measure({"Baseline": low, "A": low, "B": high, "Ours": high}, planned=planned)
+    lab.measure({"Baseline": [76, 76.1, 76.2], "Ours": low}, "reversed", planned)
+    lab.measure({it.arm: low for it in planned}, "value", planned)
     assert lab.check() == ""
 
     choices, applied = {}, set()
-    for ticket in lab.rows("from tickets order by check_name"):
+    for ticket in lab.rows("from tickets where document is not null order by check_name"):
         if (name := ticket["document"]) not in choices:
             choices[name] = offered(lab, ticket["ticket_id"])
             choice = choices[name][-1 if name == "SOTA-001" else 0]
@@ -123,7 +205,7 @@ def test_each_repair_resolves_its_own_ticket_and_opens_none(repaired):
     tickets = repaired.lab.rows("from tickets")
     assert {it["ticket_id"] for it in tickets} == repaired.before
     assert {it["ticket_id"] for it in tickets if it["status"] == "resolved"} == repaired.applied
-    assert repaired.choices.keys() == {*CLAIMS, "LIT-001", "LIT-004", "SOTA-001"}
+    assert repaired.choices.keys() == {*CLAIMS, *CAVEATS, "LIT-001", "LIT-004", "SOTA-001"}
     events = repaired.lab.column("select ticket_id from ticket_events where event = 'applied'")
     assert sorted(events) == sorted(repaired.applied)
     fragments = (repaired.lab.root / "record/changelog.d").iterdir()
@@ -138,12 +220,14 @@ def test_a_caveat_answers_its_own_check_alone(repaired):
     caveat = {"confounded_comparison": "changes two things at once"}
     assert repaired.stated_in("bare")["caveat"] == caveat
     assert repaired.stated_in("two")[0]["caveat"] == caveat | {"within_noise": "mind"}
-    unresolved = "select check_name from tickets where status <> 'resolved'"
+    unresolved = (
+        "select check_name from tickets where status <> 'resolved' and document is not null"
+    )
     assert repaired.lab.column(unresolved) == ["within_noise"]
 
 
 def test_decisions_survive_a_night_and_an_upgrade(repaired):
-    (ticket,) = repaired.lab.rows("from tickets where check_name = 'within_noise'")
+    (ticket,) = repaired.lab.rows("from tickets where document = 'two' and status <> 'resolved'")
     events = "select event from ticket_events where ticket_id = ? and event <> 'updated'"
     assert repaired.lab.column(events, ticket["ticket_id"]) == ["opened", "accepted", "dismissed"]
     assert (ticket["status"], ticket["reason"]) == ("dismissed", "Known.")
@@ -158,6 +242,11 @@ def test_only_conclusive_measurements_go_into_a_patch_with_their_scale(repaired)
     _, measured = repaired.note("measured").split("at reduced scale")
     assert "backbone" in measured
     assert "augment" not in measured
+
+
+@pytest.mark.parametrize("name", CAVEATS)
+def test_a_caveat_states_its_finding_in_the_records_words(repaired, name):
+    assert repaired.note(name) == f'It helps. Caveat on "helps": {CAVEATS[name]}.'
 
 
 def test_a_wrong_number_is_replaced_wherever_it_is_the_claims(repaired):
@@ -294,6 +383,8 @@ def test_the_curators_own_repairs_are_among_the_choices(lab, shared, monkeypatch
     query = "select document, ticket_id from tickets where check_name = 'anachronistic_origin'"
     tickets = {it["document"]: it["ticket_id"] for it in lab.rows(query)}
     before = lab.column("select ticket_id from tickets")
+    subjects = lab.column("select subject from tickets order by 1")
+    assert subjects == ["LIT-088", "SOTA-032", "SOTA-192"]
     assert "--choice" in lab.command("tickets", "apply", tickets["SOTA-032"], "--yes").err
 
     for name, wanted, old in (
