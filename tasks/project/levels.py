@@ -9,6 +9,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "on", "✓", "✔"), True) | dict.fromke
     ("false", "no", "off", "✗", "✘"), False
 )
 _NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,2})?", re.IGNORECASE)
+_EXPONENTS = {"k": "e3", "K": "e3", "M": "e6", "B": "e9"}
 _DECORATION = re.compile(r"[\s_*`†‡∗‐-―−-]+")
 
 
@@ -27,7 +28,8 @@ def typed_level(level: str) -> bool | int | float | str:
 
 def level_key(level: str) -> str:
     """Equal for `yes` and `true`, `none` and `false`, `8k` and `8e3`, and spellings of one name."""
-    level = re.sub(r"(?<=\d)k$", "e3", level) if _NUMBER.fullmatch(level[:-1]) else level
+    if level[-1:] in _EXPONENTS and re.fullmatch(r"[-+]?\d*\.?\d+", level[:-1]):
+        level = level[:-1] + _EXPONENTS[level[-1]]
     meaning = False if level.lower() == "none" else typed_level(level)
     if isinstance(meaning, bool):
         return str(meaning).lower()

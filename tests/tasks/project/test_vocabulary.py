@@ -61,6 +61,8 @@ def test_the_rest_of_a_label_is_never_guessed(label, factors):
         ("6", "6.0", True),
         ("yes", "True", True),
         ("ResNet-50", "resnet50", True),
+        ("1M", "1000000", True),
+        ("1m", "1000000", False),
         ("-1", "1", False),
         ("0.1", "1", False),
         ("1", "true", False),
