@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from benchmarks.ingestion import timed
-from benchmarks.planted.notes import notes, spellings
+from benchmarks.planted.notes import IN_PROSE, IN_PROSE_UNSOURCED, notes, spellings
 from benchmarks.planted.papers import Result, later_paper, paper, reruns, whole_text
 from quality.checks import built_in_names
 from tasks.project.layout import Project
@@ -24,7 +24,8 @@ def write_project(root: Path, results: list[Result]) -> None:
     write("vocabulary.yaml", yaml.safe_dump({"factors": factors}))
     for result in results:
         original = paper(result)
-        if result.chance.random() < 0.5:
+        sourced = {IN_PROSE: True, IN_PROSE_UNSOURCED: False}
+        if sourced.get(result.fault or "", result.chance.random() < 0.5):
             original["source"] = f"{result.name}.md"
             write(original["source"], whole_text(original["tables"]))
         for content in (original, later_paper(result)):
@@ -50,7 +51,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="make the project here, to look at afterwards")
     options = parser.parse_args()
-    faults = [*built_in_names() * options.faults, *[None] * options.clean]
+    kinds = sorted([*built_in_names(), IN_PROSE, IN_PROSE_UNSOURCED])
+    faults = [*kinds * options.faults, *[None] * options.clean]
     chance = random.Random(options.seed)
     results = [Result(f"t{at}", chance, fault) for at, fault in enumerate(faults, 1000)]
 
@@ -62,11 +64,11 @@ def main() -> None:
         flagged = flagged_by_check(root)
 
     clean = {it.name for it in results if it.fault is None}
-    print(f"{'check':24}{'found':>12}{'false alarms':>16}")
-    for check in built_in_names():
-        planted = {it.name for it in results if it.fault == check}
-        found, false = len(flagged[check] & planted), len(flagged[check] & clean)
-        print(f"{check:24}{f'{found} of {len(planted)}':>12}{f'{false} of {len(clean)}':>16}")
+    for kind in kinds:
+        planted = {it.name for it in results if it.fault == kind}
+        ticketed = flagged[kind.partition(",")[0]]
+        found, false = len(ticketed & planted), len(ticketed & clean)
+        print(f"{kind}: found {found} of {len(planted)}, false alarms {false} of {len(clean)}")
 
 
 if __name__ == "__main__":

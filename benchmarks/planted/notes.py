@@ -21,11 +21,14 @@ _PAST_ABSENCES = (
     "{} was not in the record when this was filed.",
     'An earlier version said "the record lacks {}".',
 )
-_RESULTS = (
+IN_PROSE = "unsupported_number, in prose"
+IN_PROSE_UNSOURCED = "unsupported_number, in prose, with no source"
+_SENTENCES = (
     "It scores {value} {metric} on its first dataset.",
     "On {dataset} it reaches **{value}** {metric}, against {baseline} without it.",
-    "| | {dataset} |\n|---|---|\n| Baseline | {baseline} |\n| Ours | {value} |",
+    "Ours gets {value} {metric} on {dataset}.",
 )
+_TABLE = "| | {dataset} |\n|---|---|\n| Baseline | {baseline} |\n| Ours | {value} |"
 
 
 def spellings(name: str) -> list[str]:
@@ -43,8 +46,13 @@ def notes(result: Result) -> dict[str, str]:
     arxiv, (formal, informal) = f"2003.{number:0>5}", spellings(result.name)
 
     value = result.treatment[0]
-    reported = chance.choice(_RESULTS).format(
-        value=result.printed(result.slip(value, 3) if fault == "unsupported_number" else value),
+    wordings = {
+        "unsupported_number": [_TABLE],
+        IN_PROSE: _SENTENCES,
+        IN_PROSE_UNSOURCED: _SENTENCES,
+    }
+    reported = chance.choice(wordings.get(fault or "", [_TABLE, *_SENTENCES])).format(
+        value=result.printed(result.slip(value, 3) if fault in wordings else value),
         baseline=result.printed(result.baseline[0]),
         metric=result.metric,
         dataset=result.datasets[0],

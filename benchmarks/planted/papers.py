@@ -93,7 +93,8 @@ def whole_text(tables: list[Yaml]) -> str:
     """The paper itself, for those whose file names its `source`."""
     parts = (table["grid"].partition("\n") for table in tables)
     printed = (f"{head}\n|{'---|' * (head.count('|') - 1)}\n{rows}" for head, _, rows in parts)
-    return "\n\n".join(["# Abstract", "We try a technique.", *printed, "# References", "None."])
+    prose = "We try a technique on several datasets, and report what it scores on each. " * 200
+    return "\n\n".join(["# Abstract", prose, *printed, "# References", "None."])
 
 
 def _main_table(result: Result, wrong_number: str) -> Yaml:
