@@ -57,7 +57,7 @@ def decide_tickets(
 ) -> list[str]:
     with writing(project.warehouse) as writer:
         ids = decide(project, writer, typed_ids, decision, reason)
-        writer.publish()
+        writer.publish_tickets()
     return ids
 
 

@@ -86,6 +86,9 @@ class Writer(Reader):
     def publish(self) -> None:
         snapshots.publish(self.connection, self._files)
 
+    def publish_tickets(self) -> None:
+        snapshots.publish_tickets(self.connection, self._files)
+
     def publish_if_outdated(self) -> None:
         """For a writer whose every change shows in `sources` or in `state`."""
         contents = self.values(

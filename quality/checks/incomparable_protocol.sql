@@ -13,6 +13,13 @@ with protocols as (
     where cell_id in (select unnest([treatment_cell, baseline_cell]) from internal.claim_cells)
 ),
 
+-- Materialized, or the planner may first pair every cell with every other on `aspect` alone.
+treatments as materialized (
+    select subject, baseline_cell, treatment
+    from internal.claim_cells
+    join protocols as treatment on treatment.cell_id = treatment_cell
+),
+
 compared as (
     select
         subject,
@@ -25,9 +32,8 @@ compared as (
             coalesce(treatment.name_key, baseline.name_key) is not null
             or treatment.table_id <> baseline.table_id
         ) as unknown
-    from internal.claim_cells
+    from treatments
     join internal.claims using (subject)
-    join protocols as treatment on treatment.cell_id = treatment_cell
     join protocols as baseline
         on baseline.cell_id = baseline_cell and baseline.aspect = treatment.aspect
     where list_contains(credit_keys, treatment.aspect) is not true

@@ -19,4 +19,4 @@ def comment(project: Project, ticket_id: str, text: str) -> None:
         # A checkout of another branch may have taken the ticket away meanwhile.
         find_ticket_id(ticket_id, writer.values("select ticket_id from internal.tickets"))
         ledger.record(project, writer, [ticket_id], "commented", text)
-        writer.publish()
+        writer.publish_tickets()

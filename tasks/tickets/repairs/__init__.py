@@ -86,7 +86,7 @@ def apply(project: Project, ticket_id: str, number: int, token: str) -> list[str
                 # The files stay exactly if the journal says that they were written.
                 if project.journal_stamp() != stamp:
                     undo.pop_all()
-        writer.publish()
+        writer.publish_tickets()
     return names
 
 
