@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test pytest lint install bench bench-ingest
+.PHONY: run test pytest lint install bench bench-ingest bench-audit bench-review
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -26,6 +26,14 @@ install: $(INSTALLED)
 
 bench-ingest: $(INSTALLED)
 	$(BIN)/python -m benchmarks.ingestion $(if $(PAPERS),--papers "$(PAPERS)")
+
+bench-audit: $(INSTALLED)
+	$(BIN)/python -m benchmarks.verdicts
+	$(BIN)/python -m benchmarks.planted
+	$(BIN)/python -m benchmarks.audit
+
+bench-review: $(INSTALLED)
+	$(BIN)/python -m benchmarks.review
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.engine $(if $(PEER),--peer "$(PEER)")
