@@ -109,8 +109,6 @@ select
     source_id || ':' || line as location,
     if(obstacle is null, held is null or aware, null) as holds,
     obstacle,
-    -- Filing a namesake repairs no sentence.
-    kind = 'author' as blocked,
     format(
         '{} says that the record lacks {}, but it holds {}',
         document,

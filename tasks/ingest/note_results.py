@@ -72,6 +72,7 @@ class NoteResults:
         self._paragraphs = paragraphs
         self._starts = [it.start for it in paragraphs]
         self._lines = [it.line for it in paragraphs]
+        self._sections = [it for it in paragraphs if it.text.startswith("##")]
         self._own_names = own_names
         self._vocabulary = vocabulary
         self._metric = _metric_finder(vocabulary)
@@ -133,7 +134,9 @@ class NoteResults:
         """Where it first names another paper, or adds a caveat. The rest may be about that."""
         if paragraph.start not in self._elsewhere:
             turn = len(paragraph.text)
-            if paragraph.lead_in and self._names_another(paragraph.lead_in.own):
+            section = bisect_right(self._sections, paragraph.start, key=attrgetter("start"))
+            above = [paragraph.lead_in, self._sections[section - 1] if section else None]
+            if any(it and self._names_another(it.own) for it in above):
                 turn = 0
             elif self._names_another(paragraph.own):
                 turns = (it.start for it in paragraph.sentences if self._names_another(it.own))

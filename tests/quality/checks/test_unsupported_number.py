@@ -79,6 +79,7 @@ NOT_ACCUSED = {
     "the paper's prose": "PreNorm gains 1.9 BLEU, and trains 12.5% faster.",
     "another paper": "LIT-114 goes on. PreNorm reaches 25.12 BLEU on WMT.",
     "other authors": "For Xiong et al., PreNorm reaches 25.12 BLEU on WMT.",
+    "another paper's section": "## Beside LIT-114\n\nPreNorm reaches 25.12 BLEU on WMT.",
     "another paper's table": "In LIT-114:\n\n" + COPY.format("28.58"),
     "a setting": "PreNorm's BLEU on WMT needs a clipping threshold of 25.0.",
     "years and counts": "In 2019, PreNorm has 30 BLEU runs on WMT, at 21.5M parameters.",

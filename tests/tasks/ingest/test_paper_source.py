@@ -1,5 +1,8 @@
 import pytest
 
+from tasks.ingest.project import ingest, problems
+from warehouse.writer import writing
+
 SOURCE = """\
 | | BLEU |
 |-|-|
@@ -19,6 +22,14 @@ claims:
   - {id: c, table: main, treatment: PostNorm, baseline: PreNorm, credits: placement,
      difference: "+0.75"}
 """
+
+
+def ingested(lab):
+    """As `lab.check()`, without the time that the audit takes."""
+    with writing(lab.project.warehouse) as writer:
+        ingest(lab.project, writer)
+        writer.publish()
+        return "\n".join(problems(writer))
 
 
 @pytest.fixture
@@ -41,29 +52,30 @@ def test_every_table_of_the_source_lands_annotated_or_not(sourced):
 
 
 def test_a_source_is_read_again_only_when_it_changes(sourced, monkeypatch):
-    sourced.check()
+    ingested(sourced)
     with monkeypatch.context() as patch:
         patch.delattr("tasks.ingest.paper_source.read_document")
         sourced.edit("papers/p.yaml", "wmt14", "wmt16")
-        sourced.check()
-    assert sourced.column("select count(*) from tickets") == [0]
+        assert ingested(sourced) == ""
+    query = "select dataset || ' ' || text from reported where row_label = 'PostNorm'"
+    assert sourced.column(query) == ["wmt16 27.58"]
     sourced.edit("sources/p.md", "27.58", "27.98")
-    sourced.check()
-    assert sourced.column("select check_name from tickets") == ["arithmetic_mismatch"]
+    ingested(sourced)
+    assert sourced.column(query) == ["wmt16 27.98"]
 
 
 def test_the_paper_file_can_correct_a_tables_layout(sourced):
     sourced.edit("papers/p.yaml", "claims:", "  - {id: wide, from: 2, label_columns: 2}\nclaims:")
-    assert sourced.check() == ""
+    assert ingested(sourced) == ""
     cells = sourced.column("select cell_id from reported where table_id = 'wide'")
     assert cells == ["p/wide/long / 1.5/6"]
 
 
 def test_a_path_may_start_from_the_paper_files_folder_unless_that_is_ambiguous(sourced):
     sourced.edit("papers/p.yaml", "sources/", "../sources/")
-    assert sourced.check() == ""
+    assert ingested(sourced) == ""
     sourced.write("../sources/p.md", SOURCE)
-    assert "papers/p.yaml:2: source: ../sources/p.md could be" in sourced.check()
+    assert "papers/p.yaml:2: source: ../sources/p.md could be" in ingested(sourced)
 
 
 def test_a_corrupt_or_missing_source_fails_alone(sourced):
@@ -72,7 +84,7 @@ def test_a_corrupt_or_missing_source_fails_alone(sourced):
     sourced.write("papers/gone.yaml", "id: gone\nsource: gone.pdf")
     sourced.write("papers/typo.yaml", PAPER.replace("id: p", "id: q").replace("table 1", "Table 9"))
     sourced.write("papers/typed.yaml", sourced.vision_paper + "source: gone.pdf")
-    assert sourced.check().splitlines() == [
+    assert ingested(sourced).splitlines() == [
         "papers/bad.yaml:2: source: sources/bad.xlsx: It is not a readable xlsx file (File is not "
         "a zip file). Save it again, with no password.",
         "papers/gone.yaml:2: source: gone.pdf: There is no such file or folder.",
@@ -97,11 +109,11 @@ def test_tables_needs_no_project_and_counts_what_it_cannot_read(sourced):
 def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):
     lab.write("sources/main.tex", r"\begin{document}\input{results}\end{document}")
     lab.write("papers/p.yaml", "id: p\nsource: sources/main.tex")
-    lab.check()
+    ingested(lab)
     details = lab.column("select detail from coverage where subject = 'p'")
     assert any("It inputs results, which is not in" in it for it in details)
     assert "It inputs results" in lab.command("tables", "sources/main.tex").err
     table = r"\begin{table}\begin{tabular}{lr} & F1 \\ A & 1.5 \end{tabular}\end{table}"
     lab.write("sources/results.tex", table)
-    lab.check()
+    ingested(lab)
     assert lab.column("select location from reported") == ["sources/main.tex, in results.tex:1"]
