@@ -10,14 +10,6 @@ from warehouse.reader import Reader, Row
 _MOST_COMPARISONS = 4
 _LONGEST_NUMBER = 14
 _PROTOCOL = ("metric", "dataset", "split", "scoring")
-_PAIRS = """
-    select pair, treatment, case when baseline.cell_id is not null then baseline end as baseline
-    from internal.claim_cells
-    join internal.cells as treatment on treatment.cell_id = treatment_cell
-    left join internal.cells as baseline on baseline.cell_id = baseline_cell
-    where subject = ?
-    order by pair, treatment.position
-"""
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,15 @@ class Comparison:
 
 
 def claim_pairs(reader: Reader, subject: str) -> list[Row]:
-    return reader.rows(_PAIRS, subject)
+    pairs = reader.rows("from internal.claim_cells where subject = ?", subject)
+    ids = [it for pair in pairs for it in (pair["baseline_cell"], pair["treatment_cell"]) if it]
+    cells = {it["cell_id"]: it for it in reader.rows("from internal.cells where cell_id in ?", ids)}
+    return [
+        {"baseline": cells.get(it["baseline_cell"]), "treatment": cells[it["treatment_cell"]]}
+        for it in sorted(
+            pairs, key=lambda it: (it["pair"], cells[it["treatment_cell"]]["position"])
+        )
+    ]
 
 
 def compare_arms(reader: Reader, claim: Row, pairs: list[Row]) -> list[Comparison]:
@@ -71,14 +71,18 @@ def compare_arms(reader: Reader, claim: Row, pairs: list[Row]) -> list[Compariso
 def _aspect(
     name: str, shown: list[list[str | None]], keys: list[list[str | None]], credited: bool
 ) -> Aspect:
-    relation = "unknown" if any(None in pair for pair in keys) else "same"
+    # A pair that is silent in both arms says nothing against those that are not.
+    stated = [pair for pair in shown if pair != [None, None]]
+    relation = "unknown" if any(None in pair for pair in stated) else "same"
     if any(None not in pair and pair[0] != pair[1] for pair in keys):
         relation = "differs"
     baseline, treatment = (
         ", ".join(dict.fromkeys("not given" if it is None else it for it in side))
-        for side in zip(*shown, strict=True)
+        for side in zip(*stated, strict=True)
     )
-    return Aspect(name, baseline, treatment, relation, credited)
+    silent = len(shown) - len(stated)
+    remark = f"; not given for {silent} of {len(shown)} pairs" if silent else ""
+    return Aspect(name, baseline + remark, treatment + remark, relation, credited)
 
 
 def reported_plots(claim: Row, pairs: list[Row]) -> list[Plot]:
@@ -118,7 +122,7 @@ def reported_plots(claim: Row, pairs: list[Row]) -> list[Plot]:
             scale=f"At the paper's scale{', from second-hand figures' if second_hand else ''}",
             caption=caption,
             axis=f"{claim['metric'] or 'value'}, treatment minus baseline"
-            + (", in % of it" if relative else ""),
+            + (", in % of baseline" if relative else ""),
             rows=tuple(rows[:MOST_ROWS]),
             reference=(0, ""),
         )

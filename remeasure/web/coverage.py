@@ -25,7 +25,7 @@ def coverage(
 ) -> Response:
     return visit.render(
         "coverage.html",
-        checks=visit.reader.rows(COVERAGE),
+        checks=visit.reader.once(lambda it: it.rows(COVERAGE), key="coverage"),
         details=visit.paged(_DETAILS, check, outcome),
         check=check,
         outcome=outcome,

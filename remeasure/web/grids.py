@@ -7,7 +7,9 @@ from warehouse.reader import Reader, Row
 
 MOST_COLUMNS = 40
 MOST_TABLES = 8
+AT_ISSUE = "at issue"
 _MOST_ROWS = 16
+_TABLE = "coalesce(table_id, cell_id)"
 
 CELLS = """
     select source_id, cell_id, paper_id, document, table_id, caption, row_label, column_label,
@@ -50,15 +52,26 @@ def grids(cells: Iterable[Row]) -> list[Grid]:
 
 def grids_around(reader: Reader, marks: Mapping[str, str]) -> list[Grid]:
     """The tables that hold these cells. A large one is cut down to what lies nearest to them."""
-    cells = reader.rows(
-        f"""{CELLS} where (source_id, coalesce(table_id, cell_id)) in (
-            select distinct (source_id, coalesce(table_id, cell_id)) from internal.cells
-            where cell_id in (select unnest(?)) order by 1 limit {MOST_TABLES + 1}
-        ) order by source_id, position""",
+    holders = reader.rows(
+        f"select cell_id, source_id, {_TABLE} as name from internal.cells where cell_id in ?"
+        " order by source_id, position",
         list(marks),
     )
-    marked = [cell | {"mark": marks.get(cell["cell_id"])} for cell in cells]
-    found = grids(marked)
+    # Those with a cell at issue come first, since only so many are shown.
+    holders.sort(key=lambda it: not marks[it["cell_id"]].endswith(AT_ISSUE))
+    tables = list(dict.fromkeys((it["source_id"], it["name"]) for it in holders))[: MOST_TABLES + 1]
+    if not tables:
+        return []
+    cells = reader.rows(
+        f"{CELLS} where source_id in ? and {_TABLE} in ? order by position",
+        *map(list, zip(*tables, strict=True)),
+    )
+    found = grids(
+        cell | {"mark": marks.get(cell["cell_id"])}
+        for table in tables
+        for cell in cells
+        if (cell["source_id"], cell["table_id"] or cell["cell_id"]) == table
+    )
     for grid in found:
         places = [
             (label, column)

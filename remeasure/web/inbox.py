@@ -73,7 +73,7 @@ def inbox(visit: ThisVisit, filters: ChosenFilters) -> Response:
     shown = ids[page.offset : page.offset + ROWS_A_PAGE]
     rows = reader.grouped(
         "ticket_id",
-        f"select * exclude (message, repair) from ({TICKETS}) where list_contains(?, ticket_id)",
+        f"select * exclude (message, repair) from ({TICKETS}) where ticket_id in ?",
         shown,
     )
     nights = reader.rows("from nights order by started_at desc limit 1")

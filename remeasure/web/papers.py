@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from remeasure.web.grids import CELLS, MOST_COLUMNS, grids
 from remeasure.web.site import ThisVisit
-from tasks.report.queries import TICKET_ORDER, TICKETS
+from tasks.report.queries import MEASURED_CELLS, TICKET_ORDER, TICKETS
 
 router = APIRouter()
 
@@ -77,8 +77,8 @@ def paper(visit: ThisVisit, paper_id: str) -> Response:
         most=_MOST_LISTED,
         claims=reader.rows("from claim_verdicts where paper_id = ?", paper_id),
         cells=reader.rows(
-            "from reported_vs_measured"
-            " where cell_id in (select unnest(?::varchar[])) and verdict <> 'not_run'",
+            f"from ({MEASURED_CELLS}) where cell_id in (select unnest(?::varchar[]))"
+            " order by position, scale",
             cell_ids,
         ),
         tickets=reader.rows(

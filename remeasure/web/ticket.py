@@ -5,12 +5,12 @@ from fastapi import APIRouter, Response
 from quality.statistics.studies import load_studies
 from remeasure.web.comparisons import claim_pairs, compare_arms, reported_plots
 from remeasure.web.excerpts import excerpts
-from remeasure.web.grids import MOST_TABLES, grids_around
+from remeasure.web.grids import AT_ISSUE, MOST_TABLES, grids_around
 from remeasure.web.inbox import ChosenFilters
 from remeasure.web.latest import PageReader
 from remeasure.web.site import ThisVisit, Visit
 from tasks.project.problems import InputError
-from tasks.report.queries import TICKETS
+from tasks.report.queries import MEASURED_CELLS, TICKETS
 from tasks.report.studies import StudyPlots
 from tasks.tickets.repairs import Choice, choices
 from warehouse.reader import Row
@@ -43,8 +43,8 @@ def ticket(visit: ThisVisit, filters: ChosenFilters, ticket_id: str) -> Response
         *(ticket_id, _MOST_EVENTS),
     )
     cells = reader.rows(
-        "from reported_vs_measured where cell_id in (select unnest(?)) and "
-        "verdict not in ('not_run', 'not_comparable') limit ?",
+        f"from ({MEASURED_CELLS}) where cell_id in ? and verdict <> 'not_comparable'"
+        " order by verdict <> 'not_reproduced', paper_id, position, scale limit ?",
         *(list(marks), _MOST_CELLS),
     )
     patches, refusal = _patches(visit, ticket_id)
@@ -71,14 +71,14 @@ def _marks(at_issue: list[str], pairs: list[Row]) -> dict[str, str]:
     """For each cell to mark, the word that it is marked with."""
     compared = any(pair["baseline"] for pair in pairs)
     marks = {
-        pair[side]["cell_id"]: side if compared else "at issue"
+        pair[side]["cell_id"]: side if compared else AT_ISSUE
         for side in ("baseline", "treatment")
         for pair in pairs
         if pair[side]
     }
     if marks.keys() != set(at_issue):
         sides = {it: f"{marks[it]}, " if compared and it in marks else "" for it in at_issue}
-        marks |= {cell_id: f"{side}at issue" for cell_id, side in sides.items()}
+        marks |= {cell_id: side + AT_ISSUE for cell_id, side in sides.items()}
     return marks
 
 

@@ -65,8 +65,8 @@ def _contents(reader: Reader) -> dict[str, object]:
         "study_count": reader.values("select count(distinct study_id) from measured")[0],
         # What can be compared comes first, since only so many are shown.
         "cells": reader.rows(
-            "from reported_vs_measured where verdict <> 'not_run'"
-            " order by verdict <> 'not_reproduced', verdict = 'not_comparable', cell_id"
+            f"from ({queries.MEASURED_CELLS})"
+            " order by verdict <> 'not_reproduced', verdict = 'not_comparable', cell_id, scale"
         ),
         "cells_not_run": reader.values(
             "select count(*) from reported_vs_measured where verdict = 'not_run'"

@@ -25,6 +25,21 @@ TICKET_ORDER = (
     f"list_position(['open', 'accepted', 'dismissed', 'resolved'], status), {ARRIVAL_ORDER}"
 )
 
+# As `reported_vs_measured`, but a cell with both reruns and a released output has a row for each.
+MEASURED_CELLS = """
+    with verdicts as (
+        select cell_id, study_id, measured, measured_sd, seeds, failed_seeds, scale, verdict, reason
+        from internal.cell_verdicts
+        union all by name
+        select cell_id, unnest(released), 'rescored' as scale
+        from internal.cell_verdicts where released is not null
+    )
+    select verdicts.*, paper_id, table_id, row_label, column_label, metric, position,
+        text as reported_text
+    from verdicts join internal.cells using (cell_id)
+    where verdict <> 'not_run'
+"""
+
 COVERAGE = """
     select check_name,
         count(*) filter (outcome = 'passed' and subject is not null) as passed,

@@ -6,6 +6,7 @@ from quality.statistics.samples import take_look
 from quality.statistics.studies import MeasuredStudy, Series
 from quality.statistics.wording import seeds
 from tasks.report.plots import Plot, Strip, Strips
+from tasks.report.queries import MEASURED_CELLS
 from warehouse.reader import Reader, Row
 
 MOST_ROWS = 24
@@ -20,17 +21,17 @@ _CLAIMED = """
     group by metric order by metric
 """
 # The verdict rules alone say what is comparable. Nothing else may share an axis with a run.
-_COMPARABLE = """
+_COMPARABLE = f"""
     select arm, cells.*
-    from internal.cell_verdicts
+    from (select study_id, cell_id, verdict from ({MEASURED_CELLS}))
     join internal.study_cells using (study_id, cell_id)
     join internal.cells using (cell_id)
     where study_id = ? and verdict <> 'not_comparable' and value is not null
     order by claimed desc, position
 """
 _COPYING = """
-    select split, min(value) as value from measured
-    where study_id = ? and metric = 'copy_bleu' and value is not null group by split
+    select min(value) from measured
+    where study_id = ? and metric = 'copy_bleu' and split is not distinct from ?
 """
 
 
@@ -48,7 +49,11 @@ class StudyPlots:
         study_id = self.study.study_id
         self.claimed = {it["metric"]: it["split"] for it in self.reader.rows(_CLAIMED, study_id)}
         self._comparable = self.reader.rows(_COMPARABLE, study_id)
-        self._copying = {it["split"]: it["value"] for it in self.reader.rows(_COPYING, study_id)}
+
+    @property
+    def _rescored(self) -> bool:
+        """A released output has one score, and no seeds to speak of."""
+        return self.study.scale == "rescored"
 
     def metrics(self) -> list[str]:
         """Those that its claims are about come first."""
@@ -65,18 +70,22 @@ class StudyPlots:
         rows = [self._arm(arm, metric, series) for arm, series in by_arm.items()]
         split = next((it.split for it in by_arm.values()), None)
         measure = f"{split or ''} {metric}".strip()
-        copying = self._copying.get(split) if metric == "bleu" else None
+        copying = None
+        if metric == "bleu":
+            (copying,) = self.reader.values(_COPYING, self.study.study_id, split)
         caption = "The mean is over the judged seeds that trained."
-        if self.study.scale == "reduced":
+        if self._rescored:
+            caption = "Each is the score of one released file, so it has no spread."
+        elif self.study.scale == "reduced":
             caption += " At reduced scale, these values are not comparable with a paper's."
         return [
             Strips(
-                title=f"Each seed's {measure}",
+                title=f"Each {'output' if self._rescored else 'seed'}'s {measure}",
                 scale=scale_of(self.study),
                 caption=caption,
                 axis=measure,
                 rows=tuple(rows[start : start + MOST_ROWS]),
-                centre_means="mean ± 1 sd",
+                centre_means="rescored" if self._rescored else "mean ± 1 sd",
                 reference=None if copying is None else (copying, "copying the source"),
             )
             for start in range(0, len(rows), MOST_ROWS)
@@ -97,6 +106,8 @@ class StudyPlots:
             if (it["arm"], it["metric"]) == (arm, metric)
             and self.study.series_beside(arm, it) == series
         )
+        if self._rescored:
+            return Strip(arm, mean, reported=next(reported, None))
         note = f"✕ {failed} of {seeds(count)} failed" if failed else seeds(count)
         return Strip(arm, mean, interval, trained, failed, next(reported, None), note)
 
@@ -112,8 +123,9 @@ class StudyPlots:
         )
         reported = verdict["reported_effect"]
         caption = "The interval is Holm-adjusted over the study's claims."
+        legend = "measured, with its interval"
         if verdict["ci_low"] is None:
-            caption = "These runs give no interval."
+            caption, legend = "It has no interval.", "measured"
         if reported is not None and not comparable:
             caption += " These runs speak only to the direction, so the paper's size is not drawn."
         row = Strip(
@@ -126,14 +138,15 @@ class StudyPlots:
         )
         return [
             Strips(
-                title=f"The measured effect, over {seeds(verdict['seeds'])} an arm",
+                title="The measured effect"
+                + ("" if self._rescored else f", over {seeds(verdict['seeds'])} an arm"),
                 scale=scale_of(self.study),
                 caption=caption,
                 axis=f"the slope of {verdict['metric']}"
                 if verdict["kind"] == "trend"
                 else f"{verdict['metric']}, treatment minus baseline",
                 rows=(row,),
-                centre_means="measured, with its interval",
+                centre_means=legend,
                 reference=(0, ""),
                 reported_sign=None if comparable else reported,
             )

@@ -24,6 +24,7 @@ def environment(plot_address: Callable[[Plot], str], *packages: str) -> jinja2.E
         "thousands": "{:,}".format,
         "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         "words": lambda name: name.replace("_", " "),
+        "scale": lambda name: "rescored outputs" if name == "rescored" else f"{name} scale",
         "minute": "{:%Y-%m-%d %H:%M} UTC".format,
     }
     templates.globals["plot_address"] = plot_address

@@ -99,3 +99,5 @@ def test_no_page_is_wider_than_a_phone(page, lab):
     for address in ("/?status=all", f"/tickets/{ticket}", "/papers/vision", "/coverage", "/sql"):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+    page.goto("/papers")
+    expect(page.locator("[data-label=tickets]")).to_be_in_viewport()

@@ -7,8 +7,11 @@ from urllib.parse import quote, urlsplit
 import pytest
 from lxml import etree, html
 
+from remeasure.web.comparisons import compare_arms
+from remeasure.web.grids import MOST_TABLES, grids_around
 from tasks import steps
 from tasks.runs.execute import RunOutcome
+from warehouse.snapshots import reading
 
 ODD = "<blink>$x^$&amp;"
 STUDY = "<blink>a?b#c"
@@ -39,12 +42,15 @@ def lab(new_lab):
     stated = "    stated_in: [{doc: LIT-1, quote: worth 2.3 points}]\n"
     lab.write("papers/vision.yaml", f"title: {ODD}\n{paper}{stated}")
     lab.write("papers/broken.yaml", f"id: [{ODD}")
+    tables = [{"id": f"t{at}", "grid": "| | x |\n|-|-|\n| a | 1 |"} for at in range(10)]
+    lab.write("papers/long.yaml", json.dumps({"id": "long", "tables": tables}))
     lab.write("record/LIT-1.md", NOTE)
     lab.write("checks/own.sql", OWN_CHECK)
     lab.write("studies/s.yaml", lab.vision_study.replace("rerun", json.dumps(STUDY)))
     planned = lab.plan()
     lab.measure({"Baseline": [70, "diverged", 71], ODD: [72, 73, 74]}, STUDY, planned)
     rows = "".join(f"vision,Baseline,{seed},70.{seed},full\n" for seed in range(3))
+    rows += "vision,Baseline,0,76.1,rescored\n"
     runs = lab.write("runs.csv", f"paper,row,seed,value,scale\n{rows}")
     lab.command("import-runs", str(runs))
     failed = next(it for it in planned if (it.arm, it.seed) == ("Baseline", 2))
@@ -160,18 +166,51 @@ def test_a_papers_cells_carry_their_verdicts_in_words(client):
     ]
 
 
-def test_a_number_that_was_not_reproduced_is_drawn_beside_its_imported_seeds(client, lab):
+def test_a_number_is_shown_beside_both_its_imported_seeds_and_its_released_output(client, lab):
     (ticket,) = lab.column("select ticket_id from tickets where check_name = 'not_reproduced'")
     page = client.page(f"/tickets/{ticket}")
-    (study,) = page.xpath("//a[starts-with(@href, '/studies/')]/@href")
-    (plot,) = page.xpath("//img/@src")
-    assert client.page(study).xpath("//img/@src") == [plot]
-    texts = {it.text for it in etree.fromstring(client.get(plot).content).iter("{*}text")}
-    assert {"Measured at full scale, on imagenet", "3 seeds", "reported"} <= texts
+    assert client.words(f"/tickets/{ticket}", "//td[@data-label='Measured']") == [
+        "70.10 ± 0.10 full scale",
+        "76.10 rescored outputs",
+    ]
+    studies = page.xpath("//a[starts-with(@href, '/studies/')]/@href")
+    plots = page.xpath("//img/@src")
+    assert [client.page(it).xpath("//img/@src") for it in studies] == [[it] for it in plots]
+    seeds, output = (
+        {it.text for it in etree.fromstring(client.get(plot).content).iter("{*}text")}
+        for plot in plots
+    )
+    assert {"Measured at full scale, on imagenet", "3 seeds", "reported"} <= seeds
+    assert {"Rescored outputs, on imagenet", "reported"} <= output
+    assert not any("seed" in it for it in output)
+
+
+def test_of_too_many_tables_the_one_at_issue_is_kept(lab):
+    marks = {f"long/t{at}/a/x": "baseline" for at in range(9)} | {"long/t9/a/x": "at issue"}
+    with reading(lab.project.warehouse) as reader:
+        shown = [it.first["table_id"] for it in grids_around(reader, marks)[:MOST_TABLES]]
+    assert shown == ["t9", *(f"t{at}" for at in range(MOST_TABLES - 1))]
+
+
+def test_a_pair_that_is_silent_in_both_arms_does_not_make_a_factor_unknown(lab):
+    def cell(**factors):
+        protocol = dict.fromkeys(("metric", "dataset", "split", "scoring"))
+        return {"row_label": "a", "factors": factors, **protocol}
+
+    pairs = [
+        {"baseline": cell(code="jax", depth="6"), "treatment": cell(code="jax")},
+        {"baseline": cell(), "treatment": cell()},
+    ]
+    with reading(lab.project.warehouse) as reader:
+        (comparison,) = compare_arms(reader, {"credits": []}, pairs)
+    depth, code = comparison.aspects
+    assert (depth.relation, code.relation) == ("unknown", "same")
+    assert code.baseline == "jax; not given for 1 of 2 pairs"
 
 
 def test_a_night_lists_crashes_first_and_a_diverged_run_as_such(client):
     assert len(client.words("/nights", "//tbody/tr")) == 1
+    assert client.words("/nights/first", "//*[@class='tiles']/li")[1] == "1 run crashed"
     crashed, failed, waiting = client.words("/nights/first", "//tbody/tr")
     assert crashed.startswith("✕ crashed") and crashed.endswith(f"out of {ODD}")
     assert failed.startswith("✕ diverged")

@@ -6,13 +6,20 @@ import pytest
 from remeasure.web import query_runner
 from remeasure.web.query_worker import MOST_CSV_ROWS, MOST_ROWS_SHOWN
 from remeasure.web.sql import EXAMPLES
+from tasks.ingest.project import ingest
+from tasks.tickets.lifecycle import update_tickets
+from warehouse.writer import writing
 
 
 @pytest.fixture(scope="module")
 def lab(new_lab):
     lab = new_lab()
     lab.write("papers/vision.yaml", lab.vision_paper.replace("Ours", "=Ours()"))
-    lab.check()
+    # The box needs cells, and no audit.
+    with writing(lab.project.warehouse) as writer:
+        ingest(lab.project, writer)
+        update_tickets(lab.project, writer)
+        writer.publish()
     return lab
 
 
