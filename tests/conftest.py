@@ -164,7 +164,24 @@ class Lab:
 
 
 @pytest.fixture(scope="session")
-def new_lab(tmp_path_factory):
+def each_validation_once():
+    """Most projects hold the same few papers, and a suite takes 0.2 s however few its rows."""
+    from quality import expectations
+
+    validate, seen = expectations.unexpected_rows, {}
+
+    def remembered(frame, suite):
+        key = frame.select(sorted(frame.columns)).write_json(), repr([it.dict() for it in suite])
+        if key not in seen:
+            seen[key] = validate(frame, suite)
+        return dict(seen[key])
+
+    with patch.object(expectations, "unexpected_rows", remembered):
+        yield
+
+
+@pytest.fixture(scope="session")
+def new_lab(tmp_path_factory, each_validation_once):
     # The name has what breaks careless quoting in SQL and in shells.
     return lambda empty=True: Lab(tmp_path_factory.mktemp("lab") / "Ann's project", empty)
 

@@ -22,13 +22,16 @@ _EXAMINED = """
     )
 """
 _ANSWERS = """
-    select rowid, holds, subject is not null and case
+    select rowid, subject, holds, subject is not null and case
         when holds then true
         when not holds then title || message || evidence is not null
         else obstacle is not null
     end as answered
     from examined
     order by rowid
+"""
+_FLAGGED_BEFORE = """
+    select subject from internal.check_results where check_name = ? and outcome = 'flagged'
 """
 _STORE = """
     insert into internal.check_results by name
@@ -71,6 +74,7 @@ def run_checks(writer: Writer, folder: Path = CHECKS) -> None:
 def _run(writer: Writer, check: Check) -> Row:
     """Gives an outcome for the check as a whole, if it has no rows to speak for it."""
     execute = writer.connection.execute
+    known = set(writer.values(_FLAGGED_BEFORE, check.name))
     execute("delete from internal.check_results where check_name = ?", [check.name])
     if check.severity == OFF:
         return {"outcome": OFF, "detail": "It is switched off in remeasure.toml."}
@@ -85,14 +89,16 @@ def _run(writer: Writer, check: Check) -> Row:
     answers = writer.polars(_ANSWERS)
     if answers.is_empty() and not check.built_in:
         return {"outcome": "passed", "detail": "Its query gave no rows."}
-    execute(_STORE, {"name": check.name, "severity": check.severity, "flagged": _unmet(answers)})
+    # Great Expectations takes five seconds to load. An edit that brings no new finding, as a
+    # repair does not, need not wait for it to turn the same rows away again.
+    failing = answers.filter(~pl.col("holds"))
+    familiar = len(answers) and answers["answered"].all() and known.issuperset(failing["subject"])
+    flagged = failing["rowid"].to_list() if familiar else _unmet(answers)
+    execute(_STORE, {"name": check.name, "severity": check.severity, "flagged": flagged})
     return {}
 
 
 def _unmet(answers: pl.DataFrame) -> list[int]:
-    # Great Expectations takes five seconds to load, which a clean bill need not wait for.
-    if len(answers) and answers["answered"].all() and answers["holds"].all():
-        return []
     from quality.expectations import expect, unexpected_rows
 
     # Empty and null frames meet most expectations, and would read as a clean bill.
@@ -105,7 +111,7 @@ def _unmet(answers: pl.DataFrame) -> list[int]:
         ),
         expect.ExpectColumnValuesToBeInSet(column="holds", value_set=[True], description=_FINDINGS),
     ]
-    unmet = unexpected_rows(answers, suite)
+    unmet = unexpected_rows(answers.select("answered", "holds"), suite)
     findings = unmet.pop(_FINDINGS, [])
     if unmet:
         raise ExpectationCrashed(" ".join(unmet))

@@ -4,8 +4,9 @@ import re
 from datetime import UTC
 
 from tasks.ingest.sources import Extract
+from tasks.project.validation import parse_json
 from tasks.project.vocabulary import Vocabulary
-from tasks.runs.results import RunRecord, parse_json
+from tasks.runs.results import RunRecord
 
 _SCORING_BY_TOKENIZER = {"13a": "detokenized", "none": "tokenized"}
 

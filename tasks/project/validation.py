@@ -1,5 +1,6 @@
 """The base of every file's schema, and pydantic's errors turned into plain advice."""
 
+import json
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -96,6 +97,14 @@ def validate(schema: type[Model], file: YamlFile) -> Model:
     except ValidationError as error:
         details = error.errors()[:_MOST_PROBLEMS_SHOWN]
         raise InputError(*(_problem(detail, file) for detail in details)) from None
+
+
+def parse_json(schema: type[Model], text: str, name: str) -> Model:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(Problem(f"This is not valid JSON: {error}.", name)) from None
+    return validate(schema, YamlFile(name, content))
 
 
 def _problem(detail: ErrorDetails, file: YamlFile) -> Problem:

@@ -18,12 +18,13 @@ from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
 from tasks.project.studies import RESCORE
+from tasks.project.validation import parse_json
 from tasks.runs import processes
 from tasks.runs.corpora import Corpus, prepare_corpus
 from tasks.runs.devices import Slot
 from tasks.runs.identity import typed_factors
 from tasks.runs.released import prepare_released
-from tasks.runs.results import Measurement, RunRecord, TrainerResult, parse_json, store_result
+from tasks.runs.results import Measurement, RunRecord, TrainerResult, store_result
 
 PROCESS_MARKER = "process.json"
 _MODULES = TRAINERS | {RESCORE: "models.rescoring"}

@@ -3,15 +3,13 @@
 import json
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
 from models.protocol import Status
 from tasks.project.layout import Project, replace_text
-from tasks.project.problems import InputError, Problem
-from tasks.project.validation import FORMAT, Format, Text, validate
-from tasks.project.yaml_files import YamlFile
+from tasks.project.validation import FORMAT, Format, Text
 
 
 class Measurement(BaseModel):
@@ -66,17 +64,6 @@ class RunRecord(TrainerResult):
     device: str
     seconds: float
     finished_at: AwareDatetime
-
-
-Stored = TypeVar("Stored", bound=BaseModel)
-
-
-def parse_json(schema: type[Stored], text: str, name: str) -> Stored:
-    try:
-        content = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(Problem(f"This is not valid JSON: {error}.", name)) from None
-    return validate(schema, YamlFile(name, content))
 
 
 def result_path(project: Project, run_id: str) -> Path:

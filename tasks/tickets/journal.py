@@ -11,8 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from tasks.project.layout import Project, read_text
 from tasks.project.problems import InputError, Problem
-from tasks.project.validation import FORMAT, Format
-from tasks.runs.results import parse_json
+from tasks.project.validation import FORMAT, Format, parse_json
 
 MAX_JOURNAL_BYTES = 2**30
 

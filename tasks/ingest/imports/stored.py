@@ -15,8 +15,7 @@ from tasks.ingest.imports.values import ImportedValue, naive_utc
 from tasks.ingest.sources import Extract
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, Problem
-from tasks.project.validation import FORMAT, Format, Text
-from tasks.runs.results import parse_json
+from tasks.project.validation import FORMAT, Format, Text, parse_json
 from warehouse.reader import Row
 
 MAX_STORED_BYTES = 512 * 2**20

@@ -9,8 +9,7 @@ from pydantic import BaseModel
 
 from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
-from tasks.project.validation import FORMAT, Format
-from tasks.runs.results import parse_json
+from tasks.project.validation import FORMAT, Format, parse_json
 from warehouse.reader import Reader, Row
 
 _TO_WORK_ON = ("open", "accepted")
