@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
@@ -106,7 +106,7 @@ def served(root: Path) -> Iterator[httpx.Client]:
             server.send_signal(signal.SIGINT)
 
 
-def report(name: str, requests: list[Callable[[], httpx.Response]]) -> float:
+def report(name: str, requests: Iterable[Callable[[], httpx.Response]]) -> float:
     """Prints the median and the slowest, and gives the slowest. The first request counts too."""
     times = []
     for request in requests:
@@ -147,7 +147,16 @@ def measure(project: Project) -> float:
             forms = [{"decision": decision, "reason": "Why.", "ticket": it} for it in batches]
             report(name, [partial(client.post, "/decisions", data=form) for form in forms])
         address = f"/tickets/{measured}/comments"
-        report("comment", [partial(client.post, address, data={"text": "Seen."})] * 3)
+        comment = partial(client.post, address, data={"text": "Seen."})
+        report("comment", [comment] * 3)
+
+        def after_comments() -> Iterator[Callable[[], httpx.Response]]:
+            """An action publishes a snapshot, which the next page has to open."""
+            for _ in range(3):
+                comment()
+                yield partial(client.get, f"/tickets/{measured}")
+
+        slowest = max(slowest, report("a ticket, straight after an action", after_comments()))
     started = time.perf_counter()
     write_report(project, [])
     kilobytes = project.report.stat().st_size / 1000

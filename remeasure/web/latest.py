@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
+from quality.statistics.studies import MeasuredStudy, load_studies
 from tasks.project.layout import Project
 from tasks.snapshot import current_snapshot
 from warehouse.reader import Reader
@@ -13,13 +14,26 @@ from warehouse.snapshots import sharing, stamp
 
 T = TypeVar("T")
 
+Studies = dict[str, MeasuredStudy]
+
 _MOST_REMEMBERED = 16
+_SOURCES = "select hash(list(sources order by source_id)) from internal.sources"
 
 
 class PageReader(Reader):
-    def __init__(self, shared: Reader, memory: dict[object, Any]) -> None:
+    def __init__(
+        self, shared: Reader, memory: dict[object, Any], studies: dict[int, Studies]
+    ) -> None:
         super().__init__(shared.connection)
-        self._memory = memory
+        self._memory, self._studies = memory, studies
+
+    def studies(self) -> Studies:
+        """They follow from the files alone, so a decision does not make them stale."""
+        (sources,) = self.once(lambda it: it.values(_SOURCES), key="sources")
+        if (found := self._studies.get(sources)) is None:
+            self._studies.clear()
+            found = self._studies[sources] = load_studies(self)
+        return found
 
     def once(self, read: Callable[[Reader], T], key: object) -> T:
         """For what many pages need: it is read once from each snapshot."""
@@ -48,6 +62,7 @@ class LatestSnapshot:
         self._project = project
         self._opening = threading.Lock()
         self._opened: _Opened | None = None
+        self._studies: dict[int, Studies] = {}
 
     @contextmanager
     def reading(self) -> Iterator[PageReader]:
@@ -58,4 +73,4 @@ class LatestSnapshot:
                     self._opened = _Opened(self._project, version)
                 opened = self._opened
                 reader = stack.enter_context(sharing(opened.reader))
-            yield PageReader(reader, opened.memory)
+            yield PageReader(reader, opened.memory, self._studies)

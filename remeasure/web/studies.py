@@ -4,7 +4,6 @@ import json
 
 from fastapi import APIRouter, HTTPException, Response
 
-from quality.statistics.studies import load_studies
 from remeasure.web.site import ThisVisit
 from tasks.report.probes import probe_plots
 from tasks.report.studies import StudyPlots
@@ -47,7 +46,7 @@ def studies(visit: ThisVisit) -> Response:
 def study(visit: ThisVisit, study_id: str, metric: str = "") -> Response:
     reader = visit.reader
     shown = visit.one("study", f"{_STUDIES} where study_id = ?", study_id)
-    measured = reader.once(load_studies, key="studies")[study_id]
+    measured = reader.studies()[study_id]
     plotter = StudyPlots(reader, measured)
     metrics = plotter.metrics()
     if metric and metric not in metrics:

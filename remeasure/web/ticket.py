@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Response
 
-from quality.statistics.studies import load_studies
 from remeasure.web.comparisons import claim_pairs, compare_arms, reported_plots
 from remeasure.web.excerpts import excerpts
 from remeasure.web.grids import AT_ISSUE, MOST_TABLES, grids_around
@@ -91,7 +90,7 @@ def _studies(reader: PageReader, claim: Row | None, cells: list[Row]) -> list[Ro
             *(claim["paper_id"], claim["claim_id"]),
         )
     wanted = dict.fromkeys((it["study_id"], it["metric"]) for it in verdicts or cells)
-    studies = reader.once(load_studies, key="studies") if wanted else {}
+    studies = reader.studies() if wanted else {}
     shown = []
     for study_id, metric in [it for it in wanted if it[0] in studies][:_MOST_STUDIES]:
         plotter = StudyPlots(reader, studies[study_id])

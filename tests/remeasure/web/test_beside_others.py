@@ -19,6 +19,7 @@ from warehouse.writer import writing
 
 def test_a_decision_made_during_a_night_is_kept_and_no_page_waits(vision, serving):
     project, started = vision.project, datetime.now(UTC)
+    vision.write("studies/s.yaml", vision.vision_study)
     vision.check()
     (ticket,) = vision.column("select ticket_id from tickets")
     vision.write("papers/other.yaml", vision.vision_paper.replace("id: vision", "id: other"))
@@ -27,6 +28,8 @@ def test_a_decision_made_during_a_night_is_kept_and_no_page_waits(vision, servin
         return [it.split()[1] for it in client.words("/", "//*[@class='state']", status="all")]
 
     with serving(vision) as client, ThreadPoolExecutor() as reviewer:
+        assert "No run has measured" in client.words("/studies/rerun")[0]
+        vision.measure({"Baseline": [70.25]})
         steps.ingest_files(project)
         steps.audit_warehouse(project)
         with writing(project.warehouse) as night:
@@ -42,6 +45,7 @@ def test_a_decision_made_during_a_night_is_kept_and_no_page_waits(vision, servin
         steps.settle_tickets(project)
         steps.record_night(project, "night", started, [])
         assert states() == ["new", "dismissed"]
+        assert "70.25" in client.words("/studies/rerun")[0]
         assert client.words(f"/tickets/{ticket}", "//*[@class='notice']") == ["Dismissed. Known."]
 
 
