@@ -124,6 +124,7 @@ def writing(files: WarehouseFiles) -> Iterator[Writer]:
     with FileLock(files.lock):
         try:
             with duckdb.connect(files.private, config=OFFLINE) as connection:
+                connection.execute("set enable_progress_bar = false")
                 _confine(connection, files)
                 with _transaction(connection):
                     schema.upgrade(connection)

@@ -7,13 +7,14 @@
 -- The claim's own two rows count in every column of their table, whatever is known of their factors.
 -- Thousands of claims may be about one contrast. So each contrast is looked up once, and claims
 -- meet only the worst reversal at each point of their scope.
+-- Keys are MD5 digests, because DuckDB's own hash collides on labels that differ in a digit or two.
 with scoped as (from internal.claim_effects join internal.scope_points using (subject)),
 
 own_rows as (
     select distinct
         subject,
-        hash(json_array(baseline.paper_id, baseline.table_id, baseline.row_label)) as from_row,
-        hash(json_array(treatment.paper_id, treatment.table_id, treatment.row_label)) as to_row
+        json_array(baseline.paper_id, baseline.table_id, baseline.row_label) as from_row,
+        json_array(treatment.paper_id, treatment.table_id, treatment.row_label) as to_row
     from internal.claim_cells
     join internal.cells as treatment on treatment.cell_id = treatment_cell
     join internal.cells as baseline on baseline.cell_id = baseline_cell
@@ -23,11 +24,11 @@ own_rows as (
 questions as materialized (
     select
         *,
-        hash(json_array(metric, factors, from_levels)) as from_arm,
-        hash(json_array(metric, factors, to_levels)) as to_arm
+        md5_number(json_array(metric, factors, from_levels)) as from_arm,
+        md5_number(json_array(metric, factors, to_levels)) as to_arm
     from scoped
     union all
-    select scoped.*, hash(metric, from_row), hash(metric, to_row)
+    select scoped.*, md5_number(metric || from_row), md5_number(metric || to_row)
     from scoped
     join own_rows using (subject)
 ),
@@ -41,12 +42,12 @@ results as materialized (
         coalesce(value, if(direction = 'higher', '-inf', 'inf')::double) as score,
         (uncertainty + uncertainty_half_digit) * widest as error,
         cell_id in (select cell_id from internal.quotes) as quoted,
-        hash(metric, factor_keys::varchar) as system,
+        md5_number(json_array(metric, factor_keys)) as system,
         -- Cells are compared along a column, or along a row where the systems are the columns.
         json_array(paper_id, table_id, dataset_key, split_key, scoring_key, unit) as protocol,
-        hash(protocol || '|' || column_label) as in_column,
-        [hash(protocol || '-' || row_label), if(described, in_column, null)] as lines,
-        hash(metric, hash(json_array(paper_id, table_id, row_label))) as in_row
+        md5_number(protocol || '|' || column_label) as in_column,
+        [md5_number(protocol || '-' || row_label), if(described, in_column, null)] as lines,
+        md5_number(metric || json_array(paper_id, table_id, row_label)) as in_row
     from internal.cells
     left join internal.metrics using (metric)
     left join internal.spreads
@@ -74,8 +75,8 @@ factor_sets as (
 roles as materialized (
     select
         system,
-        hash(json_array(metric, factors, [factor_keys[it] for it in factors])) as arm,
-        hash(list_sort([it for it in map_entries(factor_keys) if it.key not in factors])::varchar)
+        md5_number(json_array(metric, factors, [factor_keys[it] for it in factors])) as arm,
+        md5_number(list_sort([it for it in map_entries(factor_keys) if it.key not in factors])::varchar)
             as held_fixed
     from systems
     join factor_sets using (factor, metric)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scipy.special import stdtr, stdtrit
-
 from quality.statistics import wording
 from quality.statistics.arithmetic import half_digit
+from quality.statistics.distributions import t_quantile, t_two_sided_p
 from quality.statistics.samples import FEWEST_SEEDS, LOOKS, Sample
 
 POWER = 0.8
@@ -25,7 +24,7 @@ class Contrast:
 
     @property
     def p_value(self) -> float:
-        return float(2 * stdtr(self.degrees_of_freedom, -abs(self.effect) / self.error))
+        return t_two_sided_p(self.degrees_of_freedom, self.effect / self.error)
 
 
 @dataclass(frozen=True)
@@ -73,9 +72,9 @@ def holm(contrasts: Sequence[Contrast]) -> list[Estimate]:
     remaining, still_rejecting = len(contrasts), True
     for at, each in sorted(enumerate(contrasts), key=lambda it: it[1].p_value / it[1].alpha):
         alpha = each.alpha / remaining
-        critical = float(stdtrit(each.degrees_of_freedom, 1 - alpha / 2))
+        critical = t_quantile(each.degrees_of_freedom, 1 - alpha / 2)
         reach = critical * each.error
-        detectable = reach + float(stdtrit(each.degrees_of_freedom, POWER)) * each.error
+        detectable = reach + t_quantile(each.degrees_of_freedom, POWER) * each.error
         estimates[at] = Estimate(
             each.effect, each.effect - reach, each.effect + reach, 1 - alpha, detectable
         )
@@ -88,7 +87,7 @@ def detectable_in_deviations(seeds: int) -> float:
     """The smallest effect that two arms of this many seeds show, in seed deviations."""
     alpha = LOOKS[max(look for look in LOOKS if look <= seeds)]
     freedom = 2 * seeds - 2
-    return float(stdtrit(freedom, 1 - alpha / 2) + stdtrit(freedom, POWER)) * math.sqrt(2 / seeds)
+    return (t_quantile(freedom, 1 - alpha / 2) + t_quantile(freedom, POWER)) * math.sqrt(2 / seeds)
 
 
 def seeds_to_detect(effect: float, deviations: Sequence[float]) -> int:

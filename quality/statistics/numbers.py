@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scipy.special import stdtrit
-
 from quality.statistics import wording
+from quality.statistics.distributions import t_quantile
 from quality.statistics.samples import FEWEST_SEEDS, Sample
 from warehouse.reader import Row
 
@@ -57,8 +56,8 @@ def judge_number(reported: Reported, sample: Sample, margin: float | None) -> Ve
     count, half = len(sample.values), reported.half_digit
     error = max(sample.sd, half) * math.sqrt(1 / reported.runs + 1 / count)
     gap = abs(sample.mean - reported.value)
-    at_most = gap + half + stdtrit(count - 1, 1 - sample.alpha) * error
-    noise = stdtrit(count - 1, 1 - sample.alpha / 2) * error
+    at_most = gap + half + t_quantile(count - 1, 1 - sample.alpha) * error
+    noise = t_quantile(count - 1, 1 - sample.alpha / 2) * error
 
     found = f"The mean of {wording.seeds(count)} is {wording.show(gap, error)} away"
     if sample.failures:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from statistics import NormalDist
 
-from scipy.special import ndtri, stdtrit
-
+from quality.statistics.distributions import t_quantile
 from quality.statistics.reported_claims import CellPair
 from warehouse.reader import Reader, Row
 
@@ -31,7 +31,10 @@ def readings(kind: str | None, runs: int | None) -> tuple[float, float]:
     fewest, most = (runs, runs) if runs and runs >= _FEWEST_RUNS else (_FEWEST_RUNS, _MOST_RUNS)
     kinds = (kind,) if kind else _USUAL_KINDS
     # Many papers take an interval's quantile from the normal distribution, whatever their count.
-    widest = (1 / float(ndtri(0.975)) if it == "ci95" else _error(it, fewest) for it in kinds)
+    widest = (
+        1 / float(NormalDist().inv_cdf(0.975)) if it == "ci95" else _error(it, fewest)
+        for it in kinds
+    )
     return min(_error(it, most) for it in kinds), max(widest)
 
 
@@ -53,8 +56,8 @@ def widest_noise(pairs: Sequence[CellPair]) -> float | None:
 
 def _error(kind: str, runs: int) -> float:
     if kind == "ci95":
-        return 1 / float(stdtrit(runs - 1, 0.975))
+        return 1 / t_quantile(runs - 1, 0.975)
     if kind == "range":
         # Blom's estimate of how many deviations the best run lies above the mean.
-        return 1 / (float(ndtri((runs - 0.375) / (runs + 0.25))) * math.sqrt(runs))
+        return 1 / (NormalDist().inv_cdf((runs - 0.375) / (runs + 0.25)) * math.sqrt(runs))
     return 1 if kind == "se" else 1 / math.sqrt(runs)

@@ -23,7 +23,7 @@ _MOST_ROWS_AS_RECORDS = 50
 _NARROWEST_WRAPPED_COLUMN = 24
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d\s.,%±()eE+-]*$))")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!(?:[\d\s.,%±()]|[eE][-+]?)*$))")
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)

@@ -36,11 +36,12 @@ class _Certainty:
         blocked = reader.rows("from internal.check_results where outcome = 'blocked'")
         self._blocked = {(result["check_name"], result["subject"]) for result in blocked}
 
-    def covers(self, finding: Finding) -> bool:
+    def covers(self, finding: Finding, gone: bool = False) -> bool:
+        """`gone`: the last audit did not find it."""
         parts = finding.subject.split("/")
         paper = None if parts[0] == finding.document else parts[0]
         # A file that has never loaded has no known id, so it may be any paper that is missing.
-        unread = None in self._skipped_papers and paper not in self._papers
+        unread = gone and None in self._skipped_papers and paper not in self._papers
         return not (
             self._rules_skipped
             or (paper and (unread or paper in self._skipped_papers))
@@ -131,7 +132,7 @@ def _changes(
         found = standing.get(key)
         if ticket.status == "resolved" or (found and _needs_ticket(found)):
             continue
-        if certainty.covers(ticket.finding):
+        if certainty.covers(ticket.finding, gone=not found):
             reason = "The check no longer finds it."
             if found and found["acknowledged"]:
                 reason = f"{found['document']} no longer states the claim without its caveat."

@@ -71,10 +71,21 @@ def test_json_is_valid_whatever_the_query_returns(lab):
 
 
 def test_text_stays_text_in_spreadsheets_and_terminals(capsys):
-    texts = ["=1+1", "@A1", "+ FixNorm", "-1+cmd|x", "+0.45", "-4.05", "a\x1b[2Jb", "[red]c"]
+    texts = [
+        "=1+1",
+        "@A1",
+        "+ FixNorm",
+        "-1+cmd|x",
+        "-2+3",
+        "+0.45",
+        "-4e-05",
+        "a\x1b[2Jb",
+        "[red]c",
+    ]
     output.print_rows(["=text"], [[text] for text in texts], output.Format.csv)
     cells = [cell for (cell,) in csv.reader(io.StringIO(capsys.readouterr().out))]
-    assert cells[:7] == ["'=text", "'=1+1", "'@A1", "'+ FixNorm", "'-1+cmd|x", "+0.45", "-4.05"]
+    assert cells[:6] == ["'=text", "'=1+1", "'@A1", "'+ FixNorm", "'-1+cmd|x", "'-2+3"]
+    assert cells[6:8] == ["+0.45", "-4e-05"]
     output.print_rows(["text"], [[text] for text in texts], output.Format.table)
     assert capsys.readouterr().out.endswith("a\ufffd[2Jb\n[red]c\n")
 

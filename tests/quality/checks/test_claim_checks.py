@@ -5,6 +5,8 @@ import json
 import pytest
 
 # Levels like these are a paper's own, so no case finds its reversal in another.
+from benchmarks import audit
+
 ARMS = {"B": {"factors": {"net": "baseline"}}, "T": {"factors": {"net": "ours"}}}
 CLAIM = {"id": "c", "table": "t", "treatment": "T", "baseline": "B", "credits": "net"}
 SD5 = {"uncertainty_kind": "sd", "runs": 5}
@@ -519,3 +521,15 @@ def test_a_slip_in_a_scope_is_printed_and_closes_no_ticket(lab):
     printed, statuses = check("d22")
     assert ('the dataset "d22"' in printed, statuses) == (True, ["open"])
     assert check("d1")[1] == ["resolved"]
+
+
+def test_rows_of_papers_with_like_names_are_not_mistaken_for_each_other(lab):
+    """DuckDB's `hash` gives one of these papers' rows the value of another row of the other's."""
+    for number in (1740, 1749):
+        tables = "".join(audit.table(number, at, fault="") for at in (2, 3))
+        arms = f"treatment: System 2, baseline: System 1, credits: trick{number % 200}"
+        claims = ", ".join(f"{{id: c{at}, table: t{at}, {arms}}}" for at in (2, 3))
+        lab.write(f"papers/{number}.yaml", f"id: p{number}\ntables:\n{tables}claims: [{claims}]")
+    assert lab.check() == ""
+    outcomes = lab.column("select outcome from coverage where check_name = 'fragile_effect'")
+    assert outcomes == ["passed"] * 4

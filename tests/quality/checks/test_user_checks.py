@@ -113,3 +113,10 @@ def test_off_leaves_tickets_alone_and_info_resolves_them(vision):
     query = "select outcome from coverage where check_name = 'confounded_comparison'"
     assert vision.column(query) == ["off"]
     assert with_severity('"info"') == (["info"], "resolved")
+
+
+def test_a_finding_about_no_paper_opens_beside_a_paper_file_that_never_loaded(lab):
+    lab.write("papers/broken.yaml", "id: [")
+    lab.write("checks/high.sql", "select 'the record' as subject, 'It is thin.' as message")
+    assert "broken.yaml" in lab.check()
+    assert lab.column("select status from tickets") == ["open"]
