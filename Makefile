@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test pytest lint install bench bench-ingest bench-audit bench-review
+.PHONY: run test test-slow pytest lint install bench bench-ingest bench-audit bench-review
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -14,7 +14,11 @@ test: $(INSTALLED)
 	@$(MAKE) --no-print-directory -j 2 lint pytest
 
 pytest: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+# Further whole nights, real signals, and the outside data in ../shared.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -73,6 +73,11 @@ seeds: 10
 """
 
 
+def pytest_itemcollected(item):
+    if "shared" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @dataclass
 class Finished:
     status: int

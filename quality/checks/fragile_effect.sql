@@ -93,7 +93,7 @@ arms as materialized (
     group by arm, held_fixed, line
     having count(*) = 1 or count(*) filter (not quoted) = 1
     union all
-    select in_row, 0, in_column, id
+    select in_row, 0::uhugeint, in_column, id
     from results
     where in_row in (select unnest([from_arm, to_arm]) from questions)
 ),

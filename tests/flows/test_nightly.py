@@ -150,6 +150,7 @@ def test_a_crashed_run_is_shown_and_does_not_sink_the_night(first_night):
     assert [night["tickets_opened"]] == lab.column("select count(*) from tickets")
 
 
+@pytest.mark.slow
 def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(first_night):
     lab, _ = first_night
     before, calls_before = stored(lab), len(calls(lab))
@@ -189,6 +190,7 @@ def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(
     assert stored(lab) == before
 
 
+@pytest.mark.slow
 def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_night):
     lab, _ = first_night
     before = stored(lab), calls(lab)

@@ -116,6 +116,7 @@ def signal_when(path, number, command):
         child.kill()
 
 
+@pytest.mark.slow
 def test_real_signals_and_a_kill_change_nothing(toy_corpus, tmp_path):
     whole, job = (make_job(toy_corpus, tmp_path / name, steps=150, dropout=0.1) for name in "ab")
     files = [tmp_path / "job.json", tmp_path / "result.json"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from tasks import steps
 from tasks.tickets.lifecycle import update_tickets
@@ -57,6 +58,7 @@ def test_a_busy_port_is_named(lab):
     assert f"Port {port} is in use" in finished.err
 
 
+@pytest.mark.slow
 def test_the_command_listens_on_loopback_sees_a_check_and_ends_on_ctrl_c(lab):
     lab.check()
     lab.write("tasks.py", "raise SystemExit('a file of the user')")

@@ -165,6 +165,7 @@ def test_a_trainer_that_outlived_its_night_is_ended_but_a_stranger_is_not(lab):
     assert survived == [False, True]
 
 
+@pytest.mark.slow
 def test_a_built_in_run_that_is_cut_short_checkpoints_and_goes_on_the_next_night(lab):
     lab.write("text.txt", "".join(f"line {n % 7} of verse {n % 5}\n" for n in range(2000)))
     config = "{layers: 1, width: 16, heads: 1, steps: 500, batch_tokens: 64, max_length: 16}"
