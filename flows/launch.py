@@ -43,7 +43,8 @@ def run_night(
         # The server inherits this, and so outlives a Ctrl-C that the terminal sends to us all.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            from flows.nightly import WATCHER, nightly
+            from flows.nightly import nightly
+            from flows.reproduce import WATCHER
             from flows.server import prefect_server
 
             WATCHER.set(watcher)

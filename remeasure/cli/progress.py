@@ -42,7 +42,7 @@ class ProgressBars(Watcher):
         self._total += len(runs)
         self.display.update(self._night, description="All runs", total=self._total)
 
-    def started(self, run: PlannedRun) -> None:
+    def started(self, run: PlannedRun, where: str) -> None:
         self._bars[run.run_id] = self.display.add_task(str(plain(run.label)), total=None)
 
     def progressed(self, run: PlannedRun, share: float) -> None:

@@ -22,7 +22,11 @@ class Watcher:
     def planned(self, runs: Sequence[PlannedRun]) -> None:
         """Once for each round of the night."""
 
-    def started(self, run: PlannedRun) -> None: ...
+    def delayed(self, run: PlannedRun, why: str) -> None:
+        """It waits for a slot that another program holds, or to be tried again."""
+
+    def started(self, run: PlannedRun, where: str) -> None:
+        """Once for each try. `where` is a phrase such as "card 1"."""
 
     def progressed(self, run: PlannedRun, share: float) -> None: ...
 
@@ -54,7 +58,7 @@ class Shift:
             self._study_deadlines.setdefault(run.study_id, time.monotonic() + allowed)
             if why := self._why_stop(run):
                 return RunOutcome(run, "waiting", why)
-            self._watcher.started(run)
+            self._watcher.started(run, slot.device)
             return execute(
                 self._project,
                 run,
