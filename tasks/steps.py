@@ -1,12 +1,13 @@
 """The steps that change the warehouse, each under the writer's lock for no longer than it takes."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
 from tasks.audit import audit
 from tasks.ingest.project import ingest
+from tasks.nights.history import store_night
+from tasks.nights.night import Night, NightRun
 from tasks.plan.queue import PlannedRun, plan
 from tasks.project.layout import Project
 from tasks.runs.execute import RunOutcome
@@ -62,29 +63,15 @@ def decide_tickets(
 
 
 def record_night(
-    project: Project, night_id: str, started_at: datetime, outcomes: Sequence[RunOutcome]
+    project: Project,
+    night_id: str,
+    started_at: datetime,
+    outcomes: Sequence[RunOutcome],
+    called_off: bool = False,
 ) -> None:
-    started, finished = (
-        moment.astimezone(UTC).replace(tzinfo=None) for moment in (started_at, datetime.now(UTC))
-    )
-    runs = Counter(outcome.state for outcome in outcomes)
-    with writing(project.warehouse) as writer:
-        events = Counter(
-            writer.values("select event from ticket_events where happened_at >= ?", started)
-        )
-        night = {
-            "night_id": night_id,
-            "started_at": started,
-            "finished_at": finished,
-            **{f"runs_{state}": runs[state] for state in ("finished", "crashed", "waiting")},
-            "tickets_opened": events["opened"] + events["reopened"],
-            "tickets_resolved": events["resolved"],
-        }
-        attempts = [
-            {"night_id": night_id, "state": it.state, "detail": it.detail, **vars(it.run)}
-            for it in outcomes
-        ]
-        with writer.transaction():
-            writer.insert("nights", writer.frame("nights", [night]))
-            writer.insert("night_runs", writer.frame("night_runs", attempts))
-        writer.publish()
+    """A night that has run to its end."""
+    runs = [NightRun.of(it.run, it.state, it.detail) for it in outcomes]
+    night = Night(night_id, started_at, datetime.now(UTC), "finished", runs=runs)
+    if called_off:
+        night.state, night.reason = "stopped", "It was asked to stop, as by Ctrl-C or SIGTERM."
+    store_night(project, night, replace=True)

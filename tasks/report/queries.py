@@ -1,6 +1,7 @@
 """Queries that the report and the review pages share."""
 
-# `fresh`: it is open, and has opened or reopened since the latest night began.
+# `fresh`: it is open, and has opened or reopened since the start of the latest night that ran to
+# its end. A night that was skipped or cut short makes no ticket old.
 TICKETS = """
     with arrivals as (
         select ticket_id, max(happened_at) as arrived_at, arg_max(event, event_number) as arrival
@@ -12,7 +13,10 @@ TICKETS = """
         coalesce(arrived_at >= night_began, true) as recent,
         status = 'open' and recent as fresh
     from internal.tickets
-    cross join (select max(started_at) as night_began from internal.nights)
+    cross join (
+        select max(started_at) as night_began
+        from internal.nights where state in ('finished', 'stopped')
+    )
     left join arrivals using (ticket_id)
     left join internal.findings using (finding_key)
 """

@@ -33,7 +33,9 @@ def test_results_decisions_and_nights_survive(lab, release):
     def query(sql):
         return [tuple(row.values()) for row in lab.command("sql", sql, "--format", "json").json]
 
-    assert query("select night_id from nights") == [("then",)]
+    assert query("select * exclude (started_at, finished_at) from nights") == [
+        ("then", 2, 0, 0, 2, 0, "finished", None, 0)
+    ]
     assert query("select study_id, arm, value from measured order by value") == [
         ("rerun", "Baseline", 76.0),
         ("rerun", "Ours", 78.3),

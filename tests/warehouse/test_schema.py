@@ -24,7 +24,9 @@ PROMISED_COLUMNS = {
     "documents": "document title published formerly",
     "document_links": "document relation target location",
     "prose_numbers": "document text value location",
-    "nights": "night_id started_at",
+    "nights": "night_id started_at finished_at runs_finished runs_crashed runs_waiting "
+    "tickets_opened tickets_resolved state reason runs_interrupted",
+    "night_runs": "night_id run_id study_id arm seed state reason",
     "coverage": "check_name subject outcome detail",
 }
 

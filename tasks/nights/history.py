@@ -1,0 +1,55 @@
+"""Writes nights to the warehouse, one row for each id."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Literal
+
+from tasks.nights.night import Night
+from tasks.project.layout import Project
+from warehouse.writer import Writer, writing
+
+
+def record_unrun_night(
+    project: Project,
+    night_id: str,
+    due_at: datetime,
+    state: Literal["skipped", "failed"],
+    reason: str,
+) -> None:
+    """A night that was due and did not start. One that is on record already stays as it is."""
+    store_night(project, Night(night_id, due_at, due_at, state, reason), replace=False)
+
+
+def store_night(project: Project, night: Night, *, replace: bool) -> None:
+    with writing(project.warehouse) as writer:
+        if replace or not writer.values("from internal.nights where night_id = ?", night.night_id):
+            with writer.transaction():
+                _write(writer, night)
+        # A database that is yet to be rebuilt must not take the place of the analysts' snapshot.
+        if writer.state("journal") is not None:
+            writer.publish_if_outdated()
+
+
+def _write(writer: Writer, night: Night) -> None:
+    started, finished = (
+        moment.astimezone(UTC).replace(tzinfo=None)
+        for moment in (night.started_at, night.finished_at)
+    )
+    events = Counter(
+        writer.values(
+            "select event from ticket_events where happened_at >= ? and happened_at < ?",
+            started,
+            finished,
+        )
+    )
+    row = vars(night) | night.counts() | {"started_at": started, "finished_at": finished}
+    row["tickets_opened"] = events["opened"] + events["reopened"]
+    row["tickets_resolved"] = events["resolved"]
+    runs = [{"night_id": night.night_id, **vars(run)} for run in night.runs]
+    for table, rows in (("nights", [row]), ("night_runs", runs)):
+        writer.connection.execute(
+            f"delete from internal.{table} where night_id = ?", [night.night_id]
+        )
+        writer.insert(table, writer.frame(table, rows))
+    # So that the snapshot counts as outdated, even if we are killed before publishing it.
+    writer.set_state("nights", datetime.now(UTC).isoformat())

@@ -1,0 +1,47 @@
+"""A night and its runs, as the board and the history both tell them. Quick to import."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal, Self
+
+if TYPE_CHECKING:
+    from tasks.plan.queue import PlannedRun
+
+NightState = Literal["running", "finished", "stopped", "interrupted", "failed", "skipped"]
+RunState = Literal["running", "finished", "crashed", "waiting", "interrupted"]
+COUNTED_STATES: tuple[RunState, ...] = ("finished", "crashed", "waiting", "interrupted")
+
+
+@dataclass
+class NightRun:
+    run_id: str
+    study_id: str
+    arm: str
+    seed: int
+    state: RunState
+    detail: str = ""
+    """Why it crashed or waits."""
+    place: str | None = None
+    started_at: datetime | None = None
+    progress: float | None = None
+
+    @classmethod
+    def of(cls, run: "PlannedRun", state: RunState, detail: str) -> Self:
+        return cls(run.run_id, run.study_id, run.arm, run.seed, state, detail)
+
+
+@dataclass
+class Night:
+    night_id: str
+    started_at: datetime
+    finished_at: datetime
+    """Of a night that is running or was killed, its last sign of life."""
+    state: NightState
+    reason: str | None = None
+    """Why it did not finish, or what it is doing."""
+    runs: list[NightRun] = field(default_factory=list)
+
+    def counts(self) -> dict[str, int]:
+        runs = Counter(run.state for run in self.runs)
+        return {f"runs_{state}": runs[state] for state in COUNTED_STATES}
