@@ -32,7 +32,7 @@ def create_project(folder: Path, empty: bool) -> tuple[Project, list[Path]]:
     kept = [copy for copy in originals if copy.exists()]
     for copy, original in originals.items():
         if copy not in kept:
-            copy.parent.mkdir(exist_ok=True)
+            copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, copy)
 
     for name, lines in _GIT_LINES.items():

@@ -1,0 +1,23 @@
+# Table 2 of Nguyen and Salazar in small: placement, initialization and warm-up at six layers.
+# Its claims fix the warm-up at thousands of steps, more than these runs have, so the arms are
+# listed. As in the paper, the long warm-up is four times the short one and peaks at half its rate.
+format: 1
+id: warmup-and-init
+arms:
+  - {placement: pre, init: xavier, warmup_steps: 50}
+  - {placement: post, init: xavier, warmup_steps: 50}
+  - {placement: pre, init: small, warmup_steps: 50}
+  - {placement: post, init: small, warmup_steps: 50}
+  - {placement: pre, init: xavier, warmup_steps: 200}
+  - {placement: post, init: xavier, warmup_steps: 200}
+  - {placement: pre, init: small, warmup_steps: 200}
+  - {placement: post, init: small, warmup_steps: 200}
+corpus: multi30k-de-en
+config:
+  layers: 6
+  steps: 500
+  lr_scale: 0.2
+  validate_every: 250
+  beam: 1
+seeds: 10
+min_seeds: 10
