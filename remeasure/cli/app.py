@@ -63,8 +63,7 @@ def init(
     say(f"Made a project in {shortest(project.root)}.")
     for path in kept:
         say(f"Kept your own {project.relative(path)}.")
-    first = "Add a paper file under papers/, then" if empty else "Next"
-    say(f"{first}: {command_for(project)} {'check' if empty else 'nightly'}")
+    say(f"Next: {command_for(project)} {'add FILE' if empty else 'nightly'}")
 
 
 @app.command()
@@ -102,11 +101,14 @@ def tables(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A paper, note, spreadsheet or leaderboard.")],
     style: FormatOption = Format.table,
+    grid: Annotated[
+        bool, typer.Option("--grid", help="Lay them out as tables, to compare with the document.")
+    ] = False,
 ) -> None:
     """Print the cells of a document's tables. Needs no project."""
     from remeasure.cli.documents import print_tables
 
-    print_tables(chosen_folder(context) / file, str(file), style)
+    print_tables(chosen_folder(context) / file, str(file), style, grid)
 
 
 @app.command()

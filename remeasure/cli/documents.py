@@ -1,26 +1,70 @@
 """`tables` and `add`: the commands that start from a document."""
 
-from collections import Counter
 from pathlib import Path
+from textwrap import shorten
 
-from remeasure.cli.output import Format, counted, errors, print_rows, say
+from rich.cells import cell_len, set_cell_size
+
+from remeasure.cli.output import Format, console, counted, errors, plain, print_rows, say
 from remeasure.cli.place import command_for, shortest
-from tasks.ingest.documents import named_grids
+from tasks.ingest.documents import NamedGrid, named_grids
 from tasks.ingest.readers import read_document
 from tasks.project.layout import Project
+from tasks.project.problems import InputError
 
 _COLUMNS = (
     *("table", "caption", "row_label", "column_label", "text", "value", "uncertainty", "status"),
     *("unit", "parts", "location"),
 )
+_LONGEST_CAPTION = 40
 
 
-def print_tables(path: Path, name: str, style: Format) -> None:
+def print_tables(path: Path, name: str, style: Format, as_grids: bool) -> None:
+    if as_grids and style is not Format.table:
+        raise InputError("--grid: It is for reading. Leave it out to get CSV or JSON.")
     document = read_document(path, name)
     tables = named_grids(document.tables)
+    if as_grids:
+        for table in tables:
+            _print_grid(table)
+    else:
+        _print_cells(tables, name, style)
+    cells = [cell for it in tables for row in it.grid.rows for cell in row.cells.values()]
+    found = f"{counted(len(tables), 'table')}, {counted(len(cells), 'cell')}"
+    as_text = sum(cell.status == "text" for cell in cells)
+    hint = " --grid lays them out as tables." * (style is Format.table and not as_grids)
+    say(f"{found}, {as_text:,} kept as text.{hint}", style="dim", to=errors)
+    for gap in document.gaps:
+        say(f"{name}: {gap}", style="yellow", to=errors)
+
+
+def _print_grid(table: NamedGrid) -> None:
+    """As a paper file's `grid` takes it, so that a misread table can be pasted and corrected."""
+    say(": ".join(filter(None, (table.name, table.printed.caption))), style="bold")
+    columns = table.grid.columns
+    texts = [["", *columns]] + [
+        [row.label, *(row.cells[it].text if it in row.cells else "" for it in columns)]
+        for row in table.grid.rows
+    ]
+    lines = [[" ".join(it.split()).replace("|", r"\|") for it in line] for line in texts]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        console.print(plain(f"| {' | '.join(map(set_cell_size, line, widths))} |"), soft_wrap=True)
+    say()
+
+
+def _print_cells(tables: list[NamedGrid], name: str, style: Format) -> None:
+    captions = {table.name: table.printed.caption for table in tables}
+    if style is Format.table:
+        # A caption runs to a paragraph, and stands beside every cell.
+        captions = {
+            key: text and shorten(text, _LONGEST_CAPTION, placeholder="…")
+            for key, text in captions.items()
+        }
     rows = [
         (
-            *(table.name, table.printed.caption, row.label, column, cell.text),
+            *(table.name, captions[table.name], row.label, column, cell.text),
             *(None if it is None else float(it) for it in (cell.value, cell.uncertainty)),
             *(cell.status, cell.unit, [*map(float, cell.parts)] or None, name + row.place),
         )
@@ -29,11 +73,6 @@ def print_tables(path: Path, name: str, style: Format) -> None:
         for column, cell in row.cells.items()
     ]
     print_rows(_COLUMNS, rows, style)
-    statuses = Counter(row[7] for row in rows)
-    found = f"{counted(len(tables), 'table')}, {counted(len(rows), 'cell')}"
-    say(f"{found}, {statuses['text']:,} kept as text.", style="dim", to=errors)
-    for gap in document.gaps:
-        say(f"{name}: {gap}", style="yellow", to=errors)
 
 
 def draft_paper(project: Project, typed: str, file: Path, paper_id: str | None) -> None:

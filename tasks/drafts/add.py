@@ -8,12 +8,11 @@ from tasks.drafts.paper_file import draft
 from tasks.drafts.systems import slug
 from tasks.ingest.documents import named_grids
 from tasks.ingest.paper_source import read_source
-from tasks.project.layout import VOCABULARY_FILE, Project, read_text, replace_text
+from tasks.ingest.vocabulary import read_vocabulary
+from tasks.project.layout import Project, replace_text
 from tasks.project.papers import ARXIV_ID
 from tasks.project.problems import InputError
 from tasks.project.settings import load_settings
-from tasks.project.vocabulary import Vocabulary
-from tasks.project.yaml_files import parse_yaml
 from tasks.snapshot import current_snapshot
 from warehouse.reader import Row
 
@@ -29,7 +28,7 @@ def add_paper(project: Project, typed: str, file: Path, paper_id: str | None) ->
     """`typed` is an arXiv id, unless there is a `file` of that name."""
     if paper_id is not None and not re.fullmatch(r"\w[\w.-]{0,99}", paper_id):
         raise InputError("--id: Use letters, digits, dots and dashes, as in henry2020.")
-    vocabulary = _vocabulary(project)
+    vocabulary, _ = read_vocabulary(project)
     listed: Row = {}
     if not file.exists() and (wanted := ARXIV_ID.fullmatch(typed.strip())):
         from tasks.drafts.arxiv import Arxiv
@@ -54,12 +53,6 @@ def add_paper(project: Project, typed: str, file: Path, paper_id: str | None) ->
     source = _as_written(project, file.resolve(), path)
     replace_text(path, draft(paper_id, metadata, source, tables, vocabulary, papers))
     return Added(path, len(tables), sum(len(row.cells) for it in tables for row in it.grid.rows))
-
-
-def _vocabulary(project: Project) -> Vocabulary:
-    path = project.root / VOCABULARY_FILE
-    text = read_text(path, VOCABULARY_FILE) if path.exists() else ""
-    return Vocabulary(parse_yaml(text, VOCABULARY_FILE))
 
 
 def _known_to_the_project(project: Project, arxiv: str | None) -> tuple[list[Row], str | None]:

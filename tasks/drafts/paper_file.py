@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from quality.statistics.headings import PERHAPS_NO_SCORE, suggests
 from tasks.drafts.systems import Comparison, System, comparisons, read_systems, slug
 from tasks.ingest.documents import NamedGrid
 from tasks.project.labels import read_heading
@@ -13,9 +14,10 @@ from warehouse.reader import Row
 CLAIMS_PER_TABLE = 3
 _LONGEST_COMMENT = 160
 _LONGEST_KEY = 300
-_NOT_SCORES = (None, "seconds", "steps_per_second")
+_TIMINGS = ("seconds", "steps_per_second")
 
 _PLAIN = re.compile(r"(?!null$)[a-z0-9][\w./+-]*( [\w./+-]+)*", re.IGNORECASE | re.ASCII)
+_OPERATIONS = re.compile(r"[kmgt]?ops", re.IGNORECASE)
 _METADATA = (
     "title",
     "first_author",
@@ -28,7 +30,7 @@ _METADATA = (
 
 _HEADER = """\
 # Drafted by `remeasure add`. It loads as it is. Before a check can say much about it:
-#   1. Compare the tables with the paper. `remeasure tables` prints them as they were read.
+#   1. Compare the tables with the paper. `remeasure tables --grid` prints them as they were read.
 #   2. Fill in each TODO that matters to you. An unknown factor never causes a ticket.
 #   3. Take the comment marks off the claims that the paper really makes.
 format: 1"""
@@ -143,7 +145,7 @@ def _cited_paper(citation: str, papers: Sequence[Row]) -> str | None:
 def _claim_lines(
     table_id: str, candidates: Sequence[Comparison], columns: Mapping[str, Mapping[str, str]]
 ) -> Iterator[str]:
-    best_first = sorted(columns, key=lambda label: columns[label].get("metric") in _NOT_SCORES)
+    best_first = sorted(columns, key=lambda it: _doubt_of_score(it, columns[it].get("metric")))
     for number, pair in enumerate(candidates[:CLAIMS_PER_TABLE], 1):
         rows = (pair.baseline.row, pair.treatment.row)
         shared = (
@@ -152,11 +154,19 @@ def _claim_lines(
         if not (column := next(shared, None)):
             continue
         credits = ", ".join(map(_scalar, pair.differing))
-        printed = " → ".join(str(row.cells[column].digits) for row in rows)
+        printed = " → ".join(row.cells[column].text for row in rows)
+        todo = _comment(f"TODO: as the paper's text states it. The cells are {printed}.")
         yield f"  # - id: {_scalar(f'{table_id}-{number}')}"
         yield f"  #   table: {_scalar(table_id)}"
         yield f"  #   column: {_scalar(column)}"
         yield f"  #   treatment: {_scalar(pair.treatment.row.label)}"
         yield f"  #   baseline: {_scalar(pair.baseline.row.label)}"
         yield f"  #   credits: [{credits}]" + "  # TODO" * (not credits)
-        yield f"  #   difference:  # TODO: as the paper's text states it. The cells are {printed}."
+        yield f"  #   difference:  {todo}"
+
+
+def _doubt_of_score(label: str, metric: str | None) -> int:
+    """Claims are mostly about a score, and seldom about a size or a time."""
+    if metric:
+        return 2 if metric in _TIMINGS else 0
+    return 3 if suggests(PERHAPS_NO_SCORE, label) or _OPERATIONS.fullmatch(label) else 1

@@ -80,7 +80,7 @@ def read_systems(grid: Grid, vocabulary: Vocabulary) -> list[System]:
 
 
 def comparisons(systems: list[System]) -> list[Comparison]:
-    """Steps; then own and known rows against their baseline; then rows one factor apart."""
+    """Steps, own and known rows against their baseline, and rows one factor apart."""
     found = {id(each): Comparison(each, each.step_from) for each in systems if each.step_from}
     groups: dict[str, list[System]] = {}
     for each in systems:
@@ -103,7 +103,8 @@ def comparisons(systems: list[System]) -> list[Comparison]:
         neighbours = [earlier.setdefault(key, each) for key in keys]
         if other := next((it for it in neighbours if it.factors != each.factors), None):
             found.setdefault(id(each), Comparison(each, other))
-    return list(found.values())
+    # Those come first that a study could rerun as they stand.
+    return sorted(found.values(), key=lambda pair: not pair.treatment.complete)
 
 
 def _switch(technique: str, on: bool, vocabulary: Vocabulary) -> dict[str, str]:
@@ -151,7 +152,10 @@ def _read_steps(systems: list[System], vocabulary: Vocabulary) -> None:
                 member.suggested = before | member.factors
         each.may_accumulate = len(family) > 1 and not from_base
         each.step_from = family[-1] if step.startswith("+") and not from_base else base
-        each.suggested |= change
+        # An entry says that its factors are the whole system. With one, `Rezero + LayerNorm` would
+        # pass for any other LayerNorm row, so a level that its label gives is left to the label.
+        if before.keys() == change.keys() or not change.items() <= each.resolved.items():
+            each.suggested |= change
         family.append(each)
 
 

@@ -1,7 +1,5 @@
 """The vocabulary as rows of the warehouse."""
 
-from functools import cache
-
 from tasks.ingest.sources import Extract, Source, synchronize
 from tasks.project.layout import VOCABULARY_FILE, Project, read_text
 from tasks.project.vocabulary import Vocabulary
@@ -11,24 +9,26 @@ from warehouse.writer import Writer
 _LAST_GOOD = "vocabulary"
 
 
-def load_vocabulary(project: Project, writer: Writer) -> tuple[Vocabulary, str]:
-    """The vocabulary and its text. While the user's file is broken, its last good text stands."""
+def read_vocabulary(project: Project) -> tuple[Vocabulary, str]:
+    """The vocabulary as the user's file has it now, and that file's text."""
     path = project.root / VOCABULARY_FILE
-    parse = cache(_parse)
+    return _parsed(read_text(path, VOCABULARY_FILE) if path.exists() else "")
+
+
+def load_vocabulary(project: Project, writer: Writer) -> tuple[Vocabulary, str]:
+    """Loads it into the warehouse. While the user's file is broken, its last good text stands."""
 
     def extract() -> Extract:
-        text = read_text(path, VOCABULARY_FILE) if path.exists() else ""
-        rows = _rows(parse(text))
+        vocabulary, text = read_vocabulary(project)
         writer.set_state(_LAST_GOOD, text)
-        return rows
+        return _rows(vocabulary)
 
     synchronize(project, writer, "vocabulary", [Source(VOCABULARY_FILE, extract)])
-    text = writer.state(_LAST_GOOD) or ""
-    return parse(text), text
+    return _parsed(writer.state(_LAST_GOOD) or "")
 
 
-def _parse(text: str) -> Vocabulary:
-    return Vocabulary(parse_yaml(text, VOCABULARY_FILE))
+def _parsed(text: str) -> tuple[Vocabulary, str]:
+    return Vocabulary(parse_yaml(text, VOCABULARY_FILE)), text
 
 
 def _rows(vocabulary: Vocabulary) -> Extract:

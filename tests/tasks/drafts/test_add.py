@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from tasks.ingest.grids import read_grid
+
 ABLATIONS = """\
 ---
 title: 'Steps: "all" of them'
@@ -135,3 +137,57 @@ def test_only_what_a_table_really_says_becomes_a_factor(lab, text, expected):
     assert (lab.command("add", "t.csv").status, lab.check()) == (0, "")
     factors = {row["row_label"]: row["factors"] for row in lab.rows("from reported")}
     assert {label: factors[label] for label in expected} == expected
+
+
+FAMILIES = """\
+| | Params | Ops | Step/s | Score |
+|---|---|---|---|---|
+| Vanilla | 223M | 11T | 3.5 | 70.0 ± 0.1 |
+| RMS Norm | 223M | 11T | 3.6 | 72.0 ± 0.1 |
+| Gate | 223M | 11T | 3.5 | 50.0 ± 0.1 |
+| Gate + LayerNorm | 223M | 11T | 3.2 | 60.0 ± 0.1 |
+| + ScaleNorm | 223M | 11T | 3.2 | 61.0 ± 0.1 |
+"""
+
+
+def test_a_draft_suggests_a_score_and_takes_no_step_for_a_whole_system(lab):
+    lab.write("t.md", FAMILIES)
+    assert lab.command("add", "t.md").status == 0
+    tables, claims = (lab.root / "papers/t.yaml").read_text().split("\nclaims:\n")
+    assert '# "+ ScaleNorm": {factors: {norm: scalenorm}}  # TODO' in tables
+    assert "# Gate + LayerNorm: {factors: {norm: layernorm}}  # TODO" in tables
+    assert set(re.findall(r"column: (.*)", claims)) == {"Score"}
+    assert re.findall(r"treatment: (.*)", claims)[0] == "RMS Norm"
+    assert "70.0 ± 0.1 → 72.0 ± 0.1" in claims
+
+
+def test_the_vocabulary_counts_as_it_is_now(lab):
+    lab.write("t.md", FAMILIES)
+    lab.write("vocabulary.yaml", "factors: {gate: {levels: [")
+    finished = lab.command("add", "t.md")
+    assert (finished.status, "vocabulary.yaml:" in finished.err) == (2, True)
+    lab.write("vocabulary.yaml", "factors: {gate: {levels: {true: [Gate]}}}")
+    assert lab.command("add", "t.md").status == 0
+    assert "# Gate resolves to {gate: true}" in (lab.root / "papers/t.yaml").read_text()
+
+
+def test_tables_are_laid_out_as_a_paper_file_takes_them(lab):
+    caption = "Scores " + "of many models " * 30
+    lab.write(
+        "t.html",
+        f"<table><caption>{caption}</caption><tr><th></th><th>|x|</th><th>模型</th></tr>"
+        "<tr><td>[b]A[/b]</td><td>1.50 ± 0.1</td><td></td></tr>"
+        "<tr><td>B</td><td>2.0</td><td>fail</td></tr></table>",
+    )
+    cells = lab.command("tables", "t.html", "--format", "json").json
+    heading, grid = lab.command("tables", "t.html", "--grid").out.split("\n", 1)
+    assert heading == f"Table 1: {caption.strip()}" == f"Table 1: {cells[0]['caption']}"
+    pasted = [
+        (row.label, column, cell.text)
+        for row in read_grid(grid).rows
+        for column, cell in row.cells.items()
+    ]
+    assert pasted == [(it["row_label"], it["column_label"], it["text"]) for it in cells]
+    assert len(pasted) == 3
+    assert max(map(len, lab.command("tables", "t.html").out.splitlines())) < 160
+    assert lab.command("tables", "t.html", "--grid", "--format", "csv").status == 2
