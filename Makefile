@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test test-slow pytest lint install bench bench-ingest bench-audit bench-review
+.PHONY: run test test-slow test-wheel pytest lint install bench bench-ingest bench-audit bench-review
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -19,6 +19,10 @@ pytest: $(INSTALLED)
 # Further whole nights, real signals, and the outside data in ../shared.
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
+
+# The sdist and the wheel: what they hold, and a night from a new environment.
+test-wheel: $(INSTALLED)
+	$(BIN)/python .ci/check_wheel.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,0 +1,135 @@
+"""Builds the sdist and the wheel, and uses the wheel as a new user would, outside the checkout."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tarfile
+import tomllib
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS = Path(sys.executable).parent
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+TARGETS = PYPROJECT["tool"]["hatch"]["build"]["targets"]
+SHIPPED_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".svg"}
+ALWAYS_IN_AN_SDIST = {".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml"}
+ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "prefect_dask")
+PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql")
+# Nothing may lead back to the checkout, or to the developer's own Prefect or Slack.
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("PYTHON", "PREFECT", "REMEASURE", "VIRTUAL_ENV"))
+}
+
+TINY_STUDY = """\
+id: tiny
+corpus: verses
+arms: [{norm: rmsnorm}]
+config: {layers: 1, width: 16, heads: 2, subwords: 200, steps: 10, beam: 1}
+seeds: 1
+device: cpu
+"""
+
+
+def run(*command: str | Path, folder: Path) -> str:
+    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, text=True, stdout=subprocess.PIPE)
+    require(not done.returncode, f"{done.stdout}\nThis failed: {' '.join(map(str, command))}")
+    return done.stdout
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        sys.exit(otherwise)
+
+
+def sources(names: list[str]) -> set[str]:
+    paths = (path for name in names for path in (ROOT / name, *(ROOT / name).rglob("*")))
+    files = (path.relative_to(ROOT) for path in paths if path.is_file())
+    return {file.as_posix() for file in files if "__pycache__" not in file.parts}
+
+
+def require_same(archive: Path, held: set[str], expected: set[str]) -> None:
+    require(expected <= held, f"{archive.name} lacks {sorted(expected - held)}")
+    require(held <= expected, f"{archive.name} should not hold {sorted(held - expected)}")
+    print(f"{archive.name} holds its {len(held)} files, and no others.")
+
+
+def build(scratch: Path) -> Path:
+    """The wheel is built from the sdist, so whatever that lacks is missed in both."""
+    run(TOOLS / "uv", "build", "--quiet", "--out-dir", scratch / "dist", ROOT, folder=scratch)
+    (sdist,), (wheel,) = (scratch.glob(f"dist/*{ending}") for ending in (".tar.gz", ".whl"))
+    with tarfile.open(sdist) as archive:
+        held = {name.partition("/")[2] for name in archive.getnames()}
+    require_same(sdist, held, sources(TARGETS["sdist"]["only-include"]) | ALWAYS_IN_AN_SDIST)
+    with zipfile.ZipFile(wheel) as zipped:
+        held = {name for name in zipped.namelist() if ".dist-info/" not in name}
+    code = sources(TARGETS["wheel"]["packages"])
+    require_same(wheel, held, {name for name in code if Path(name).suffix in SHIPPED_KINDS})
+    return wheel
+
+
+def install(wheel: Path, scratch: Path) -> Path:
+    """As the Makefile does: pip chooses torch's build, and uv installs the rest."""
+    run(sys.executable, "-m", "venv", "--without-pip", "env", folder=scratch)
+    python = scratch / "env" / "bin" / "python"
+    pinned = ("install", "--quiet", "--constraint", ROOT / "constraints.txt")
+    run(TOOLS / "pip", "--python", python, *pinned, "--no-compile", "torch", folder=scratch)
+    run(TOOLS / "uv", "pip", *pinned, "--python", python, wheel, folder=scratch)
+    extras = [it for it in ONLY_IN_EXTRAS if any(scratch.glob(f"env/lib/*/site-packages/{it}"))]
+    require(not extras, f"A plain install brings {extras}, which belong to the extras.")
+    return python.with_name("remeasure")
+
+
+def run_a_night(remeasure: Path, project: Path) -> None:
+    run(remeasure, "init", project, folder=project.parent)
+    # The starter's own studies are loaded and planned, but take minutes to train.
+    run(remeasure, "plan", folder=project)
+    for study in project.glob("studies/*.yaml"):
+        study.unlink()
+    (project / "studies" / "tiny.yaml").write_text(TINY_STUDY, encoding="utf-8")
+    printed = run(remeasure, "nightly", folder=project)
+    query = "from measured where metric = 'bleu' and split = 'test' and status = 'completed'"
+    scored = json.loads(run(remeasure, "sql", query, "--format", "json", folder=project))
+    require(scored, f"{printed}\nThe night finished no run.")
+    report = project / "reports" / "latest.html"
+    require("LIT-640" in report.read_text(encoding="utf-8"), "The report lacks the tickets.")
+    print("A night trained and scored a model, and wrote its report.")
+
+
+def open_the_pages(remeasure: Path, project: Path) -> None:
+    command = (remeasure, "review", "--port", "0")
+    with subprocess.Popen(
+        command, cwd=project, env=ENVIRONMENT, text=True, stdout=subprocess.PIPE
+    ) as server:
+        try:
+            lines = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout or ())
+            if not (address := next(filter(None, lines), None)):
+                sys.exit("`remeasure review` did not start.")
+            with httpx.Client(base_url=address[0], timeout=120, trust_env=False) as client:
+                linked = set(re.findall(r'"(/(?:static|tickets)/[^"]+)"', client.get("/").text))
+                kinds = {path.split("/")[1] for path in linked}
+                require(kinds == {"static", "tickets"}, "The inbox lacks its styles or tickets.")
+                for path in (*PAGES, *linked):
+                    client.get(path).raise_for_status()
+        finally:
+            server.terminate()
+    print(f"The review pages served {len(PAGES) + len(linked)} pages and files.")
+
+
+def main() -> None:
+    with TemporaryDirectory(prefix="remeasure-wheel-") as folder:
+        scratch = Path(folder)
+        remeasure = install(build(scratch), scratch)
+        run_a_night(remeasure, scratch / "project")
+        open_the_pages(remeasure, scratch / "project")
+
+
+if __name__ == "__main__":
+    main()
