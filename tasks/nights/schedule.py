@@ -1,0 +1,91 @@
+"""The schedule that a project was last given, and whether anything serves it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from filelock import FileLock, Timeout
+
+from tasks.project.cron import due_times
+from tasks.project.layout import Project, replace_text
+from tasks.project.validation import FORMAT
+
+# Longer than `is_held` keeps a lock to look at it.
+_PATIENCE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Schedule:
+    cron: str
+    timezone: str
+
+    def due_after(self, moment: datetime) -> Iterator[datetime]:
+        return due_times(self.cron, self.timezone, moment)
+
+    def show(self, moment: datetime) -> str:
+        return f"{moment.astimezone(ZoneInfo(self.timezone)):%a %Y-%m-%d %H:%M %Z}"
+
+
+@dataclass(frozen=True)
+class NextNight:
+    cron: str
+    timezone: str
+    due_at: datetime
+    served: bool
+    """Whether `remeasure schedule` is running. If not, the night will be missed."""
+
+
+def next_night(project: Project) -> NextNight | None:
+    if not (remembered := last_served(project)):
+        return None
+    schedule, _ = remembered
+    due_at = next(schedule.due_after(datetime.now(UTC))).astimezone(ZoneInfo(schedule.timezone))
+    return NextNight(schedule.cron, schedule.timezone, due_at, is_held(schedule_lock(project)))
+
+
+def last_served(project: Project) -> tuple[Schedule, datetime] | None:
+    """The schedule, and the time up to which its nights are accounted for."""
+    try:
+        stored = json.loads(_file(project).read_text(encoding="utf-8"))
+    except FileNotFoundError:
+        return None
+    return Schedule(stored["cron"], stored["timezone"]), datetime.fromisoformat(stored["until"])
+
+
+def remember_served(project: Project, schedule: Schedule, until: datetime) -> None:
+    stored = {"format": FORMAT, **vars(schedule), "until": until.isoformat()}
+    replace_text(_file(project), json.dumps(stored))
+
+
+def schedule_lock(project: Project) -> Path:
+    return project.home / "schedule.lock"
+
+
+@contextmanager
+def holding(lock: Path, otherwise: Exception) -> Iterator[None]:
+    """Take a lock that others may be looking at, and that lasts no longer than this process."""
+    try:
+        held = FileLock(lock).acquire(timeout=_PATIENCE_SECONDS)
+    except Timeout:
+        raise otherwise from None
+    with held:
+        yield
+
+
+def is_held(lock: Path) -> bool:
+    if not lock.exists():
+        return False
+    try:
+        # Long enough to outlast somebody else who is only looking.
+        with FileLock(lock).acquire(timeout=0.1, poll_interval=0.02):
+            return False
+    except Timeout:
+        return True
+
+
+def _file(project: Project) -> Path:
+    return project.home / "schedule.json"
