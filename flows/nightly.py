@@ -8,17 +8,21 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from flows.announce import announce
-from flows.reproduce import reproduce
+from flows.reproduce import WATCHER, reproduce
 from tasks import steps
+from tasks.nights.keeper import Keeper, kept_night
+from tasks.nights.pruning import prune_checkpoints
 from tasks.project.layout import Project
 from tasks.project.settings import load_settings
 from tasks.report.page import write_report
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
+from tasks.runs.shift import Watcher
 
 # Files and the warehouse already say what is done; Prefect's cache would only go stale.
 ingest = task(name="ingest", cache_policy=NO_CACHE)(steps.ingest_files)
 audit = task(name="audit", cache_policy=NO_CACHE)(steps.audit_warehouse)
 tickets = task(name="tickets", cache_policy=NO_CACHE)(steps.settle_tickets)
+prune = task(name="prune", cache_policy=NO_CACHE)(prune_checkpoints)
 record_night = task(name="record-night", cache_policy=NO_CACHE)(steps.record_night)
 report = task(name="report", cache_policy=NO_CACHE)(write_report)
 
@@ -36,11 +40,29 @@ def nightly(
 ) -> list[RunOutcome]:
     """One night for the project at `root`. The caller holds the night's lock."""
     project, started_at = Project(root), started_at or datetime.now(UTC)
+    with kept_night(project, started_at, WATCHER.get(None) or Watcher()) as keeper:
+        earlier = WATCHER.set(keeper)
+        try:
+            return _night(project, budget, started_at, keeper)
+        finally:
+            WATCHER.reset(earlier)
+
+
+def _night(
+    project: Project, budget: float | None, started_at: datetime, keeper: Keeper
+) -> list[RunOutcome]:
+    # A flow run that is retried keeps its id, and is another night.
+    night_id = str(flow_run.id) + (f"-{flow_run.run_count}" if flow_run.run_count > 1 else "")
+    keeper.doing("auditing", night_id)
     ingest(project)
-    review(root)
-    outcomes = reproduce(root, load_settings(project).budget if budget is None else budget)
-    review(root)
-    record_night(project, str(flow_run.id), started_at, outcomes)
+    review(project.root)
+    keeper.doing("training")
+    outcomes = reproduce(project.root, load_settings(project).budget if budget is None else budget)
+    keeper.doing("auditing its results")
+    review(project.root)
+    prune(project)
+    record_night(project, night_id, started_at, outcomes, keeper.called_off.is_set())
+    keeper.doing("reporting")
     report(project, outcomes)
     announce(project, started_at, outcomes)
     return outcomes

@@ -10,7 +10,7 @@ from tasks.nights.history import store_night
 from tasks.nights.night import Night, NightRun
 from tasks.plan.queue import PlannedRun, plan
 from tasks.project.layout import Project
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.tickets.lifecycle import decide, update_tickets
 from warehouse.writer import writing
 
@@ -74,4 +74,4 @@ def record_night(
     night = Night(night_id, started_at, datetime.now(UTC), "finished", runs=runs)
     if called_off:
         night.state, night.reason = "stopped", "It was asked to stop, as by Ctrl-C or SIGTERM."
-    store_night(project, night, replace=True)
+    store_night(project, night)

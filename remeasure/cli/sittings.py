@@ -12,8 +12,9 @@ from remeasure.cli.tickets import print_headline
 from tasks import steps
 from tasks.audit import check_errors
 from tasks.ingest.project import problems
+from tasks.nights.keeper import kept_night
 from tasks.project.layout import Project
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from warehouse.reader import Reader
 from warehouse.snapshots import reading
 
@@ -46,7 +47,9 @@ def run_check(project: Project, strict: bool) -> int:
 
 def run_nightly(project: Project, budget: float | None) -> int:
     started_at = datetime.now(UTC)
-    with the_only_night(project):
+    bars = ProgressBars()
+    with the_only_night(project), kept_night(project, started_at, bars) as keeper:
+        keeper.doing("auditing")
         # Prefect takes half a minute to start, and the first tickets need not wait for it.
         steps.check(project)
         with reading(project.warehouse) as reader:
@@ -54,9 +57,9 @@ def run_nightly(project: Project, budget: float | None) -> int:
             if skipped := problems(reader):
                 say(f"{counted(len(skipped), 'file')} skipped; the reasons follow at the end.")
         say()
-        bars = ProgressBars()
+        keeper.doing("starting Prefect")
         with bars.display:
-            outcomes = run_night(project, budget, started_at, bars)
+            outcomes = run_night(project, budget, started_at, keeper)
 
     with reading(project.warehouse) as reader:
         _print_runs(outcomes)

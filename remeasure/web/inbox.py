@@ -76,7 +76,7 @@ def inbox(visit: ThisVisit, filters: ChosenFilters) -> Response:
         f"select * exclude (message, repair) from ({TICKETS}) where ticket_id in ?",
         shown,
     )
-    nights = reader.rows("from nights order by started_at desc limit 1")
+    nights = reader.rows("from nights where state <> 'skipped' order by started_at desc limit 1")
     return visit.render(
         "inbox.html",
         filters=filters,

@@ -1,10 +1,11 @@
 """Writes nights to the warehouse, one row for each id."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
-from tasks.nights.night import Night
+from tasks.nights.night import Night, NightState
 from tasks.project.layout import Project
 from warehouse.writer import Writer, writing
 
@@ -17,12 +18,15 @@ def record_unrun_night(
     reason: str,
 ) -> None:
     """A night that was due and did not start. One that is on record already stays as it is."""
-    store_night(project, Night(night_id, due_at, due_at, state, reason), replace=False)
+    night = Night(night_id, due_at, due_at, state, reason)
+    store_night(project, night, unless=get_args(NightState))
 
 
-def store_night(project: Project, night: Night, *, replace: bool) -> None:
+def store_night(project: Project, night: Night, unless: Collection[NightState] = ()) -> None:
+    """It takes the place of the night with its id, unless that has one of these states."""
     with writing(project.warehouse) as writer:
-        if replace or not writer.values("from internal.nights where night_id = ?", night.night_id):
+        known = writer.values("select state from nights where night_id = ?", night.night_id)
+        if not any(state in unless for state in known):
             with writer.transaction():
                 _write(writer, night)
         # A database that is yet to be rebuilt must not take the place of the analysts' snapshot.

@@ -1,6 +1,5 @@
 """A night and its runs, as the board and the history both tell them. Quick to import."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, Self
@@ -10,6 +9,7 @@ if TYPE_CHECKING:
 
 NightState = Literal["running", "finished", "stopped", "interrupted", "failed", "skipped"]
 RunState = Literal["running", "finished", "crashed", "waiting", "interrupted"]
+RAN_TO_ITS_END: tuple[NightState, ...] = ("finished", "stopped")
 COUNTED_STATES: tuple[RunState, ...] = ("finished", "crashed", "waiting", "interrupted")
 
 
@@ -42,6 +42,8 @@ class Night:
     """Why it did not finish, or what it is doing."""
     runs: list[NightRun] = field(default_factory=list)
 
+    def runs_that(self, *states: RunState) -> list[NightRun]:
+        return [run for run in self.runs if run.state in states]
+
     def counts(self) -> dict[str, int]:
-        runs = Counter(run.state for run in self.runs)
-        return {f"runs_{state}": runs[state] for state in COUNTED_STATES}
+        return {f"runs_{state}": len(self.runs_that(state)) for state in COUNTED_STATES}

@@ -10,7 +10,8 @@ from lxml import etree, html
 from remeasure.web.comparisons import compare_arms
 from remeasure.web.grids import MOST_TABLES, grids_around
 from tasks import steps
-from tasks.runs.execute import RunOutcome
+from tasks.nights.history import record_unrun_night
+from tasks.runs.outcomes import RunOutcome
 from warehouse.snapshots import reading
 
 ODD = "<blink>$x^$&amp;"
@@ -61,6 +62,7 @@ def lab(new_lab):
         RunOutcome(crashed, "crashed", f"out of {ODD}"),
     ]
     steps.record_night(lab.project, "first", started, outcomes)
+    record_unrun_night(lab.project, "missed", datetime.now(UTC), "skipped", f"It was {ODD}")
     return lab
 
 
@@ -208,8 +210,15 @@ def test_a_pair_that_is_silent_in_both_arms_does_not_make_a_factor_unknown(lab):
     assert code.baseline == "jax; not given for 1 of 2 pairs"
 
 
+def test_a_skipped_night_says_why_and_is_not_the_latest(client):
+    skipped, finished = client.words("/nights", "//tbody/tr")
+    assert f"skipped It was {ODD}" in skipped and "finished" in finished
+    (page,) = client.words("/nights/missed")
+    assert "did not start" in page and "nothing to run" not in page
+    assert client.page("/").xpath("//a[.='The latest night']/@href") == ["/nights/first"]
+
+
 def test_a_night_lists_crashes_first_and_a_diverged_run_as_such(client):
-    assert len(client.words("/nights", "//tbody/tr")) == 1
     assert client.words("/nights/first", "//*[@class='tiles']/li")[1] == "1 run crashed"
     crashed, failed, waiting = client.words("/nights/first", "//tbody/tr")
     assert crashed.startswith("✕ crashed") and crashed.endswith(f"out of {ODD}")
