@@ -1,37 +1,91 @@
 """Prefect's settings. It reads them when it is imported, so this module does not import it."""
 
+import json
 import os
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-_NO_TELEMETRY = {
+from tasks.nights.schedule import is_held
+from tasks.project.layout import replace_text
+from tasks.project.validation import FORMAT
+
+LOOPBACK = "127.0.0.1"
+NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
 }
 
+_embedded_addresses: set[str] = set()
+
+
+def new_password() -> str:
+    """Loopback is open to every user of the machine, and to any page in their browsers."""
+    return f"remeasure:{secrets.token_hex(16)}"
+
+
+@dataclass(frozen=True)
+class ScheduleServerFiles:
+    """Its folder is its own, so that it shares no database with a night's embedded server."""
+
+    folder: Path
+
+    @classmethod
+    def under(cls, home: Path) -> Self:
+        return cls(home / "schedule")
+
+    @property
+    def lock(self) -> Path:
+        """Held for as long as something listens on the port."""
+        return self.folder / "listening.lock"
+
+    @property
+    def password_file(self) -> Path:
+        return self.folder / "password"
+
+    def password(self) -> str:
+        self.password_file.touch(mode=0o600)
+        if not self.password_file.read_text(encoding="utf-8").strip():
+            self.password_file.write_text(f"{new_password()}\n", encoding="utf-8")
+        return self.password_file.read_text(encoding="utf-8").strip()
+
+    def port(self) -> int | None:
+        path = self.folder / "address.json"
+        return int(json.loads(path.read_bytes())["port"]) if path.exists() else None
+
+    def keep_port(self, port: int) -> None:
+        replace_text(self.folder / "address.json", json.dumps({"format": FORMAT, "port": port}))
+
 
 def uses_embedded_server() -> bool:
-    return not os.environ.get("PREFECT_API_URL")
+    """Whether a night has only a server of its own, which no worker can find."""
+    address = os.environ.get("PREFECT_API_URL")
+    return not address or address in _embedded_addresses
 
 
 def configure_prefect(home: Path) -> None:
-    os.environ.update(_NO_TELEMETRY, PREFECT_HOME=str(home))
+    """Point at PREFECT_API_URL, or else at the server of the project's running `schedule`."""
+    home.mkdir(parents=True, exist_ok=True)
+    os.environ.update(
+        NO_TELEMETRY, PREFECT_HOME=str(home), PREFECT_SERVER_EPHEMERAL_ENABLED="false"
+    )
     # The log still goes to the server. The terminal is for progress bars.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    if not uses_embedded_server():
-        return
-    # Loopback is open to every user of the machine, and to any page in their browsers.
-    password = f"remeasure:{secrets.token_hex(16)}"
+    files = ScheduleServerFiles.under(home)
+    if uses_embedded_server() and is_held(files.lock) and (port := files.port()):
+        point_at(port, files.password(), embedded=False)
+
+
+def point_at(port: int, password: str, *, embedded: bool) -> None:
+    address = f"http://{LOOPBACK}:{port}/api"
+    if embedded:
+        _embedded_addresses.add(address)
     no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    os.environ.pop("PREFECT_API_URL", None)
     os.environ.update(
-        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
-        # Its first start makes a database, which can take most of a minute on a busy machine.
-        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="180",
-        PREFECT_SERVER_API_AUTH_STRING=password,
+        PREFECT_API_URL=address,
         PREFECT_API_AUTH_STRING=password,
-        PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS="http://127.0.0.1",
-        no_proxy=",".join(filter(None, (no_proxy, "127.0.0.1"))),
+        no_proxy=",".join(filter(None, (no_proxy, LOOPBACK))),
     )

@@ -1,31 +1,24 @@
-"""Runs one night from a command, in a way that Ctrl-C and SIGTERM can end in good order."""
+"""Runs one night from a command: its lock, its Prefect server, and its signals."""
 
-import signal
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from datetime import datetime
 
-from filelock import FileLock, Timeout
-
-from flows.environment import configure_prefect
-from flows.errors import NightError
+from flows.environment import configure_prefect, uses_embedded_server
+from flows.errors import AnotherNightError, NightError
+from flows.signals import run_stoppably
+from tasks.nights.schedule import holding
 from tasks.project.layout import Project
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.runs.shift import Watcher
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_DRAIN_SECONDS = 20
 
 
 @contextmanager
 def the_only_night(project: Project) -> Iterator[None]:
-    project.home.mkdir(exist_ok=True)
-    try:
-        lock = FileLock(project.home / "night.lock").acquire(blocking=False)
-    except Timeout:
-        raise NightError("Another night is running in this project. Let it finish.") from None
-    with lock:
+    refusal = AnotherNightError("Another night is running in this project. Let it finish.")
+    with holding(project.home / "night.lock", otherwise=refusal):
         yield
 
 
@@ -33,38 +26,54 @@ def run_night(
     project: Project, budget: float | None, started_at: datetime, watcher: Watcher
 ) -> list[RunOutcome]:
     """A first signal calls off the training, and the rest of the night still runs."""
-    home = project.home / "prefect"
-    home.mkdir(exist_ok=True)
-    configure_prefect(home)
-    outcomes: Future[list[RunOutcome]] = Future()
+    # Prefect imports from the working directory, which may hold a `tasks.py`.
+    with chdir(project.home):
+        return run_stoppably(
+            lambda: _night(project, budget, started_at, watcher), watcher.called_off
+        )
 
-    # Off the main thread, Prefect leaves the signal handlers alone.
-    def night() -> None:
-        # The server inherits this, and so outlives a Ctrl-C that the terminal sends to us all.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+def _night(
+    project: Project, budget: float | None, started_at: datetime, watcher: Watcher
+) -> list[RunOutcome]:
+    with _prefect_server(project):
+        import httpx
+        from prefect import tags
+
+        from flows.connection import close_abandoned, connected, project_key
+        from flows.nightly import nightly
+        from flows.reproduce import WATCHER
+
+        tag = f"remeasure:{project_key(project)}"
+        with connected() as client:
+            close_abandoned(client, tags={"all_": [tag]})
+        WATCHER.set(watcher)
         try:
-            from flows.nightly import nightly
-            from flows.reproduce import WATCHER
-            from flows.server import prefect_server
+            with tags(tag):
+                return nightly(project.root, budget, started_at)
+        except httpx.TransportError as error:
+            raise NightError(
+                f"Prefect's server stopped answering during the night ({error}). "
+                "Finished runs are kept, and the next night goes on from there."
+            ) from error
 
-            WATCHER.set(watcher)
-            with prefect_server(home):
-                finished = nightly(project.root, budget, started_at)
-            outcomes.set_result(finished)
-        except BaseException as error:
-            outcomes.set_exception(error)
 
-    def call_off(*_: object) -> None:
-        if watcher.called_off.is_set():
-            raise KeyboardInterrupt
-        watcher.called_off.set()
+@contextmanager
+def _prefect_server(project: Project) -> Iterator[None]:
+    """PREFECT_API_URL's, the running schedule's, or else one for as long as the block lasts."""
+    from flows.server import embedded_server
 
-    earlier = [signal.signal(number, call_off) for number in _STOP_SIGNALS]
-    try:
-        # Prefect and its server import from the working directory, which may hold a `tasks.py`.
-        with chdir(project.home):
-            threading.Thread(target=night, daemon=True).start()
-            return outcomes.result()
-    finally:
-        for number, handler in zip(_STOP_SIGNALS, earlier, strict=True):
-            signal.signal(number, handler)
+    home = project.home / "prefect"
+    configure_prefect(home)
+    with ExitStack() as stack:
+        if uses_embedded_server():
+            server = stack.enter_context(embedded_server(home))
+            # Only now, for Prefect reads the address as it loads. The server starts meanwhile.
+            from prefect.events.worker import EventsWorker
+            from prefect.logging.handlers import APILogWorker
+
+            server.wait_until_up()
+            # Left to the interpreter's exit, they would spend a minute on a server that is gone.
+            stack.callback(EventsWorker.drain_all, timeout=_DRAIN_SECONDS)
+            stack.callback(APILogWorker.drain_all, timeout=_DRAIN_SECONDS)
+        yield

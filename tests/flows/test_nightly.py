@@ -4,16 +4,17 @@ import json
 import os
 import random
 import signal
-import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import duckdb
-import httpx
 import psutil
 import pytest
+
+from flows.environment import ScheduleServerFiles
+from flows.server import schedule_server
 
 REMEASURE = str(Path(sys.executable).with_name("remeasure"))
 
@@ -174,7 +175,7 @@ def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(
                 if connection.status == psutil.CONN_LISTEN
             ]
             assert set(listening) == {"127.0.0.1"}
-            (server,) = [child for child in children if "uvicorn" in child.cmdline()]
+            (server,) = [child for child in children if "flows.server_process" in child.cmdline()]
             assert server.environ()["PREFECT_SERVER_ANALYTICS_ENABLED"].lower() == "false"
 
             os.killpg(night.pid, signal.SIGINT)
@@ -191,40 +192,23 @@ def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(
 
 
 @pytest.mark.slow
-def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_night):
+def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_night, prefect_api):
     lab, _ = first_night
     before = stored(lab), calls(lab)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    api = f"http://127.0.0.1:{port}/api"
-    quiet = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
-    # The first night's database saves the server the time to make one, and has that night's runs.
-    home = {"PREFECT_HOME": str(lab.project.home / "prefect"), "PREFECT_UI_ENABLED": "false"}
-    serve = ["uvicorn", "--factory", "prefect.server.api.server:create_app", "--port", str(port)]
-
-    def is_up():
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
 
     def names(kind):
-        return [row["name"] for row in httpx.post(f"{api}/{kind}/filter", trust_env=False).json()]
+        return [row["name"] for row in api.all(kind)]
 
-    with subprocess.Popen(
-        [sys.executable, "-m", *serve, "--host", "127.0.0.1", "--log-level", "error"],
-        cwd=lab.project.home,
-        env=os.environ | quiet | home,
-    ) as server:
-        try:
-            wait_until(is_up, server)
-            flow_runs_before = len(names("flow_runs"))
-            output, status = finish(start_night(lab, PREFECT_API_URL=api, no_proxy="127.0.0.1"))
-            assert len(names("flow_runs")) == flow_runs_before + 4
-            assert set(names("flows")) == {"nightly", "review", "reproduce"}
-            posted = httpx.post(f"{api}/artifacts/filter", trust_env=False).json()
-            assert any("## " in it["data"] and it["type"] == "markdown" for it in posted)
-            assert "tiny · PreNorm + LayerNorm · seed 1" in names("task_runs")
-        finally:
-            server.terminate()
+    # The first night's database saves the server the time to make one, and has that night's runs.
+    with schedule_server(ScheduleServerFiles(lab.project.home / "prefect"), ui=False) as server:
+        server.wait_until_up()
+        api = prefect_api(server.port, server.password)
+        flow_runs_before = len(names("flow_runs"))
+        output, status = finish(start_night(lab, **api.environment))
+        assert len(names("flow_runs")) == flow_runs_before + 4
+        assert set(names("flows")) == {"nightly", "review", "reproduce"}
+        assert any("## " in it["data"] and it["type"] == "markdown" for it in api.all("artifacts"))
+        assert "tiny · PreNorm + LayerNorm · seed 1" in names("task_runs")
     assert status == 0, output
     assert "No run is left to do" in output
     assert (stored(lab), calls(lab)) == before

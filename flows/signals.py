@@ -1,0 +1,46 @@
+"""Runs work in a way that Ctrl-C and SIGTERM can end in good order."""
+
+import contextvars
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def run_stoppably(work: Callable[[], Result], asked_to_stop: threading.Event) -> Result:
+    """A signal sets the event, for the work to heed. A Ctrl-C after that does not wait for it."""
+    result: Future[Result] = Future()
+
+    # Off the main thread, Prefect leaves the signal handlers alone.
+    def in_thread() -> None:
+        # Children inherit this, and so outlive a Ctrl-C that the terminal sends to us all.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    def ask(number: int, _: object) -> None:
+        # SIGTERM often comes twice: from a service manager, and passed on by a parent.
+        if asked_to_stop.is_set() and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        asked_to_stop.set()
+
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    # A closed terminal is a request to stop too, unless nohup says otherwise.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    earlier = [signal.signal(number, ask) for number in numbers]
+    try:
+        context = contextvars.copy_context()
+        threading.Thread(target=context.run, args=[in_thread], daemon=True).start()
+        # A signal that lands on another thread would not end a wait that had no limit.
+        while not result.done():
+            wait([result], timeout=0.5)
+        return result.result()
+    finally:
+        for number, handler in zip(numbers, earlier, strict=True):
+            signal.signal(number, handler)
