@@ -8,7 +8,7 @@ import typer
 
 from flows.errors import NightError
 from quality.errors import ExpectationCrashed
-from remeasure.cli import imports, plans, review, tickets
+from remeasure.cli import imports, plans, review, status, tickets
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
 from tasks.drafts.errors import FetchError
@@ -140,6 +140,7 @@ def sql(
 
 app.command("import-runs")(imports.import_runs)
 app.command()(plans.plan)
+app.command()(status.status)
 app.command()(review.review)
 
 

@@ -12,7 +12,10 @@ from warehouse.snapshots import reading
 
 KEPT_DAYS = 14
 # A run's job, its results and its logs, a batch system's among them.
-NEVER_PRUNED = ("job.json", "result.json", "hypotheses.txt", "log.txt", "*.log", "*.out", "*.err")
+NEVER_PRUNED = (
+    *("job.json", "result.json", "unstored.json", "hypotheses.txt"),
+    *("log.txt", "*.log", "*.out", "*.err"),
+)
 
 
 def prune_checkpoints(project: Project) -> None:

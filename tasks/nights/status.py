@@ -1,0 +1,158 @@
+"""What ran, what runs and what waits. While a night runs, this only reads."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC
+
+from tasks.nights.board import read_board
+from tasks.nights.night import RAN_TO_ITS_END, Night, NightRun
+from tasks.nights.schedule import NextNight, next_night
+from tasks.plan.queue import PlannedRun, plan
+from tasks.project.layout import VOCABULARY_FILE, Project, files_under
+from tasks.project.problems import InputError
+from tasks.project.settings import load_settings
+from tasks.runs.devices import capacity, device_for, why_no_device
+from tasks.snapshot import current_snapshot
+from warehouse.errors import WarehouseError
+from warehouse.reader import Reader
+from warehouse.schema import fingerprint, literal
+from warehouse.snapshots import reading
+
+# The last two nights that were not skipped, and those that were skipped since the earlier one.
+_RECENT_NIGHTS = """
+    select night_id, started_at, finished_at, state, reason from nights
+    where started_at >= coalesce(
+        (select started_at from nights where state <> 'skipped'
+        order by started_at desc limit 1 offset 1),
+        '-infinity'
+    )
+    order by started_at
+"""
+
+
+@dataclass
+class Status:
+    last: Night | None = None
+    skipped: list[Night] = field(default_factory=list)
+    """Just before the last night, or since."""
+    current: Night | None = None
+    next: NextNight | None = None
+    waiting: list[NightRun] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def read_status(project: Project) -> Status:
+    # The board first: a night is in the snapshot before it clears its board.
+    board, status = read_board(project), Status()
+    if board and board.state == "running":
+        status.current = board
+        status.waiting = board.runs_that("waiting")
+        for run in status.waiting:
+            run.detail = run.detail or "its turn has not come"
+    else:
+        with _noting_problems(status):
+            _bring_up_to_date(project)
+    with _noting_problems(status):
+        status.next = next_night(project)
+    with _snapshot_as_it_is(project) as reader:
+        _add_history(status, reader, board)
+        if reader:
+            status.problems += reader.values(
+                "select problem from internal.sources where state <> 'loaded' order by source_id"
+            )
+        if reader and not status.current:
+            with _noting_problems(status):
+                status.waiting = _queue(project, reader, status.last)
+    status.problems = list(dict.fromkeys(status.problems))
+    return status
+
+
+@contextmanager
+def _noting_problems(status: Status) -> Iterator[None]:
+    """A full disk or a slip in the settings is just when somebody asks how the night went."""
+    try:
+        yield
+    except (InputError, WarehouseError, OSError) as error:
+        status.problems.append(str(error))
+
+
+def _bring_up_to_date(project: Project) -> None:
+    """Loading takes seconds, so only for what decides the queue, and not for new results."""
+    files = [
+        path
+        for folder in ("papers", "studies")
+        for path in files_under(project.root / folder, ".yaml", ".yml")
+    ]
+    with current_snapshot(project, wait=False) as reader:
+        known = reader.values(
+            "select source_id from internal.sources where kind in ('paper', 'study')"
+        )
+    published = project.warehouse.own_snapshot.stat().st_mtime_ns
+    if set(known) != set(map(project.relative, files)) or any(
+        path.exists() and path.stat().st_ctime_ns > published
+        for path in (*files, project.root / VOCABULARY_FILE)
+    ):
+        from tasks.steps import check
+
+        check(project, record_changes=False)
+
+
+@contextmanager
+def _snapshot_as_it_is(project: Project) -> Iterator[Reader | None]:
+    """None if there is none of this release, as at the start of a first night."""
+    with ExitStack() as stack:
+        reader = None
+        with suppress(WarehouseError):
+            reader = stack.enter_context(reading(project.warehouse))
+        yield reader if reader and reader.state("views") == fingerprint() else None
+
+
+def _add_history(status: Status, reader: Reader | None, board: Night | None) -> None:
+    nights: dict[str, Night] = {}
+    for row in reader.rows(_RECENT_NIGHTS) if reader else ():
+        row |= {name: row[name].replace(tzinfo=UTC) for name in ("started_at", "finished_at")}
+        nights[row["night_id"]] = Night(**row)
+    if board:
+        recorded = nights.pop(board.night_id, None)
+        if not status.current:
+            ended = recorded and recorded.state in RAN_TO_ITS_END
+            nights[board.night_id] = recorded if recorded and ended else board
+    by_start = sorted(nights.values(), key=lambda night: night.started_at)
+    held = [night for night in by_start if night.state != "skipped"]
+    status.last = held[-1] if held else None
+    since = by_start.index(held[-2]) if len(held) > 1 else 0
+    status.skipped = [night for night in by_start[since:] if night.state == "skipped"]
+    if reader and status.last and status.last is not board:
+        # With no parameter, since binding one makes DuckDB import pandas.
+        rows = reader.rows(
+            "select * exclude (night_id) from internal.night_runs"
+            f" where night_id = {literal(status.last.night_id)}"
+        )
+        status.last.runs = [NightRun(**row) for row in rows]
+
+
+def _queue(project: Project, reader: Reader, last: Night | None) -> list[NightRun]:
+    """What the next night would run, with what has held each run back."""
+    devices = load_settings(project).devices
+    earlier = {run.run_id: run for run in last.runs} if last else {}
+
+    def is_stranded(run: PlannedRun) -> bool:
+        # Looking for cards may take seconds, so only for a run that no core will do for.
+        if devices.cluster or (run.device != "gpu" and devices.cpu_runs != 0):
+            return False
+        return not device_for(run.device, capacity(devices))
+
+    def why(run: PlannedRun) -> str:
+        state = earlier[run.run_id].state if run.run_id in earlier else None
+        if state == "crashed":
+            return "it crashed last night; the next night tries it again"
+        if state == "interrupted":
+            return "it was interrupted last night; the next night goes on with it"
+        if is_stranded(run):
+            return f"{why_no_device(run.device)}, unless a worker joins"
+        if state == "waiting" and last and last.state in RAN_TO_ITS_END:
+            return f"last night: {earlier[run.run_id].detail}"
+        return "it is planned for the next night"
+
+    return [NightRun.of(run, "waiting", why(run)) for run in plan(project, reader)]
