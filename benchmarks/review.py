@@ -24,7 +24,7 @@ from remeasure.starter import create_project
 from tasks import steps
 from tasks.project.layout import Project
 from tasks.report.page import write_report
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.runs.results import RunRecord, store_result
 from tasks.snapshot import current_snapshot
 

@@ -9,7 +9,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from tasks.project.layout import Project
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.tickets.digests.delivery import deliver
 from tasks.tickets.digests.night import post_summary
 

@@ -46,13 +46,13 @@ def plan(context: typer.Context, style: FormatOption = Format.table) -> None:
 
 def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
     from tasks.project.settings import load_settings
-    from tasks.runs.devices import Slots, usable_cards
+    from tasks.runs.devices import capacity, device_for, why_no_device
 
     if not runs:
         say("No run is left that could change a verdict.", style="bold")
         return
     settings = load_settings(project)
-    slots = Slots(settings.devices, usable_cards())
+    slots = {} if settings.devices.cluster else capacity(settings.devices)
     groups: dict[tuple[str, str], list[PlannedRun]] = {}
     for run in runs:
         groups.setdefault((run.study_id, run.reason), []).append(run)
@@ -65,18 +65,19 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
         for arm in dict.fromkeys(run.arm for run in group):
             seeds = [str(run.seed) for run in group if run.arm == arm]
             say(f"    {arm}: seed{'s' * (len(seeds) > 1)} {', '.join(seeds)}", style="dim")
-        if not slots.device_for(group[0].device):
-            say("    It waits: it needs a GPU, and there is none.", style="yellow")
+        if not (settings.devices.cluster or device_for(group[0].device, slots)):
+            why = why_no_device(group[0].device)
+            say(f"    It waits, unless a worker joins: {why}.", style="yellow")
 
     lanes = [
-        (run.expected_seconds, slots.capacity[device])
+        (run.expected_seconds, slots[device])
         for run in runs
-        if (device := slots.device_for(run.device))
+        if (device := device_for(run.device, slots))
     ]
-    timed = [(seconds, capacity) for seconds, capacity in lanes if seconds is not None]
+    timed = [(seconds, room) for seconds, room in lanes if seconds is not None]
     total = f"\n{counted(len(runs), 'run')} in all, for a budget of {_span(settings.budget)}."
     if timed:
-        wall = max(sum(seconds / capacity for seconds, capacity in timed), max(timed)[0])
+        wall = max(sum(seconds / room for seconds, room in timed), max(timed)[0])
         total += f" {'They' if len(timed) == len(lanes) else f'{len(timed):,} of them'} would take"
         total += f" about {_span(wall)} on this machine"
         total += ", so some will wait for another night." if wall > settings.budget else "."

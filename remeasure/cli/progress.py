@@ -8,7 +8,7 @@ from rich.table import Column
 from quality.statistics.wording import show
 from remeasure.cli.output import console, counted, plain, say
 from tasks.plan.queue import PlannedRun
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.runs.results import RunRecord
 from tasks.runs.shift import Watcher
 
@@ -42,7 +42,12 @@ class ProgressBars(Watcher):
         self._total += len(runs)
         self.display.update(self._night, description="All runs", total=self._total)
 
+    def delayed(self, run: PlannedRun, why: str) -> None:
+        if self._remove_bar(run):
+            say(plain("↻ ", "yellow"), run.label, plain(f"  {why.splitlines()[0]}", "dim"))
+
     def started(self, run: PlannedRun, where: str) -> None:
+        self._remove_bar(run)
         self._bars[run.run_id] = self.display.add_task(str(plain(run.label)), total=None)
 
     def progressed(self, run: PlannedRun, share: float) -> None:
@@ -50,8 +55,7 @@ class ProgressBars(Watcher):
         self.display.update(self._bars[run.run_id], total=1, completed=min(share, 0.99))
 
     def ended(self, outcome: RunOutcome) -> None:
-        if (bar := self._bars.pop(outcome.run.run_id, None)) is not None:
-            self.display.remove_task(bar)
+        self._remove_bar(outcome.run)
         self.display.advance(self._night)
         if outcome.record:
             mark = (
@@ -62,6 +66,11 @@ class ProgressBars(Watcher):
             say(mark, outcome.run.label, plain(f"  {_gist(outcome.record)}", "dim"))
         elif outcome.state == "crashed":
             say(plain("! ", "red"), outcome.run.label, plain("  crashed", "red"))
+
+    def _remove_bar(self, run: PlannedRun) -> bool:
+        if (bar := self._bars.pop(run.run_id, None)) is not None:
+            self.display.remove_task(bar)
+        return bar is not None
 
 
 def _gist(record: RunRecord) -> str:

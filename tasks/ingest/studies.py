@@ -15,7 +15,7 @@ from tasks.project.vocabulary import Spellings, Vocabulary
 from tasks.project.yaml_files import YamlFile
 from tasks.runs import released
 from tasks.runs.corpora import identify_corpus
-from tasks.runs.identity import experiment, run_id
+from tasks.runs.identity import experiment, is_whole_path, run_id
 from warehouse.reader import Reader, Row
 
 _STORED = {"scale", "trainer", "seeds", "min_seeds", "device", "priority", "max_hours"}
@@ -24,7 +24,7 @@ _STORED = {"scale", "trainer", "seeds", "min_seeds", "device", "priority", "max_
 def extract_study(
     file: YamlFile, project: Project, reader: Reader, vocabulary: Vocabulary
 ) -> Extract:
-    study = validate(Study, file)
+    study = _with_folder_located(validate(Study, file), file, project)
     names = Spellings(vocabulary.names)
     design = StudyDesign(study, file, reader, names)
     extract = Extract(study.id)
@@ -67,6 +67,22 @@ def extract_study(
     for subject, why in design.unseparated.items():
         extract.notice("plan", subject, f"{study.id} cannot separate its changes, since {why}.")
     return extract
+
+
+def _with_folder_located(study: Study, file: YamlFile, project: Project) -> Study:
+    """The folder is part of a run's id, so it is spelled the same in every clone."""
+    typed = study.trainer.folder
+    if not typed:
+        return study
+    try:
+        place = project.locate(typed, file.name)
+    except InputError as error:
+        raise file.error(("trainer", "folder"), str(error)) from None
+    if not place.is_dir():
+        raise file.error(("trainer", "folder"), f"There is no folder {place}.")
+    folder = typed.rstrip("/") if is_whole_path(typed) else project.relative(place)
+    trainer = study.trainer.model_copy(update={"folder": None if folder == "." else folder})
+    return study.model_copy(update={"trainer": trainer})
 
 
 def _training(

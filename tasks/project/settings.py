@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from tasks.project.addresses import private_address
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
 from tasks.project.problems import InputError, Problem, pasting_fault
-from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, validate
+from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, as_list, validate
 from tasks.project.yaml_files import YamlFile
 
 GITHUB_API = "https://api.github.com"
@@ -35,10 +35,39 @@ Severity = Annotated[
 ]
 
 
+def parse_cards(typed: object) -> list[str]:
+    """The names in `[0, 1]`, `"0,1"` or `0`, as CUDA_VISIBLE_DEVICES takes them."""
+    words = [str(word) for word in as_list(typed)]
+    cards = [card for word in words for card in re.split(r"[,\s]+", word) if card]
+    for card in cards:
+        if not re.fullmatch(r"\d{1,3}|(GPU|MIG)-[\w/-]{1,100}", card, re.ASCII):
+            raise ValueError(f'"{card}" names no card. Give numbers, such as 0, or UUIDs.')
+    if len(set(cards)) < len(cards):
+        raise ValueError("A card is listed twice. For more runs on each, raise runs_per_gpu.")
+    return cards
+
+
+def _scheduler_address(typed: str) -> str:
+    if not re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}/?", typed):
+        raise ValueError('Give the Dask scheduler\'s address, such as "tcp://10.0.0.5:8786".')
+    return typed.rstrip("/")
+
+
+def _pool_name(typed: str) -> str:
+    if not re.fullmatch(r"(?!prefect)\w[\w.-]{0,99}", typed, re.ASCII | re.IGNORECASE):
+        raise ValueError('Use letters, digits and dashes, and do not start with "prefect".')
+    return typed
+
+
 class Devices(Schema):
-    cpu_runs: int | None = Field(None, ge=1, le=1024)
+    cpu_runs: int | None = Field(None, ge=0, le=1024)
     """Runs at once on the CPU. Omitted: one a core."""
+    gpus: Annotated[list[str], BeforeValidator(parse_cards)] | None = None
+    """Omitted: those that torch finds."""
     runs_per_gpu: int = Field(1, ge=1, le=64)
+    pool: Annotated[Text, AfterValidator(_pool_name)] | None = None
+    """The Prefect work pool that workers join. Omitted: one named after the project's folder."""
+    cluster: Annotated[Text, AfterValidator(_scheduler_address)] | None = None
 
 
 def _repository(typed: str) -> str:
@@ -79,6 +108,9 @@ class ProjectSettings(Schema):
     format: Format = FORMAT
     budget: Annotated[float, BeforeValidator(parse_duration)] = 8 * 3600
     """Seconds of training in one night."""
+    retry_delays: Annotated[
+        list[Annotated[float, BeforeValidator(parse_duration)]], BeforeValidator(as_list)
+    ] = [10, 60, 300]
     record: Text | None = None
     corpora: Text | None = None
     """A folder that already holds named corpora, so that they need no download."""

@@ -1,5 +1,6 @@
 """The schema of a study file."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from models.protocol import TRAINERS
 from tasks.project.levels import typed_level
 from tasks.project.problems import suggest
+from tasks.project.settings import parse_duration
 from tasks.project.validation import (
     FORMAT,
     AnyCase,
@@ -29,6 +31,10 @@ class Trainer(Schema):
     command: list[str] | None = Field(None, min_length=1)
     version: Text | None = None
     """Change it to repeat a command's runs after changing code that the command does not name."""
+    folder: Text | None = None
+    """Where the command starts. Omitted: the project's folder."""
+    env: dict[str, str] | None = None
+    time_limit: Text | None = None
 
     @classmethod
     def expand_shorthand(cls, given: Any) -> Any:
@@ -41,6 +47,39 @@ class Trainer(Schema):
             raise ValueError("Give the command as a list of words, as in [python, train.py].")
         return command
 
+    @field_validator("command")
+    @classmethod
+    def _can_be_passed(cls, command: list[str]) -> list[str]:
+        if not command[0].strip() or any("\0" in word for word in command):
+            raise ValueError("Start with the program's name, and use no NUL character.")
+        return command
+
+    @field_validator("env", mode="before")
+    @classmethod
+    def _is_an_environment(cls, env: object) -> object:
+        if not isinstance(env, dict):
+            raise ValueError("Give each variable as `NAME: value`, as in {WANDB_MODE: offline}.")
+        for name, value in env.items():
+            if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or "\0" in str(value):
+                raise ValueError(f'"{name}" cannot be set. Give each variable as `NAME: value`.')
+            if name == "CUDA_VISIBLE_DEVICES":
+                raise ValueError(
+                    "remeasure sets CUDA_VISIBLE_DEVICES for each run. Choose the cards with "
+                    "`gpus` under [devices] in remeasure.toml."
+                )
+        return {name: "" if value is None else value for name, value in env.items()} or None
+
+    @field_validator("time_limit")
+    @classmethod
+    def _is_a_length_of_time(cls, time_limit: str) -> str:
+        if not parse_duration(time_limit):
+            raise ValueError("No run could finish in no time. For no limit, remove it.")
+        return time_limit
+
+    @property
+    def seconds_allowed(self) -> float | None:
+        return parse_duration(self.time_limit) if self.time_limit else None
+
     @model_validator(mode="after")
     def _is_built_in_or_a_command(self) -> Self:
         if self.name and self.name not in _BUILT_IN:
@@ -50,6 +89,8 @@ class Trainer(Schema):
             )
         if bool(self.name) == bool(self.command):
             raise ValueError(f"Give {', '.join(_BUILT_IN)} or {{command: [python, train.py]}}.")
+        if self.name and (self.folder or self.env):
+            raise ValueError("Only a `command` has a `folder` or an `env`.")
         return self
 
 

@@ -15,7 +15,7 @@ from tasks.report.plots import Plot
 from tasks.report.probes import probe_plots
 from tasks.report.studies import StudyPlots
 from tasks.report.templating import environment
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from warehouse.reader import Reader, Row
 from warehouse.snapshots import reading
 

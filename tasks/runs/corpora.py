@@ -28,6 +28,11 @@ Corpus = dict[str, Any]
 HELD_OUT_SHARE = 0.05
 # Shorter segments, such as "Thank you.", repeat in any text.
 OVERLAP_MIN_WORDS = 4
+_REFUSALS = (401, 403, 404, 410)
+
+
+class DownloadInterrupted(InputError):
+    """The server did not refuse, so it may answer next time."""
 
 
 def identify_corpus(
@@ -49,8 +54,7 @@ def identify_corpus(
         files = find_files(place, choice.source, choice.target)
         checksums = corpus_files.remembered(corpus_files.text_checksums, files, cache)
     else:
-        files = corpus_files.folder_files(place)
-        checksums = corpus_files.remembered(corpus_files.folder_checksums, files, cache)
+        checksums = _folder_checksums(place, project)
     located = {"name": place.name, "path": project.relative(place), "checksums": checksums}
     return choice.model_dump() | located
 
@@ -58,10 +62,12 @@ def identify_corpus(
 def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:
     """The corpus as a job describes it. Raises InputError if its files cannot be had."""
     if "folder" in corpus["checksums"]:
-        return corpus | {"path": str(project.resolve(corpus["path"]))}
+        place = project.resolve(corpus["path"])
+        if _folder_checksums(place, project) != corpus["checksums"]:
+            raise InputError(f"{place} is not the expected data: its checksum differs.")
+        return corpus | {"path": str(place)}
 
-    key = hashlib.sha256(json.dumps(corpus["checksums"], sort_keys=True).encode()).hexdigest()
-    folder = project.home / "corpora" / key[:16]
+    folder = project.home / cache_of(corpus)
     folder.mkdir(parents=True, exist_ok=True)
     facts = folder / "facts.json"
     with FileLock(folder / "lock"):
@@ -77,6 +83,17 @@ def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:
     found: Corpus = json.loads(facts.read_text(encoding="utf-8"))
     where = corpus["path"] and str(project.resolve(corpus["path"]))
     return corpus | found | {"path": where, "files": files, "cache": str(folder)}
+
+
+def cache_of(corpus: Corpus) -> str:
+    """The folder of a text's plain files, under the project's home."""
+    key = hashlib.sha256(json.dumps(corpus["checksums"], sort_keys=True).encode()).hexdigest()
+    return f"corpora/{key[:16]}"
+
+
+def _folder_checksums(place: Path, project: Project) -> dict[str, str]:
+    files = corpus_files.folder_files(place)
+    return corpus_files.remembered(corpus_files.folder_checksums, files, project.home / "checksums")
 
 
 def _copy_verified(corpus: Corpus, project: Project, folder: Path) -> None:
@@ -119,7 +136,8 @@ def _download(url: str, corpus: Corpus, folder: Path) -> Iterable[str]:
         # The checksum is of the text and not of its compression, so the caller verifies it.
         path = Path(pooch.retrieve(url, known_hash=None, path=folder / "download"))
     except OSError as error:
-        raise InputError(
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        raise (InputError if status in _REFUSALS else DownloadInterrupted)(
             f"{corpus['name']} cannot be downloaded from {url} ({type(error).__name__}). Set "
             f"`corpora` in remeasure.toml to a folder that holds {corpus['name']}/."
         ) from None

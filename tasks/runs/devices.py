@@ -1,34 +1,99 @@
-"""This machine's cores and cards, lent to runs one slot at a time."""
+"""This machine's cores and cards, and the locks that lend a card's slots to one run each."""
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
-import threading
-from collections.abc import Iterator
+import tempfile
+import time
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
 
 from tasks.project.settings import Devices
+from tasks.runs.outcomes import Oversight
+from tasks.runs.processes import POLL_SECONDS
+
+NO_GPU = "it needs a GPU, and there is none"
 
 
 @dataclass(frozen=True)
-class Slot:
-    card: str | None = None
-    """The value for CUDA_VISIBLE_DEVICES, or None for a core."""
-
-    @property
-    def device(self) -> str:
-        return "cpu" if self.card is None else "cuda"
+class HeldCard:
+    name: str
+    """The value for CUDA_VISIBLE_DEVICES."""
+    lock: int
+    """The slot is taken for as long as any process has this file descriptor open."""
 
 
-def usable_cores() -> int:
+def cards(settings: Devices) -> list[str]:
+    return _detected_cards() if settings.gpus is None else settings.gpus
+
+
+def visible_cards() -> list[str]:
+    listed = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+    return [card.strip() for card in listed if card.strip() not in ("", "-1")]
+
+
+def capacity(settings: Devices) -> dict[str, int]:
+    """How many runs fit at once, on each device that has room for any."""
+    cpu = _usable_cores() if settings.cpu_runs is None else settings.cpu_runs
+    counts = {"cpu": cpu, "cuda": len(cards(settings)) * settings.runs_per_gpu}
+    return {device: count for device, count in counts.items() if count}
+
+
+def device_for(wanted: str, at_hand: Collection[str]) -> str | None:
+    """Where a study's runs go. None: they must wait."""
+    choices = {"cpu": ["cpu"], "gpu": ["cuda"], "any": ["cuda", "cpu"]}[wanted]
+    return next((device for device in choices if device in at_hand), None)
+
+
+def why_no_device(wanted: str) -> str:
+    return NO_GPU if wanted == "gpu" else "it needs a core, and no machine offers one"
+
+
+@contextmanager
+def free_card(
+    names: Sequence[str], runs_per_card: int, oversight: Oversight
+) -> Iterator[HeldCard | None]:
+    """Waits for a slot, on the least used card. None: the run was called off first.
+
+    The locks are the machine's and not a project's, so nights and workers side by side share no
+    slot either.
+    """
+    folder = Path(tempfile.gettempdir()) / f"remeasure-cards-{os.getuid()}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    told = False
+    while True:
+        for name, place in [(name, place) for place in range(runs_per_card) for name in names]:
+            path = folder / f"{quote(name, safe='')}.{place}"
+            with open(os.open(path, os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)) as lock:  # noqa: PTH123
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    continue
+                yield HeldCard(name, lock.fileno())
+                return
+        if not oversight.keep_going():
+            yield None
+            return
+        if not told:
+            oversight.delayed("another night or worker holds every slot on the cards")
+            told = True
+        time.sleep(POLL_SECONDS)
+
+
+def _usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
-def usable_cards() -> list[str]:
+@cache
+def _detected_cards() -> list[str]:
     """The cards that our torch can use. Asking costs seconds, so only where there is a driver."""
     if not shutil.which("nvidia-smi"):
         return []
@@ -39,38 +104,4 @@ def usable_cards() -> list[str]:
         check=False,
     )
     count = int(answer.stdout.split()[-1]) if answer.returncode == 0 else 0
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return (
-        [card.strip() for card in visible.split(",")][:count]
-        if visible
-        else [*map(str, range(count))]
-    )
-
-
-class Slots:
-    def __init__(self, settings: Devices, cards: list[str]) -> None:
-        self._free = {
-            "cpu": [Slot()] * (settings.cpu_runs or usable_cores()),
-            "cuda": [Slot(card) for _ in range(settings.runs_per_gpu) for card in cards],
-        }
-        self.capacity = {device: len(slots) for device, slots in self._free.items()}
-        self._returned = threading.Condition()
-
-    def device_for(self, wanted: str) -> str | None:
-        """Where a study's runs go. None: it needs a card, and there is none."""
-        if wanted != "cpu" and self.capacity["cuda"]:
-            return "cuda"
-        return None if wanted == "gpu" else "cpu"
-
-    @contextmanager
-    def borrow(self, device: str) -> Iterator[Slot]:
-        free = self._free[device]
-        with self._returned:
-            self._returned.wait_for(lambda: free)
-            slot = free.pop(0)
-        try:
-            yield slot
-        finally:
-            with self._returned:
-                free.append(slot)
-                self._returned.notify_all()
+    return visible_cards()[:count] or [*map(str, range(count))]

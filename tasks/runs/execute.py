@@ -1,16 +1,15 @@
-"""Takes one planned run to a result: writes its job, runs its trainer, and keeps what it wrote."""
+"""Takes one planned run to a result, on this machine: for a night, a worker or a cluster alike."""
 
 import json
+import math
 import os
-import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import models
 from models.protocol import PROGRESS_FILE, TRAINERS, Job
@@ -19,155 +18,191 @@ from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
 from tasks.project.studies import RESCORE
 from tasks.project.validation import parse_json
-from tasks.runs import processes
-from tasks.runs.corpora import Corpus, prepare_corpus
-from tasks.runs.devices import Slot
-from tasks.runs.identity import typed_factors
+from tasks.runs import failures, processes
+from tasks.runs.corpora import Corpus, DownloadInterrupted, prepare_corpus
+from tasks.runs.devices import HeldCard, free_card
+from tasks.runs.identity import experiment, run_id, typed_factors
+from tasks.runs.outcomes import STOPPED_PARTWAY, Oversight, RunOutcome
 from tasks.runs.released import prepare_released
-from tasks.runs.results import Measurement, RunRecord, TrainerResult, store_result
+from tasks.runs.results import Measurement, RunRecord, TrainerResult
 
 PROCESS_MARKER = "process.json"
+LOG_FILE = "log.txt"
+_JOB = "job.json"
+_RESULT = "result.json"
+# The result's name from the trainer's clean exit until it is stored. A rename needs no free space.
+_UNSTORED = "unstored.json"
+_EARLIER_SECONDS = "seconds.txt"
 _MODULES = TRAINERS | {RESCORE: "models.rescoring"}
-_LOG_TAIL_BYTES = 2000
-_LOG_TAIL_LINES = 6
 
 
 @dataclass(frozen=True)
-class RunOutcome:
-    run: PlannedRun
-    state: Literal["finished", "crashed", "waiting"]
-    detail: str = ""
-    """Why it crashed or waits."""
-    record: RunRecord | None = None
+class Hardware:
+    cards: Sequence[str] = ()
+    """The run takes one of these. With none, it trains on a core."""
+    runs_per_card: int = 1
 
 
 def execute(
-    project: Project,
-    run: PlannedRun,
-    slot: Slot,
-    keep_going: Callable[[], bool],
-    on_progress: Callable[[float], None],
+    project: Project, run: PlannedRun, hardware: Hardware, oversight: Oversight
 ) -> RunOutcome:
+    """Once a finished run's record is stored, call `tidy`. Until then it is not trained again."""
     workdir = project.workdir(run.run_id)
-    log = workdir / "log.txt"
-
-    def crashed(why: str) -> RunOutcome:
-        tail = _tail(log)
-        return RunOutcome(
-            run, "crashed", f"{why} {project.relative(log)} ends:\n{tail}" if tail else why
-        )
-
-    def watch() -> bool:
-        # The trainer may be halfway through writing this, or may never write it.
-        with suppress(OSError, ValueError, LookupError, TypeError, ZeroDivisionError):
-            progress = json.loads((workdir / PROGRESS_FILE).read_bytes())
-            on_progress(progress["step"] / progress["steps"])
-        return keep_going()
-
     try:
         workdir.mkdir(parents=True, exist_ok=True)
-        corpus: Corpus = {"name": run.dataset} if run.dataset else {}
-        if run.corpus and run.trainer.name == RESCORE:
-            corpus = prepare_released(run.corpus, project, workdir)
-        elif run.corpus:
-            corpus = prepare_corpus(run.corpus, project)
-        started = time.monotonic()
-        exit_status, stopped = processes.supervise(
-            _command(run, _write_job(run, corpus, slot, workdir), workdir / "result.json"),
-            cwd=workdir if run.trainer.name else project.root,
-            environment=_environment(run, slot),
-            log=log,
-            marker=workdir / PROCESS_MARKER,
-            keep_going=watch,
-        )
-        seconds = _add_seconds(workdir, time.monotonic() - started)
-        result = _read_result(project, workdir) if exit_status == 0 else None
+        trained = (workdir / _UNSTORED).exists()
+        failure = None if trained else _prepare_and_train(project, run, hardware, oversight)
+        return failure or RunOutcome(run, "finished", record=_record(project, run, workdir))
     except InputError as error:
         return RunOutcome(run, "crashed", str(error))
     except OSError as error:
-        return RunOutcome(run, "crashed", f"It could not be run: {error}.")
+        return RunOutcome(run, "crashed", f"It could not be run: {error}.", retry="elsewhere")
 
-    if result is None and not stopped:
-        return crashed(_how_it_ended(exit_status))
+
+def tidy(project: Project, run: PlannedRun) -> None:
+    workdir = project.workdir(run.run_id)
+    with suppress(FileNotFoundError):
+        (workdir / _UNSTORED).replace(workdir / _RESULT)
+    checkpoints = workdir.glob("*.pt") if run.trainer.name else ()
+    for spent in (workdir / _EARLIER_SECONDS, *checkpoints):
+        spent.unlink(missing_ok=True)
+
+
+def _prepare_and_train(
+    project: Project, run: PlannedRun, hardware: Hardware, oversight: Oversight
+) -> RunOutcome | None:
+    try:
+        if not _has_planned_code(project, run):
+            why = "the trainer's files are not those that it was planned with"
+            return RunOutcome(run, "waiting", why, retry="elsewhere")
+        corpus = _corpus(project, run)
+    except InputError as error:
+        transient = isinstance(error, DownloadInterrupted)
+        return RunOutcome(run, "crashed", str(error), retry="later" if transient else "elsewhere")
+    if not hardware.cards:
+        return _train(project, run, corpus, None, oversight)
+    with free_card(hardware.cards, hardware.runs_per_card, oversight) as card:
+        if card is None:
+            return RunOutcome(run, "waiting", "no slot on a card came free in time")
+        return _train(project, run, corpus, card, oversight)
+
+
+def _has_planned_code(project: Project, run: PlannedRun) -> bool:
+    """An edit during the night, or a worker's stale clone, must not answer for the run's id."""
+    if run.trainer.name == RESCORE:
+        return True
+    data = run.corpus["checksums"] if run.corpus else run.dataset
+    here = experiment(project, run.trainer, run.factors, run.config, data)
+    return run_id(here, run.seed) == run.run_id
+
+
+def _corpus(project: Project, run: PlannedRun) -> Corpus:
+    if not run.corpus:
+        return {"name": run.dataset} if run.dataset else {}
+    if run.trainer.name == RESCORE:
+        return prepare_released(run.corpus, project, project.workdir(run.run_id))
+    return prepare_corpus(run.corpus, project)
+
+
+def _train(
+    project: Project, run: PlannedRun, corpus: Corpus, card: HeldCard | None, oversight: Oversight
+) -> RunOutcome | None:
+    """None if the trainer left a result."""
+    workdir = project.workdir(run.run_id)
+    log = workdir / LOG_FILE
+    log_start, started = failures.log_size(log), time.monotonic()
+    deadline = started + (run.trainer.seconds_allowed or math.inf)
+
+    def keep_going() -> bool:
+        # The trainer may be halfway through writing this, or may never write it.
+        with suppress(OSError, ValueError, LookupError, TypeError, ZeroDivisionError):
+            progress = json.loads((workdir / PROGRESS_FILE).read_bytes())
+            oversight.progressed(progress["step"] / progress["steps"])
+        return oversight.keep_going() and time.monotonic() < deadline
+
+    def crashed(why: str, transient: bool = False) -> RunOutcome:
+        if tail := failures.last_lines(failures.log_end(log, log_start)):
+            why += f" {project.relative(log)} ends:\n{tail}"
+        return RunOutcome(run, "crashed", why, retry="later" if transient else None)
+
+    _write_job(run, corpus, "cuda" if card else "cpu", workdir)
+    oversight.started(f"card {card.name}" if card else "a core")
+    program = run.trainer.command or [sys.executable, "-P", "-m", _MODULES[run.trainer.name or ""]]
+    exit_status, stopped = processes.supervise(
+        [*program, str(workdir / _JOB), str(workdir / _RESULT)],
+        cwd=workdir if run.trainer.name else project.resolve(run.trainer.folder or "."),
+        environment=_environment(run, card),
+        log=log,
+        marker=workdir / PROCESS_MARKER,
+        keep_going=keep_going,
+        held=[card.lock] if card else [],
+    )
     # Asked to stop, a command may well write what it has so far, which is not the run's result.
-    if result is None or result.status == "interrupted" or (stopped and not run.trainer.name):
-        return RunOutcome(run, "waiting", "stopped partway; the next night goes on with it")
-    record = _record(run, result, corpus, slot, seconds)
-    store_result(project, record)
-    if run.trainer.name:
-        for checkpoint in workdir.glob("*.pt"):
-            checkpoint.unlink()
-    return RunOutcome(run, "finished", record=record)
+    trusted = exit_status == 0 and (run.trainer.name or not stopped)
+    result = None
+    if trusted and (workdir / _RESULT).exists():
+        result = _read_result(project, workdir / _RESULT)
+    if result and result.status != "interrupted":
+        (workdir / _RESULT).replace(workdir / _UNSTORED).touch()
+        return None
+
+    seconds = _earlier_seconds(workdir) + time.monotonic() - started
+    replace_text(workdir / _EARLIER_SECONDS, str(seconds))
+    if not oversight.keep_going() and (stopped or result or failures.is_transient(exit_status, "")):
+        return RunOutcome(run, "waiting", STOPPED_PARTWAY)
+    if stopped:
+        return crashed(f"The trainer ran past its time_limit of {run.trainer.time_limit}.")
+    if result:
+        return crashed("The trainer was interrupted.", transient=True)
+    transient = failures.is_transient(exit_status, failures.log_end(log, log_start))
+    return crashed(failures.how_it_ended(exit_status), transient)
 
 
-def _write_job(run: PlannedRun, corpus: Corpus, slot: Slot, workdir: Path) -> Path:
-    (workdir / "result.json").unlink(missing_ok=True)
-    path = workdir / "job.json"
+def _write_job(run: PlannedRun, corpus: Corpus, device: str, workdir: Path) -> None:
+    (workdir / _RESULT).unlink(missing_ok=True)
     Job(
         run_id=run.run_id,
         factors=typed_factors(run.factors),
         config=run.config,
         seed=run.seed,
         corpus=corpus,
-        device=slot.device,
+        device=device,
         workdir=str(workdir),
-    ).write(path)
-    return path
+    ).write(workdir / _JOB)
 
 
-def _command(run: PlannedRun, job: Path, result: Path) -> list[str]:
-    program = run.trainer.command or [sys.executable, "-P", "-m", _MODULES[run.trainer.name or ""]]
-    return [*program, str(job), str(result)]
-
-
-def _environment(run: PlannedRun, slot: Slot) -> dict[str, str]:
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": slot.card or ""}
+def _environment(run: PlannedRun, card: HeldCard | None) -> dict[str, str]:
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": card.name if card else ""}
     if not run.trainer.name:
-        return {"OMP_NUM_THREADS": "1"} | environment
+        return {"OMP_NUM_THREADS": "1"} | environment | (run.trainer.env or {})
     if theirs := environment.get("PYTHONPATH"):
         # It may lead to the researcher's own `models`, so ours must come first.
         environment["PYTHONPATH"] = os.pathsep.join([str(Path(models.__file__).parents[1]), theirs])
     return environment | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
-def _add_seconds(workdir: Path, seconds: float) -> float:
-    path = workdir / "seconds.txt"
-    seconds += float(path.read_text(encoding="utf-8")) if path.exists() else 0
-    replace_text(path, str(seconds))
-    return seconds
+def _earlier_seconds(workdir: Path) -> float:
+    path = workdir / _EARLIER_SECONDS
+    return float(path.read_text(encoding="utf-8")) if path.exists() else 0
 
 
-def _read_result(project: Project, workdir: Path) -> TrainerResult | None:
-    path = workdir / "result.json"
+def _read_result(project: Project, path: Path) -> TrainerResult:
     name = project.relative(path)
-    return parse_json(TrainerResult, read_text(path, name), name) if path.exists() else None
+    return parse_json(TrainerResult, read_text(path, name), name)
 
 
-def _how_it_ended(exit_status: int) -> str:
-    if exit_status < 0:
-        return f"The trainer was ended by a signal ({signal.strsignal(-exit_status)})."
-    if exit_status > 0:
-        return f"The trainer exited with status {exit_status}."
-    return "The trainer wrote no result to the path in its last argument."
-
-
-def _tail(log: Path) -> str:
-    with log.open("rb") as stream:
-        stream.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
-        return "\n".join(stream.read().decode(errors="replace").splitlines()[-_LOG_TAIL_LINES:])
-
-
-def _record(
-    run: PlannedRun, result: TrainerResult, corpus: Corpus, slot: Slot, seconds: float
-) -> RunRecord:
-    metrics = result.metrics
+def _record(project: Project, run: PlannedRun, workdir: Path) -> RunRecord:
+    """From the run's folder alone, since an earlier night may have trained it."""
+    job, result = Job.read(workdir / _JOB), _read_result(project, workdir / _UNSTORED)
+    started, ended = ((workdir / name).stat().st_mtime for name in (_JOB, _UNSTORED))
+    corpus, metrics = job.corpus, result.metrics
     if "test_overlap" in corpus and all(metric.name != "test_overlap" for metric in metrics):
         metrics = [*metrics, Measurement(name="test_overlap", value=corpus["test_overlap"])]
     return RunRecord.model_validate(
         {
             "status": result.status,
             "metrics": metrics,
-            "device": result.device or slot.device,
+            "device": result.device or job.device,
             "versions": result.versions,
             "run_id": run.run_id,
             "study_id": run.study_id,
@@ -179,7 +214,7 @@ def _record(
             "trainer": run.trainer.model_dump(exclude_none=True),
             "config": run.config,
             "corpus": {key: corpus[key] for key in ("name", "checksums")} if run.corpus else None,
-            "seconds": round(seconds, 2),
-            "finished_at": datetime.now(UTC).replace(microsecond=0),
+            "seconds": round(_earlier_seconds(workdir) + max(0, ended - started), 2),
+            "finished_at": datetime.fromtimestamp(int(ended), UTC),
         }
     )

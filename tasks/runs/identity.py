@@ -44,18 +44,29 @@ def experiment(
             "settings": settings,
             "data": data,
         }
-    code = {
-        word: file_checksum(project.root / word)
-        for word in trainer.command or []
-        # Unlike Path.is_file, this accepts any word, however long.
-        if Path(word).suffix.lower() in _CODE_SUFFIXES and os.path.isfile(project.root / word)  # noqa: PTH113
-    }
+    code = {word: file_checksum(path) for word, path in named_code(project, trainer).items()}
     return {
         "trainer": trainer.command,
         "numerics": [trainer.version, code],
         "factors": typed_factors(factors),
         "config": config,
         "data": data,
+        **trainer.model_dump(include={"folder", "env"}, exclude_none=True),
+    }
+
+
+def is_whole_path(typed: str) -> bool:
+    return typed.startswith(("/", "~"))
+
+
+def named_code(project: Project, trainer: Trainer) -> dict[str, Path]:
+    """The scripts and settings files among a command's words."""
+    folder = project.resolve(trainer.folder or ".")
+    return {
+        word: folder / word
+        for word in trainer.command or []
+        # Unlike Path.is_file, this accepts any word, however long.
+        if Path(word).suffix.lower() in _CODE_SUFFIXES and os.path.isfile(folder / word)  # noqa: PTH113
     }
 
 

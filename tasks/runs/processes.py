@@ -4,13 +4,15 @@ import json
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from tasks.project.layout import replace_text
+from tasks.runs import guard
 
 POLL_SECONDS = 0.25
 # Time to write a checkpoint after being asked to stop.
@@ -25,8 +27,12 @@ def supervise(
     log: Path,
     marker: Path,
     keep_going: Callable[[], bool],
+    held: Sequence[int] = (),
 ) -> tuple[int, bool]:
-    """Run until it exits or `keep_going` says no. Gives its exit status, and if we stopped it."""
+    """Run until it exits or `keep_going` says no. Gives its exit status, and if we stopped it.
+
+    The file descriptors in `held` stay open until it has ended, even if we are killed first.
+    """
     with log.open("ab") as output:
         child = subprocess.Popen(
             command,
@@ -38,16 +44,34 @@ def supervise(
             start_new_session=True,
         )
     stopped = False
-    try:
-        remember(child.pid, marker)
-        while not stopped and not _exits_within(child, POLL_SECONDS):
-            stopped = not keep_going()
-    finally:
-        _signal_group(child.pid, signal.SIGTERM)
-        _exits_within(child, GRACE_SECONDS)
-        _signal_group(child.pid, signal.SIGKILL)
-        marker.unlink(missing_ok=True)
+    with ExitStack() as guarding:
+        try:
+            guarding.enter_context(_guarded(child.pid, held))
+            remember(child.pid, marker)
+            while not stopped and not _exits_within(child, POLL_SECONDS):
+                stopped = not keep_going()
+        finally:
+            _signal_group(child.pid, signal.SIGTERM)
+            _exits_within(child, GRACE_SECONDS)
+            _signal_group(child.pid, signal.SIGKILL)
+            marker.unlink(missing_ok=True)
     return child.wait(), stopped
+
+
+@contextmanager
+def _guarded(group: int, held: Sequence[int]) -> Iterator[None]:
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", guard.__file__, str(group), str(GRACE_SECONDS)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=held,
+        start_new_session=True,
+    ) as watching:
+        try:
+            yield
+        finally:
+            watching.kill()
 
 
 def remember(pid: int, marker: Path) -> None:

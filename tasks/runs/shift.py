@@ -1,15 +1,25 @@
-"""One night's training: who may run where, until when, and who is told how it goes."""
+"""One night's training: which run gets the next free slot, until when, and how often."""
 
-import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from functools import partial
 
 from tasks.plan.queue import PlannedRun
-from tasks.project.layout import Project
-from tasks.runs import processes
-from tasks.runs.devices import Slots
-from tasks.runs.execute import PROCESS_MARKER, RunOutcome, execute
+from tasks.runs import devices
+from tasks.runs.clocks import StudyClocks
+from tasks.runs.outcomes import Oversight, RunOutcome
+from tasks.runs.slots import Lender, Slot
+
+Attempt = Callable[[], RunOutcome]
+
+_TICK_SECONDS = 1
+# How soon a worker that joins during the night gets work.
+_SURVEY_SECONDS = 5
+_MOST_RUNS_AT_ONCE = 4096
 
 
 class Watcher:
@@ -20,58 +30,190 @@ class Watcher:
         """Once set, running trainers checkpoint and stop, and no more start."""
 
     def planned(self, runs: Sequence[PlannedRun]) -> None:
-        """Once for each round of the night."""
+        """With the night's first runs, and again with any that a look at their results adds."""
 
     def delayed(self, run: PlannedRun, why: str) -> None:
-        """It waits for a slot that another program holds, or to be tried again."""
+        """It waits for more than its turn: for a device, or to be tried again."""
 
     def started(self, run: PlannedRun, where: str) -> None:
         """Once for each try. `where` is a phrase such as "card 1"."""
 
     def progressed(self, run: PlannedRun, share: float) -> None: ...
 
-    def ended(self, outcome: RunOutcome) -> None: ...
+    def ended(self, outcome: RunOutcome) -> None:
+        """Once for each run, after its last try."""
+
+
+@dataclass
+class _Turn:
+    run: PlannedRun
+    failure: RunOutcome | None = None
+    retries: int = 0
+    not_before: float = 0
+    why_stranded: str | None = None
 
 
 class Shift:
-    def __init__(self, project: Project, slots: Slots, budget: float, watcher: Watcher) -> None:
-        """The caller holds the night's lock, so any trainer still running is an orphan."""
-        for marker in project.home.glob(f"runs/*/{PROCESS_MARKER}"):
-            processes.end_orphan(marker)
-        self.slots = slots
-        self._project = project
-        self._watcher = watcher
+    """Retries are here and not on Prefect's task, which would sleep on its slot, deaf to Ctrl-C,
+    and then try the same lost machine again."""
+
+    def __init__(
+        self,
+        lenders: Sequence[Lender],
+        budget: float,
+        retry_delays: Sequence[float],
+        watcher: Watcher,
+        observe: Callable[[PlannedRun, Attempt], RunOutcome] = lambda _, attempt: attempt(),
+    ) -> None:
+        """Every try passes through `observe`, in a thread of its own."""
+        self._lenders = lenders
         self._deadline = time.monotonic() + budget
-        self._study_deadlines: dict[str, float] = {}
+        self._retry_delays = retry_delays
+        self._watcher = watcher
+        self._observe = observe
+        self._clocks = StudyClocks()
+        self._offered: dict[Slot, Lender] = {}
+        self._survey_due = 0.0
+        self._refusals: dict[tuple[str, str], RunOutcome] = {}
+        self._queue: list[_Turn] = []
+        self._running: dict[Future[RunOutcome], tuple[_Turn, Slot]] = {}
+        self._outcomes: dict[str, RunOutcome | None] = {}
+        self._abandoned = False
 
-    def attempt(self, run: PlannedRun) -> RunOutcome:
-        outcome = self._attempt(run)
+    def work(
+        self, runs: Sequence[PlannedRun], replan: Callable[[], Sequence[PlannedRun]] = list
+    ) -> list[RunOutcome]:
+        """Whenever a study has done what was asked of it, `replan` may ask for more."""
+        self._enqueue(runs)
+        with ThreadPoolExecutor(_MOST_RUNS_AT_ONCE) as threads:
+            try:
+                while self._dispatch(threads):
+                    priority = self._priority_of_done(self._collect())
+                    if priority is None or self._why_over():
+                        continue
+                    # Slots need not idle through the look, unless it may outrank what is queued.
+                    if all(turn.run.priority >= priority for turn in self._queue):
+                        self._dispatch(threads)
+                    self._enqueue(replan())
+            finally:
+                self._abandoned = True
+        for turn in self._queue:
+            refusal = self._refusal_of(turn.run)
+            self._end(refusal or RunOutcome(turn.run, "waiting", turn.why_stranded or ""))
+        return [outcome for outcome in self._outcomes.values() if outcome]
+
+    def _enqueue(self, runs: Sequence[PlannedRun]) -> None:
+        if new := [run for run in runs if run.run_id not in self._outcomes]:
+            self._outcomes |= {run.run_id: None for run in new}
+            self._queue = sorted([*self._queue, *map(_Turn, new)], key=lambda it: -it.run.priority)
+            self._watcher.planned(new)
+
+    def _dispatch(self, threads: ThreadPoolExecutor) -> bool:
+        """Give each free slot to the first run that can use it. False: nothing more will happen."""
+        if time.monotonic() >= self._survey_due or not self._running:
+            self._offered = {slot: lender for lender in self._lenders for slot in lender.slots()}
+            self._survey_due = time.monotonic() + _SURVEY_SECONDS
+        taken = {slot for _, slot in self._running.values()}
+        usable: dict[str, list[Slot]] = {}
+        free: dict[str, list[Slot]] = {}
+        left = []
+        for turn in self._queue:
+            run, study = turn.run, turn.run.study_id
+            if study not in usable:
+                usable[study] = self._slots_for(run)
+            if study not in free:
+                free[study] = [slot for slot in usable[study] if slot not in taken]
+            if not usable[study]:
+                self._strand(turn)
+                left.append(turn)
+            elif why := self._why_stop(run):
+                self._end(turn.failure or RunOutcome(run, "waiting", why))
+            elif free[study] and time.monotonic() >= turn.not_before:
+                slot = free[study][0]
+                taken.add(slot)
+                free.clear()
+                self._clocks.start(study)
+                attempt = partial(self._attempt, run, self._offered[slot], slot)
+                self._running[threads.submit(copy_context().run, attempt)] = turn, slot
+            else:
+                left.append(turn)
+        self._queue = left
+        return bool(self._running) or any(usable[turn.run.study_id] for turn in left)
+
+    def _slots_for(self, run: PlannedRun) -> list[Slot]:
+        willing = [it for it in self._offered if (it.place, run.study_id) not in self._refusals]
+        device = devices.device_for(run.device, {slot.device for slot in self._offered})
+        return [slot for slot in willing if slot.device == device]
+
+    def _strand(self, turn: _Turn) -> None:
+        troubles = [lender.trouble for lender in self._lenders if lender.trouble]
+        why = "; ".join(troubles) or devices.why_no_device(turn.run.device)
+        if refusal := self._refusal_of(turn.run):
+            why = refusal.detail
+        if why != turn.why_stranded:
+            turn.why_stranded = why
+            self._watcher.delayed(turn.run, why)
+
+    def _refusal_of(self, run: PlannedRun) -> RunOutcome | None:
+        refusals = [it for (_, study), it in self._refusals.items() if study == run.study_id]
+        return replace(refusals[-1], run=run) if refusals else None
+
+    def _attempt(self, run: PlannedRun, lender: Lender, slot: Slot) -> RunOutcome:
+        oversight = Oversight(
+            keep_going=lambda: not self._why_stop(run),
+            delayed=partial(self._watcher.delayed, run),
+            started=partial(self._watcher.started, run),
+            progressed=partial(self._watcher.progressed, run),
+        )
+        try:
+            return self._observe(run, lambda: lender.attempt(run, slot, oversight))
+        except Exception as error:
+            # One run must not sink the others, whatever went wrong with it.
+            return RunOutcome(run, "crashed", f"{type(error).__name__}: {error}")
+
+    def _collect(self) -> list[PlannedRun]:
+        """Wait a moment for tries to end. Gives the runs of those that did."""
+        if not self._running:
+            self._watcher.called_off.wait(_TICK_SECONDS)
+        ended = []
+        for future in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
+            (turn, slot), outcome = self._running.pop(future), future.result()
+            self._clocks.stop(turn.run.study_id)
+            ended.append(turn.run)
+            if outcome.retry == "elsewhere":
+                self._refusals[slot.place, turn.run.study_id] = outcome
+            elif outcome.retry == "later" and turn.retries < len(self._retry_delays):
+                self._back_off(turn, outcome)
+            else:
+                tries = f"Tried {turn.retries + 1} times. " if turn.retries else ""
+                told = outcome.state == "crashed"
+                self._end(replace(outcome, detail=tries + outcome.detail) if told else outcome)
+                continue
+            self._survey_due = 0
+            self._queue = sorted([turn, *self._queue], key=lambda it: -it.run.priority)
+        return ended
+
+    def _back_off(self, turn: _Turn, failure: RunOutcome) -> None:
+        delay = self._retry_delays[turn.retries]
+        turn.failure, turn.retries = failure, turn.retries + 1
+        turn.not_before = time.monotonic() + delay
+        self._watcher.delayed(turn.run, f"it is tried again in {delay:g} s. {failure.detail}")
+
+    def _end(self, outcome: RunOutcome) -> None:
+        self._outcomes[outcome.run.run_id] = outcome
         self._watcher.ended(outcome)
-        return outcome
 
-    def _attempt(self, run: PlannedRun) -> RunOutcome:
-        device = self.slots.device_for(run.device)
-        if device is None:
-            return RunOutcome(run, "waiting", "it needs a GPU, and there is none")
-        with self.slots.borrow(device) as slot:
-            allowed = 3600 * run.max_hours if run.max_hours else math.inf
-            self._study_deadlines.setdefault(run.study_id, time.monotonic() + allowed)
-            if why := self._why_stop(run):
-                return RunOutcome(run, "waiting", why)
-            self._watcher.started(run, slot.device)
-            return execute(
-                self._project,
-                run,
-                slot,
-                keep_going=lambda: not self._why_stop(run),
-                on_progress=lambda share: self._watcher.progressed(run, share),
-            )
+    def _priority_of_done(self, ended: Sequence[PlannedRun]) -> int | None:
+        """The highest among the studies that these runs leave with nothing to do."""
+        unfinished = [*self._queue, *(turn for turn, _ in self._running.values())]
+        busy = {turn.run.study_id for turn in unfinished}
+        return max((run.priority for run in ended if run.study_id not in busy), default=None)
 
-    def why_over(self) -> str | None:
-        if self._watcher.called_off.is_set():
+    def _why_over(self) -> str | None:
+        if self._watcher.called_off.is_set() or self._abandoned:
             return "the night was stopped"
         return "the night's budget is spent" if time.monotonic() >= self._deadline else None
 
     def _why_stop(self, run: PlannedRun) -> str | None:
-        spent = time.monotonic() >= self._study_deadlines[run.study_id]
-        return self.why_over() or ("the study's max_hours are spent" if spent else None)
+        spent = run.max_hours and self._clocks.seconds(run.study_id) >= 3600 * run.max_hours
+        return self._why_over() or ("the study's max_hours are spent" if spent else None)

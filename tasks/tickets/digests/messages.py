@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tasks.project.validation import FORMAT
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.tickets.digests.news import News
 from tasks.tickets.inert import code_span, plain_line, shortened
 from warehouse.reader import Row

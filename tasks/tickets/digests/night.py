@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from tasks.project.layout import Project
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.snapshot import current_snapshot
 from tasks.tickets.digests.messages import markdown, night_markdown
 from tasks.tickets.digests.news import read_news

@@ -5,8 +5,7 @@ import random
 import pytest
 import sacrebleu
 
-from tasks.runs.devices import Slot
-from tasks.runs.execute import execute
+from tests.tasks.runs.support import shift
 
 PAPER = """\
 id: p
@@ -33,7 +32,7 @@ outputs: {ours: ours.txt, Theirs: theirs.txt}
 
 
 def run_all(lab):
-    return [execute(lab.project, run, Slot(), lambda: True, lambda _: None) for run in lab.plan()]
+    return shift(lab).work(lab.plan())
 
 
 def write_project(lab):

@@ -1,182 +1,168 @@
-import json
-import re
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from textwrap import dedent
+from pathlib import Path
 
-import psutil
 import pytest
 
-from tasks.project.settings import Devices
-from tasks.runs import processes
-from tasks.runs.devices import Slots
-from tasks.runs.shift import Shift, Watcher
+from tests.tasks.runs.support import (
+    Listener,
+    attempt,
+    eventually,
+    is_alive,
+    runs_of,
+    shift,
+    write_study,
+)
 
-PRELUDE = """\
-import json, os, pathlib, signal, subprocess, sys, time
-job = json.load(open(sys.argv[-2]))
-workdir = pathlib.Path(job["workdir"])
-def finish(value=50.0, status="completed", **more):
-    metrics = [{"name": "accuracy", "value": value, "split": "test"}]
-    json.dump({"status": status, "metrics": metrics, **more}, open(sys.argv[-1], "w"))
+# It stays until as many runs as there are slots have begun, so that all are seen in use at once.
+RECORDS_ITS_CARD = """
+    began = time.time()
+    pathlib.Path(f"began-{job['seed']}").touch()
+    while len(list(pathlib.Path().glob("began-*"))) < job["config"]["together"]:
+        time.sleep(0.02)
+    card = os.environ["CUDA_VISIBLE_DEVICES"]
+    finish(versions={"card": card, "began": str(began), "ended": str(time.time())})
 """
 
 
-def runs_of(lab, script, study=""):
-    lab.write("train.py", PRELUDE + dedent(script))
-    trainer = json.dumps({"command": [sys.executable, "train.py"]})
-    lab.write(
-        "studies/s.yaml", f"id: s\narms: [{{depth: 2, wide: yes}}]\ntrainer: {trainer}\n{study}"
-    )
-    return lab.unrun()
-
-
-def shift(lab, budget=60, cards=(), watcher=None, **devices):
-    return Shift(lab.project, Slots(Devices(**devices), list(cards)), budget, watcher or Watcher())
-
-
-class StopsOnProgress(Watcher):
-    def progressed(self, run, share):
-        self.share = share
-        self.called_off.set()
-
-
-def test_a_command_gets_its_job_in_the_projects_folder_and_its_result_is_kept(lab):
-    script = 'finish(versions={"cwd": os.getcwd(), "job": json.dumps(job)})'
-    run = runs_of(lab, script, 'config: {rate: 1e-3, tag: "007", sizes: [1, 2]}')[1]
-    assert shift(lab).attempt(run).state == "finished"
-    lab.check()
-    (row,) = lab.rows("from measured")
-    assert (row["value"], row["seed"], row["status"], row["device"]) == (50, 2, "completed", "cpu")
-    assert row["versions"]["cwd"] == str(lab.root)
-    assert json.loads(row["versions"]["job"]) == {
-        "format": 1,
-        "run_id": run.run_id,
-        "factors": {"depth": 2, "wide": True},
-        "config": {"rate": 0.001, "tag": "007", "sizes": [1, 2]},
-        "seed": 2,
-        "corpus": {},
-        "device": "cpu",
-        "workdir": str(lab.project.workdir(run.run_id)),
+def most_at_once(outcomes):
+    """For each card, the most runs that were on it at one moment."""
+    spans = {}
+    for outcome in outcomes:
+        assert outcome.record.device == "cuda"
+        told = outcome.record.versions
+        spans.setdefault(told["card"], []).append((float(told["began"]), float(told["ended"])))
+    return {
+        card: max(sum(began <= moment < ended for began, ended in runs) for moment, _ in runs)
+        for card, runs in spans.items()
     }
 
 
-def test_a_nan_counts_as_diverged_for_its_own_metric_only(lab):
-    script = 'finish(metrics=[{"name": "f1", "value": 9}, {"name": "x", "value": float("nan")}])'
-    shift(lab).attempt(runs_of(lab, script)[0])
-    lab.check()
-    rows = lab.rows("select metric, value, status from measured order by metric")
-    assert [tuple(row.values()) for row in rows] == [
-        ("f1", 9, "completed"),
-        ("x", None, "diverged"),
-    ]
+@pytest.mark.parametrize("slots", [1, 2])
+def test_runs_are_spread_over_the_cards_and_share_no_slot(lab, slots):
+    runs = runs_of(lab, RECORDS_ITS_CARD, f"seeds: 6\nconfig: {{together: {2 * slots}}}")
+    outcomes = shift(lab, gpus=[3, 5], runs_per_gpu=slots).work(runs)
+    assert most_at_once(outcomes) == {"3": slots, "5": slots}
+
+
+def test_two_projects_on_one_machine_share_no_slot(new_lab):
+    script = RECORDS_ITS_CARD.replace("card =", "time.sleep(0.2); card =")
+    labs = [new_lab(), new_lab()]
+    queues = [runs_of(lab, script, "seeds: 2\nconfig: {together: 1}") for lab in labs]
+    with ThreadPoolExecutor(2) as nights:
+        first, second = nights.map(lambda lab, runs: shift(lab, gpus=0).work(runs), labs, queues)
+    assert most_at_once(first + second) == {"0": 1}
+
+
+def test_the_slot_of_a_killed_holder_returns_once_its_trainer_has_checkpointed(new_lab):
+    holder, waiter = new_lab(), new_lab()
+    script = """
+        def checkpoint(*_):
+            wait_for("may-end")
+            sys.exit(pathlib.Path("checkpoint").touch())
+        signal.signal(signal.SIGTERM, checkpoint)
+        pathlib.Path(f"pid-{os.getpid()}").touch()
+        time.sleep(600)
+    """
+    (holder.root / "night").write_bytes(pickle.dumps((holder, runs_of(holder, script)[0])))
+    night = (
+        "import pickle, sys; from tests.tasks.runs.support import attempt;"
+        "attempt(*pickle.load(open(sys.argv[1], 'rb')), gpus=0, budget=600)"
+    )
+    checkpoint = str(holder.root / "checkpoint")
+    run = runs_of(waiter, f"finish(os.path.exists({checkpoint!r}) * 100.0)", "device: gpu")[0]
+    listener = Listener()
+    command = [sys.executable, "-c", night, holder.root / "night"]
+    with (
+        subprocess.Popen(command, cwd=Path(__file__).parents[3]) as killed,
+        ThreadPoolExecutor(1) as background,
+    ):
+        try:
+            (trainer,) = eventually(lambda: list(holder.root.glob("pid-*")))
+        finally:
+            killed.kill()
+        killed.wait()
+        waiting = background.submit(attempt, waiter, run, gpus=0, watcher=listener)
+        eventually(lambda: listener.delays)
+        holder.write("may-end", "")
+    assert listener.delays == ["another night or worker holds every slot on the cards"]
+    assert waiting.result().record.metrics[0].value == 100
+    assert not is_alive(int(trainer.name.removeprefix("pid-")))
+
+
+def test_a_study_that_needs_a_card_waits_and_the_rest_go_on(lab):
+    write_study(lab, "finish()", "seeds: 1\ndevice: gpu\npriority: 9", name="big")
+    write_study(lab, "finish()", "seeds: 1", name="small")
+    listener = Listener()
+    big, small = shift(lab, watcher=listener, gpus=[]).work(lab.plan())
+    assert (big.state, small.state) == ("waiting", "finished")
+    assert [big.detail] == listener.delays == ["it needs a GPU, and there is none"]
+
+
+def test_runs_that_queue_for_a_card_do_not_hold_up_the_cores(lab):
+    write_study(lab, "wait_for('core'); finish()", "seeds: 4\npriority: 9", name="big")
+    write_study(lab, "pathlib.Path('core').touch(); finish()", "seeds: 1\ndevice: cpu")
+    outcomes = shift(lab, gpus=0, cpu_runs=1).work(lab.plan())
+    assert [outcome.record.device for outcome in outcomes] == ["cuda"] * 4 + ["cpu"]
+
+
+def test_a_higher_prioritys_next_look_goes_before_a_lower_ones_first(lab):
+    write_study(lab, "finish()", "seeds: 2\npriority: 1", name="urgent")
+    write_study(lab, "finish()", "seeds: 1", name="idle")
+    idle, first, second = lab.unrun()
+    listener = Listener()
+    shift(lab, watcher=listener, cpu_runs=1).work([idle, first], lambda: [idle, second])
+    assert [run for run, _ in listener.starts] == [first, second, idle]
+
+
+def test_runs_wait_once_the_budget_or_the_studys_hours_are_spent(lab):
+    write_study(lab, "time.sleep(60)", "seeds: 2\nmax_hours: 0.00001\npriority: 1", name="long")
+    write_study(lab, "finish()", "seeds: 1")
+    runs = lab.plan()
+    assert "budget is spent" in attempt(lab, runs[0], budget=0).detail
+    cut, unstarted, other = shift(lab, cpu_runs=1).work(runs)
+    assert "stopped partway" in cut.detail
+    assert (unstarted.detail, other.state) == ("the study's max_hours are spent", "finished")
 
 
 @pytest.mark.parametrize(
-    ("script", "expected"),
+    ("failure", "transient"),
     [
-        ("finish(); 1 / 0", "exited with status 1.*log.txt ends:(.|\n)*ZeroDivisionError"),
-        ("os.kill(os.getpid(), signal.SIGKILL)", "ended by a signal"),
-        ("pass", "wrote no result"),
-        ('open(sys.argv[-1], "w").write("{")', "result.json: This is not valid JSON"),
-        ('finish(status="ok")', "status: It should be 'completed'"),
-        ('finish("high")', r"metrics\[0\].value: Give a number"),
-        ("finish(metrics=[])", "needs at least one"),
-        ('finish(metrics=[{"name": "f1", "value": 1}] * 2)', "gives f1 twice"),
+        ("os.kill(os.getpid(), signal.SIGKILL)", True),
+        ("sys.exit(75)", True),
+        ("sys.exit(143)", True),
+        ("sys.exit(finish(status='interrupted'))", True),
+        ("sys.exit('torch.OutOfMemoryError: CUDA out of memory. Tried to allocate')", True),
+        ("os.abort()", False),
+        ("1 / 0", False),
+        ("sys.exit()", False),
     ],
 )
-def test_a_crashed_run_is_no_result(lab, script, expected):
-    outcome = shift(lab).attempt(runs_of(lab, script)[0])
-    assert outcome.state == "crashed"
-    assert re.search(expected, outcome.detail)
-    assert not lab.project.results.exists()
+def test_only_a_transient_failure_is_tried_again(lab, failure, transient):
+    run = runs_of(lab, f"if tries() == 1: {failure}\nfinish()")[0]
+    assert attempt(lab, run, delays=[0]).state == ("finished" if transient else "crashed")
 
 
-def test_a_command_that_does_not_exist_crashes_its_run_only(vision):
-    vision.write("studies/s.yaml", vision.vision_study.replace("[train]", "[./absent]"))
-    outcome = shift(vision).attempt(vision.plan()[0])
-    assert (outcome.state, "./absent" in outcome.detail) == ("crashed", True)
+def test_retries_back_off_without_holding_the_slot_and_then_give_up(lab):
+    script = "print(time.time(), file=open('times', 'a')); sys.exit(print('preempted') or 75)"
+    write_study(lab, script, "seeds: 1\npriority: 1", name="flaky")
+    write_study(lab, "finish()", "seeds: 1")
+    listener = Listener()
+    flaky, _ = shift(lab, watcher=listener, delays=[0.5, 1], cpu_runs=1).work(lab.plan())
+    assert [run.study_id for run, _ in listener.starts] == ["flaky", "s", "flaky", "flaky"]
+    first, second, third = map(float, (lab.root / "times").read_text().split())
+    assert (second - first >= 0.5, third - second >= 1) == (True, True)
+    assert flaky.detail.startswith("Tried 3 times. The trainer exited with status 75.")
+    assert flaky.detail.endswith("preempted")
 
 
-def test_a_stopped_run_leaves_no_process_and_no_half_result_and_goes_on_later(lab):
-    run = runs_of(
-        lab,
-        """
-        if (workdir / "child").exists():
-            sys.exit(finish(70.0))
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(finish(10.0)))
-        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
-        (workdir / "child").write_text(str(child.pid))
-        (workdir / "progress.json").write_text('{"step": 1, "steps": 4}')
-        time.sleep(60)
-        """,
-    )[0]
-    watcher = StopsOnProgress()
-    assert shift(lab, watcher=watcher).attempt(run).state == "waiting"
-    assert watcher.share == 0.25
-    assert has_ended(int((lab.project.workdir(run.run_id) / "child").read_text()))
-    assert shift(lab).attempt(run).record.metrics[0].value == 70
+def test_stopping_a_night_does_not_wait_out_a_back_off(lab):
+    class StopsOnDelay(Listener):
+        def delayed(self, run, why):
+            self.called_off.set()
 
-
-def has_ended(pid):
-    try:
-        psutil.Process(pid).wait(timeout=1)
-    except psutil.TimeoutExpired:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        pass
-    return True
-
-
-def test_runs_wait_for_time_or_for_a_card(lab):
-    first, second, _ = runs_of(lab, "time.sleep(60)", "max_hours: 0.00001")
-    assert "budget is spent" in shift(lab, budget=0).attempt(first).detail
-    limited = shift(lab)
-    assert "stopped partway" in limited.attempt(first).detail
-    assert "max_hours" in limited.attempt(second).detail
-    assert "needs a GPU" in shift(lab).attempt(runs_of(lab, "finish()", "device: gpu")[0]).detail
-
-
-def test_each_card_serves_one_run_at_a_time(lab):
-    script = """
-        card = os.environ["CUDA_VISIBLE_DEVICES"]
-        taken = pathlib.Path(f"card{card}")
-        taken.touch(exist_ok=False)
-        time.sleep(0.3)
-        taken.unlink()
-        finish(device=job["device"] + card)
-    """
-    night = shift(lab, cards=["3", "5"])
-    with ThreadPoolExecutor(4) as pool:
-        outcomes = list(pool.map(night.attempt, runs_of(lab, script, "seeds: 4")))
-    assert {outcome.record.device for outcome in outcomes} == {"cuda3", "cuda5"}
-
-
-def test_a_trainer_that_outlived_its_night_is_ended_but_a_stranger_is_not(lab):
-    sleeper = [sys.executable, "-c", "import time; time.sleep(60)"]
-    with subprocess.Popen(sleeper) as orphan, subprocess.Popen(sleeper) as stranger:
-        processes.remember(orphan.pid, lab.project.workdir("a") / "process.json")
-        lab.write(".remeasure/runs/b/process.json", json.dumps([stranger.pid, 1.0]))
-        shift(lab)
-        survived = [child.poll() is None for child in (orphan, stranger)]
-        stranger.kill()
-        orphan.kill()
-    assert survived == [False, True]
-
-
-@pytest.mark.slow
-def test_a_built_in_run_that_is_cut_short_checkpoints_and_goes_on_the_next_night(lab):
-    lab.write("text.txt", "".join(f"line {n % 7} of verse {n % 5}\n" for n in range(2000)))
-    config = "{layers: 1, width: 16, heads: 1, steps: 500, batch_tokens: 64, max_length: 16}"
-    study = f"trainer: language_model\ncorpus: {{path: text.txt}}\nconfig: {config}\nseeds: 1"
-    lab.write("studies/s.yaml", f"id: s\narms: [{{positions: learned}}]\n{study}")
-    (run,) = lab.plan()
-    checkpoint = lab.project.workdir(run.run_id) / "checkpoint.pt"
-    assert shift(lab, watcher=StopsOnProgress()).attempt(run).state == "waiting"
-    assert (checkpoint.exists(), lab.plan()) == (True, [run])
-
-    assert shift(lab).attempt(run).record.status == "completed"
-    assert (lab.check(), checkpoint.exists(), lab.plan()) == ("", False, [])
-    probes = lab.rows("from measured where metric = 'loss_by_length'")
-    assert {it["point"]["length"] for it in probes if it["value"] is None} == {"32", "64"}
+    run = runs_of(lab, "sys.exit(75)")[0]
+    outcome = attempt(lab, run, watcher=StopsOnDelay(), delays=[10**6], budget=10**7)
+    assert (outcome.state, "status 75" in outcome.detail) == ("crashed", True)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from markdown_it import MarkdownIt
 
-from tasks.runs.execute import RunOutcome
+from tasks.runs.outcomes import RunOutcome
 from tasks.tickets.digests.delivery import deliver
 from tasks.tickets.digests.night import post_summary
 

@@ -1,0 +1,83 @@
+"""Command trainers in a few lines, and shifts that run them."""
+
+import json
+import sys
+import time
+from textwrap import dedent
+
+import psutil
+
+from tasks.project.settings import Devices
+from tasks.runs.shift import Shift, Watcher
+from tasks.runs.slots import ThisMachine
+
+PRELUDE = """\
+import json, os, pathlib, signal, subprocess, sys, time
+job = json.load(open(sys.argv[-2]))
+workdir = pathlib.Path(job["workdir"])
+def finish(value=50.0, status="completed", **more):
+    metrics = [{"name": "accuracy", "value": value, "split": "test"}]
+    json.dump({"status": status, "metrics": metrics, **more}, open(sys.argv[-1], "w"))
+def tries():
+    with open(workdir / "tries", "a") as tally:
+        tally.write("x")
+    return (workdir / "tries").stat().st_size
+def wait_for(path):
+    while not os.path.exists(path):
+        time.sleep(0.02)
+"""
+
+
+def write_study(lab, script, study="", name="s", **trainer):
+    lab.write(f"{trainer.get('folder', '.')}/{name}.py", PRELUDE + dedent(script))
+    trainer = json.dumps({"command": [sys.executable, f"{name}.py"]} | trainer)
+    arms = "[{depth: 2, wide: yes}]"
+    lab.write(f"studies/{name}.yaml", f"id: {name}\narms: {arms}\ntrainer: {trainer}\n{study}")
+
+
+def runs_of(lab, script, study="", **trainer):
+    write_study(lab, script, study, **trainer)
+    return lab.unrun()
+
+
+def shift(lab, budget=60, watcher=None, delays=(), **devices):
+    machine = ThisMachine(lab.project, Devices(**devices))
+    return Shift([machine], budget, delays, watcher or Watcher())
+
+
+def attempt(lab, run, **settings):
+    (outcome,) = shift(lab, **settings).work([run])
+    return outcome
+
+
+class Listener(Watcher):
+    def __init__(self):
+        super().__init__()
+        self.starts, self.delays = [], []
+
+    def started(self, run, where):
+        self.starts.append((run, where))
+
+    def delayed(self, run, why):
+        self.delays.append(why)
+
+
+class StopsOnProgress(Listener):
+    def progressed(self, run, share):
+        self.share = share
+        self.called_off.set()
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def eventually(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
