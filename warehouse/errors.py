@@ -4,3 +4,7 @@ class WarehouseError(Exception):
 
 class QueryError(Exception):
     """A user's query was refused or failed."""
+
+
+class DiskFull(WarehouseError):
+    """Nothing is damaged, and the same command will work once there is room."""

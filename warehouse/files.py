@@ -27,3 +27,7 @@ class WarehouseFiles:
     def staging(self) -> Path:
         """The folder in which the next snapshot is written."""
         return self.home / "publishing"
+
+
+def write_ahead_log(database: Path) -> Path:
+    return database.with_name(f"{database.name}.wal")

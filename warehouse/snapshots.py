@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from warehouse.errors import QueryError, WarehouseError
-from warehouse.files import WarehouseFiles
+from warehouse.files import WarehouseFiles, write_ahead_log
 from warehouse.reader import OFFLINE, Reader
 from warehouse.schema import literal
 
@@ -65,26 +65,29 @@ def _staged(files: WarehouseFiles) -> Iterator[Path]:
     ours = files.staging / "snapshot.duckdb"
     theirs = files.analysts_snapshot.with_name(f".{files.analysts_snapshot.name}.tmp")
     files.staging.mkdir(exist_ok=True)
-    for leftover in (*files.staging.iterdir(), theirs):
-        leftover.unlink(missing_ok=True)
-    yield ours
-    shutil.copyfile(ours, theirs)
 
-    # An analyst who wrote to the old snapshot may have left a log that does not fit the new one.
-    _write_ahead_log(files.analysts_snapshot).unlink(missing_ok=True)
-    theirs.replace(files.analysts_snapshot)
-    ours.replace(files.own_snapshot)
+    def clear() -> None:
+        for leftover in (*files.staging.iterdir(), theirs):
+            leftover.unlink(missing_ok=True)
+
+    clear()
+    try:
+        yield ours
+        shutil.copyfile(ours, theirs)
+        # An analyst who wrote to the old snapshot may have left a log that does not fit the new.
+        write_ahead_log(files.analysts_snapshot).unlink(missing_ok=True)
+        theirs.replace(files.analysts_snapshot)
+        ours.replace(files.own_snapshot)
+    finally:
+        # Half a snapshot would keep a full disk full.
+        clear()
 
 
 def stamp(files: WarehouseFiles) -> list[int | None]:
     """Changes when anybody replaces, writes to or deletes a snapshot."""
     theirs = files.analysts_snapshot
-    paths = (files.own_snapshot, theirs, _write_ahead_log(theirs))
+    paths = (files.own_snapshot, theirs, write_ahead_log(theirs))
     return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
-
-
-def _write_ahead_log(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")
 
 
 @contextmanager

@@ -11,8 +11,9 @@ from filelock import FileLock
 
 from warehouse import schema, snapshots
 from warehouse.errors import WarehouseError
-from warehouse.files import WarehouseFiles
+from warehouse.files import WarehouseFiles, write_ahead_log
 from warehouse.reader import OFFLINE, Reader, Row
+from warehouse.space import naming_a_full_disk
 
 _POLARS_TYPES: dict[str, Any] = {
     "BOOLEAN": pl.Boolean,
@@ -111,6 +112,17 @@ def _transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     connection.commit()
 
 
+def _connect(files: WarehouseFiles) -> duckdb.DuckDBPyConnection:
+    if not files.private.exists():
+        # DuckDB refuses a file whose making was cut short, so that is done under another name.
+        new = files.private.with_name("new.duckdb")
+        for leftover in (new, write_ahead_log(files.private)):
+            leftover.unlink(missing_ok=True)
+        duckdb.connect(new, config=OFFLINE).close()
+        new.replace(files.private)
+    return duckdb.connect(files.private, config=OFFLINE)
+
+
 def _confine(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
     """A project's own checks run on this connection, and may have come with a clone."""
     connection.execute(f"set allowed_directories = [{schema.literal(str(files.staging))}]")
@@ -120,17 +132,17 @@ def _confine(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> No
 @contextmanager
 def writing(files: WarehouseFiles) -> Iterator[Writer]:
     """Wait for the writer's lock, then open the private database, creating or upgrading it."""
-    files.home.mkdir(exist_ok=True)
-    with FileLock(files.lock):
-        try:
-            with duckdb.connect(files.private, config=OFFLINE) as connection:
+    try:
+        with naming_a_full_disk(files.home.parent):
+            files.home.mkdir(exist_ok=True)
+            with FileLock(files.lock), _connect(files) as connection:
                 connection.execute("set enable_progress_bar = false")
                 _confine(connection, files)
                 with _transaction(connection):
                     schema.upgrade(connection)
                 yield Writer(connection, files)
-        except (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException) as error:
-            raise WarehouseError(
-                f"The warehouse cannot be written: {error}\n"
-                f"If {files.private} is damaged, delete it. No result or decision is lost."
-            ) from error
+    except (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException) as error:
+        raise WarehouseError(
+            f"The warehouse cannot be written: {error}\n"
+            f"If {files.private} is damaged, delete it. No result or decision is lost."
+        ) from error

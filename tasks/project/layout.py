@@ -86,13 +86,14 @@ class Project:
 
 def files_under(folder: Path, *suffixes: str) -> list[Path]:
     """Files at any depth, of any kind if none is named. Hidden ones are left out."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if (path.suffix.lower() in suffixes or not suffixes)
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    found = []
+    # results/ may hold 100,000 files, and rglob would have each of them looked up again.
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        here = Path(parent)
+        found += [here / name for name in names if not name.startswith(".")]
+    wanted = (path for path in found if not suffixes or path.suffix.lower() in suffixes)
+    return sorted(wanted, key=lambda path: path.parts)
 
 
 def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
@@ -112,8 +113,12 @@ def replace_text(path: Path, text: str) -> None:
     """Write a file so that a crash leaves its old content or its new, and nothing between."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.tmp")
-    with temporary.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.write(text)
-        stream.flush()
-        os.fsync(stream.fileno())
-    temporary.replace(path)
+    try:
+        with temporary.open("w", encoding="utf-8", newline="\n") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        temporary.replace(path)
+    except OSError:
+        temporary.unlink(missing_ok=True)
+        raise

@@ -76,16 +76,20 @@ def append_events(project: Project, events: Sequence[Event], known_stamp: str) -
     path, stamp = project.journal.resolve(), project.journal_stamp()
     copy = path.with_name(f".{path.name}.tmp")
     copy.unlink(missing_ok=True)
-    if stamp:
-        shutil.copy(path, copy)
-    with copy.open("a+b") as stream:
-        stream.seek(max(stream.tell() - 1, 0))
-        ending = "" if stream.read(1) in (b"", b"\n") else "\n"
-        lines = "".join(f"{event.model_dump_json(exclude_none=True)}\n" for event in events)
-        stream.write((ending + lines).encode())
-        stream.flush()
-        os.fsync(stream.fileno())
-    copy.replace(path)
+    try:
+        if stamp:
+            shutil.copy(path, copy)
+        with copy.open("a+b") as stream:
+            stream.seek(max(stream.tell() - 1, 0))
+            ending = "" if stream.read(1) in (b"", b"\n") else "\n"
+            lines = "".join(f"{event.model_dump_json(exclude_none=True)}\n" for event in events)
+            stream.write((ending + lines).encode())
+            stream.flush()
+            os.fsync(stream.fileno())
+        copy.replace(path)
+    except OSError:
+        copy.unlink(missing_ok=True)
+        raise
     return project.journal_stamp() if stamp == known_stamp else known_stamp
 
 
