@@ -17,11 +17,13 @@ from tasks.project.problems import InputError, Problem
 from tasks.project.settings import load_settings
 from tasks.project.yaml_files import parse_yaml
 from tasks.rules import rules_digest
+from tasks.tickets.repairs.saving import roll_back_unrecorded
 from warehouse.reader import Reader
 from warehouse.writer import Writer
 
 
 def ingest(project: Project, writer: Writer) -> None:
+    roll_back_unrecorded(project)
     settings = load_settings(project)
     record = _record_folder(project, settings.record)
     vocabulary, vocabulary_text = load_vocabulary(project, writer)

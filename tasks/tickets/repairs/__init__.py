@@ -14,7 +14,7 @@ from tasks.tickets.repairs import authors, caveats, numbers, origins
 from tasks.tickets.repairs.cases import Case, Repair
 from tasks.tickets.repairs.changelog import finished
 from tasks.tickets.repairs.freshness import ChangedFile
-from tasks.tickets.repairs.saving import save
+from tasks.tickets.repairs.saving import roll_back_unrecorded, saving
 from warehouse.reader import Reader
 
 __all__ = ["Choice", "apply", "choices", "pick"]
@@ -71,21 +71,16 @@ def apply(project: Project, ticket_id: str, number: int, token: str) -> list[str
     with current_snapshot(project) as reader:
         ticket_id = find_ticket_id(ticket_id, reader.values("select ticket_id from tickets"))
     with writing(project.warehouse) as writer:
+        roll_back_unrecorded(project)
         ledger.catch_up(project, writer)
         repair = pick(writer, ticket_id, _repairs(project, writer, ticket_id), number)
         if token != _token(ticket_id, repair):
             raise InputError("The patch is no longer the one that was shown. Look at it again.")
         drafts = finished(project, repair, ticket_id, datetime.now(UTC))
         names = [draft.name for draft in drafts]
-        stamp = project.journal_stamp()
-        with save(project, drafts) as undo:
-            try:
-                reason = f"{repair.label}. Wrote {', '.join(names)}."
-                ledger.record(project, writer, [ticket_id], "applied", reason)
-            finally:
-                # The files stay exactly if the journal says that they were written.
-                if project.journal_stamp() != stamp:
-                    undo.pop_all()
+        reason = f"{repair.label}. Wrote {', '.join(names)}."
+        with saving(project, drafts, reason):
+            ledger.record(project, writer, [ticket_id], "applied", reason)
         writer.publish_tickets()
     return names
 

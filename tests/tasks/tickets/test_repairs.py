@@ -1,5 +1,8 @@
+import json
+import os
 import shutil
 import stat
+import subprocess
 import sys
 from io import StringIO
 from pathlib import Path
@@ -352,6 +355,44 @@ def test_all_files_are_written_or_none(untouched, monkeypatch, failing):
     failed = untouched.command("tickets", "apply", untouched.ticket_id, "--yes")
     assert failed.status
     assert "No space left" in failed.err
+
+
+def killed_before(lab, *landmarks):
+    wire = json.dumps([landmarks, "^$", str(lab.root.parent / "tripped")])
+    apply = ["-C", lab.root, "tickets", "apply", lab.ticket_id, "--yes"]
+    command = [sys.executable, "-m", "benchmarks.chaos.tripwire", wire, *apply]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[3]) as process:
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        process.kill()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("renamed", ["vision.yaml", "tickets.jsonl"])
+def test_a_killed_repair_is_undone_by_the_next_check(untouched, renamed):
+    killed_before(untouched, f"os.rename .*{renamed}")
+    assert b"version: 2" in untouched.note.read_bytes()
+    assert untouched.check() == ""
+    (untouched.root / ".tickets.jsonl.tmp").unlink(missing_ok=True)
+    assert offered(untouched, untouched.ticket_id)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("why", ["recorded", "edited since"])
+def test_a_killed_repair_stays(new_lab, why):
+    lab = new_lab()
+    write_paper(lab, "vision", {}, "    stated_in: [{doc: LIT-1, quote: 2.3 points}]\n")
+    note = lab.write("record/LIT-1.md", "It is worth 2.3 points.")
+    lab.check()
+    (lab.ticket_id,) = lab.column("select ticket_id from tickets")
+    if why == "recorded":
+        killed_before(lab, "os.remove .*repair.json")
+    else:
+        killed_before(lab, "os.rename .*vision.yaml")
+        note.write_text(f"{note.read_text()} My own words.")
+    repaired = note.read_text()
+    lab.check()
+    assert note.read_text() == repaired != "It is worth 2.3 points."
+    assert ("caveat" in (lab.root / "papers/vision.yaml").read_text()) == (why == "recorded")
 
 
 def test_a_ticket_is_repaired_once_and_only_while_it_is_open(linked, monkeypatch):
