@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test test-slow test-wheel pytest lint install bench bench-ingest bench-audit bench-review
+.PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-audit bench-review
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -31,6 +31,10 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-logo
 
 install: $(INSTALLED)
+
+# FROM names projects whose results first replace those in findings/runs.csv.
+findings: $(INSTALLED)
+	$(BIN)/python -m findings $(FROM)
 
 bench-ingest: $(INSTALLED)
 	$(BIN)/python -m benchmarks.ingestion $(if $(PAPERS),--papers "$(PAPERS)")

@@ -1,0 +1,1 @@
+"""Writes docs/findings.md from the per-seed results in runs.csv."""

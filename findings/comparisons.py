@@ -1,0 +1,92 @@
+"""Measurements that no claim in a paper file can ask for, judged by the rules of verdicts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from findings.seeds import Reading, Seeds
+from quality.statistics import wording
+from quality.statistics.effects import Contrast, Estimate, contrast, holm, judge_by_failures
+from quality.statistics.numbers import too_few
+from quality.statistics.samples import FEWEST_SEEDS, Sample, take_look
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The measured side of one of the page's rows."""
+
+    text: str
+    verdict: str = "not_run"
+    study: str | None = None
+    seeds: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A reading of one arm, or that of a first arm minus that of a second."""
+
+    arms: list[str]
+    reading: Reading
+    unit: str
+    sign: int = 0
+    """The side of zero that is reported, where higher is better. 0: none is."""
+
+
+def judge(seeds: Seeds, study: str, family: Mapping[str, Comparison]) -> dict[str, Finding]:
+    """Holm's adjustment spans the family."""
+    samples = {
+        name: take_look(*(seeds.outcomes(study, arm, each.reading) for arm in each.arms))
+        for name, each in family.items()
+    }
+    contrasts = {name: found for name in family if (found := _contrast(samples[name]))}
+    estimates = dict(zip(contrasts, holm(list(contrasts.values())), strict=True))
+    findings = {}
+    for name, each in family.items():
+        arms = dict(zip(each.arms, samples[name], strict=True))
+        text, verdict = (
+            _from_estimate(each, arms, estimates[name])
+            if name in estimates
+            else _from_seeds(each, arms)
+        )
+        findings[name] = Finding(text, verdict, study, samples[name][0].seeds)
+    return findings
+
+
+def _contrast(samples: list[Sample]) -> Contrast | None:
+    if any(sample.fails or too_few(sample) for sample in samples):
+        return None
+    return contrast(list(zip((1, -1), samples, strict=False)))
+
+
+def _from_estimate(
+    comparison: Comparison, arms: Mapping[str, Sample], estimate: Estimate
+) -> tuple[str, str]:
+    text = f"{estimate.describe(comparison.unit)}." + "".join(
+        f" {arm}: {sample.describe_failures()}." for arm, sample in arms.items() if sample.failures
+    )
+    if not estimate.clears_zero:
+        return f"{text} {wording.conclusion('inconclusive', estimate.detectable)}", "inconclusive"
+    if not comparison.sign:
+        return text, "increase" if estimate.effect > 0 else "decrease"
+    return text, "same_direction" if estimate.effect * comparison.sign > 0 else "reversed"
+
+
+def _from_seeds(comparison: Comparison, arms: Mapping[str, Sample]) -> tuple[str, str]:
+    """With no interval to go by: an arm fails, or has too few seeds."""
+    first, *others = arms.values()
+    if not first.seeds:
+        return "The study has not yet measured every arm.", "not_run"
+    text = " ".join(_describe(arm, sample, comparison.unit) for arm, sample in arms.items())
+    if first.seeds < FEWEST_SEEDS or not any(sample.fails for sample in arms.values()):
+        return f"{text} {next(filter(None, map(too_few, arms.values()))).reason}", "inconclusive"
+    if not others or first.fails == others[0].fails:
+        return text, "inconclusive"
+    if not comparison.sign:
+        return text, "decrease" if first.fails else "increase"
+    return text, judge_by_failures(first, others[0], comparison.sign > 0)
+
+
+def _describe(arm: str, sample: Sample, unit: str) -> str:
+    if sample.fails:
+        return f"{arm} fails: {sample.describe_failures()}."
+    failures = f", and {sample.describe_failures()}" if sample.failures else ""
+    return f"{arm} gives {wording.show(sample.mean)} {unit}{failures}."

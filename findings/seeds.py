@@ -1,0 +1,69 @@
+"""Each arm's runs, and the readings that the page takes from one run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from statistics import fmean, linear_regression
+
+from quality.statistics.samples import Outcome
+from warehouse.reader import Reader, Row
+
+_VALUES = """
+    select study_id, arm, any_value(status) as status,
+        list({'metric': metric, 'split': split, 'point': point, 'value': value}) as values
+    from measured
+    group by study_id, arm, seed
+    order by seed
+"""
+
+Reading = Callable[[list[Row]], float]
+"""One number from a run's values."""
+
+
+@dataclass(frozen=True)
+class Seeds:
+    _runs: Mapping[tuple[str, str], list[Row]]
+
+    @classmethod
+    def load(cls, reader: Reader) -> "Seeds":
+        arms = reader.rows("from internal.study_arms")
+        runs: dict[tuple[str, str], list[Row]] = {(it["study_id"], it["arm"]): [] for it in arms}
+        for run in reader.rows(_VALUES):
+            runs[run["study_id"], run["arm"]].append(run)
+        return cls(runs)
+
+    def outcomes(self, study: str, arm: str, reading: Reading) -> list[Outcome]:
+        """In the order in which verdicts take them, since one import brought them all."""
+        return [
+            reading(run["values"]) if run["status"] == "completed" else run["status"]
+            for run in self._runs[study, arm]
+        ]
+
+
+def final(metric: str, split: str | None) -> Reading:
+    return lambda values: next(
+        float(it["value"]) for it in values if (it["metric"], it["split"]) == (metric, split)
+    )
+
+
+def probe(metric: str, **point: object) -> Reading:
+    return lambda values: float(_at(values, metric, point)[0]["value"])
+
+
+def g_slope(stack: str, *sublayers: str) -> Reading:
+    """The change in ScaleNorm's g for each layer, averaged over these kinds of sublayer."""
+
+    def slope(values: list[Row], sublayer: str) -> float:
+        found = _at(values, "scalenorm_g", {"stack": stack, "sublayer": sublayer})
+        layers = [int(it["point"]["layer"]) for it in found]
+        return linear_regression(layers, [it["value"] for it in found]).slope
+
+    return lambda values: fmean(slope(values, sublayer) for sublayer in sublayers)
+
+
+def minus(first: Reading, second: Reading) -> Reading:
+    return lambda values: first(values) - second(values)
+
+
+def _at(values: list[Row], metric: str, point: Mapping[str, object]) -> list[Row]:
+    wanted = {name: str(level) for name, level in point.items()}.items()
+    return [it for it in values if it["metric"] == metric and wanted <= it["point"].items()]
