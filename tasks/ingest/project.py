@@ -11,6 +11,7 @@ from tasks.ingest.record import extract_document, notes_with_paper_files
 from tasks.ingest.results import extract_result
 from tasks.ingest.sources import Extract, Source, checksum, digest, synchronize
 from tasks.ingest.studies import extract_study
+from tasks.ingest.study_fingerprints import paper_fingerprints, study_fingerprint
 from tasks.ingest.vocabulary import load_vocabulary
 from tasks.project.layout import SETTINGS_FILE, Project, files_under, read_text
 from tasks.project.problems import InputError, Problem
@@ -70,9 +71,10 @@ def ingest(project: Project, writer: Writer) -> None:
     if (now_linked := linked_notes()) != linked:
         read_notes(now_linked)
 
-    # A study's rows depend on papers, corpora and scripts too, so it is read every time.
     paths = files_under(project.root / "studies", ".yaml", ".yml")
-    synchronize(project, writer, "study", [source(path, study) for path in paths])
+    papers = paper_fingerprints(writer)
+    studies = [source(it, study, context, study_fingerprint(project, it, papers)) for it in paths]
+    synchronize(project, writer, "study", studies)
 
     result = partial(extract_result, vocabulary=vocabulary)
     paths = files_under(project.results, ".json")
