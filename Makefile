@@ -3,7 +3,7 @@ PROJECT ?= my-project
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-audit bench-review
+.PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-audit bench-review bench-nights chaos
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -43,6 +43,15 @@ bench-audit: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.planted
 	$(BIN)/python -m benchmarks.audit
+
+bench-nights: $(INSTALLED)
+	$(BIN)/python -m benchmarks.nights.idle
+	$(BIN)/python -m benchmarks.nights.overhead
+	$(BIN)/python -m benchmarks.nights.scale
+
+# Kills 30 nights and fills the disk under 10 more.
+chaos: $(INSTALLED)
+	$(BIN)/python -m benchmarks.chaos $(if $(SEED),--seed "$(SEED)")
 
 bench-review: $(INSTALLED)
 	$(BIN)/python -m benchmarks.review

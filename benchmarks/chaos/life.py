@@ -1,0 +1,143 @@
+"""One project, its nights, and a person who decides its tickets between them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.chaos.moments import Moment
+from benchmarks.chaos.project import CALLS, make_project
+from benchmarks.chaos.state import REASON, Fault, State, Witness, end_state, require
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE_SECONDS = 400
+_SECONDS_TO_GO = 60
+_DECISIONS = (("accept", "accepted"), ("dismiss", "dismissed"))
+
+
+class Life:
+    def __init__(self, folder: Path) -> None:
+        """The project is made in `folder`/disk, and the harness's own files stay outside that."""
+        self.folder = folder
+        self.project = make_project(folder / "disk" / "project")
+        calls = folder / "calls.log"
+        calls.touch()
+        self.witness = Witness(self.project, calls)
+        self._log = folder / "output.log"
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("PREFECT", "REMEASURE"))
+        }
+        self._environment = inherited | {"PYTHONPATH": str(ROOT), CALLS: str(calls)}
+
+    @property
+    def output(self) -> str:
+        """Of the last command."""
+        return self._log.read_text(encoding="utf-8")
+
+    def _start(self, program: list[str], *arguments: str) -> psutil.Popen:
+        # A new file, since what outlives a killed night still writes to the old one.
+        self._log.unlink(missing_ok=True)
+        with self._log.open("wb") as log:
+            return psutil.Popen(
+                [sys.executable, "-P", "-m", *program, "-C", str(self.project.root), *arguments],
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def command(self, *arguments: str) -> int:
+        return self.finish(self._start(["remeasure"], *arguments))
+
+    def finish(self, process: psutil.Popen) -> int:
+        wait_until(lambda: process.poll() is not None, "the command's end")
+        require("Traceback" not in self.output, "It printed a traceback.")
+        return int(process.poll())
+
+    def night_at(self, moment: Moment) -> tuple[psutil.Popen, str]:
+        """Starts a night and waits for the moment. Gives the night, suspended, and its place."""
+        phase, note = moment.phase, self.folder / "tripped.txt"
+        note.unlink(missing_ok=True)
+        wire = json.dumps([moment.landmarks, phase.at_the_latest, str(note)])
+        night = self._start(["benchmarks.chaos.tripwire", wire], "nightly")
+
+        def reach(condition: Callable[[], object]) -> None:
+            wait_until(lambda: night.poll() is not None or condition(), phase.name)
+            require(night.poll() is None, f"The night ended before {phase.name}.")
+
+        reach(lambda: note.exists() and night.status() == psutil.STATUS_STOPPED)
+        if moment.delay:
+            night.resume()
+            if appears := phase.appears:
+                reach(lambda: any(self.project.home.glob(appears)))
+            time.sleep(moment.delay)
+            night.suspend()
+        if phase.appears:
+            return night, f"{moment.delay:.2f} s after {phase.appears} appeared"
+        operation, path = note.read_text(encoding="utf-8").split(" ", 1)
+        name = Path(path.removeprefix(str(self.project.root)).split()[0]).name
+        when = f"{moment.delay:.2f} s after" if moment.delay else "at"
+        return night, f"{when} {operation} {name}"
+
+    def processes(self) -> list[psutil.Process]:
+        """All that this life has started, orphans included: each inherits its environment."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get(CALLS) == self._environment[CALLS]:
+                    found.append(process)
+        return found
+
+    def kill_everything(self) -> None:
+        while processes := self.processes():
+            # Suspended first, so that none of them sees another go and tidies up.
+            for strike in (psutil.Process.suspend, psutil.Process.kill):
+                for process in processes:
+                    with suppress(psutil.NoSuchProcess):
+                        strike(process)
+
+    def decide(self) -> None:
+        """Accepts or dismisses one more ticket, if there is one."""
+        decided = self.witness.decisions
+        undecided = [it for it in self.witness.tickets() if it not in decided]
+        if not undecided:
+            return
+        verb, status = _DECISIONS[len(decided) % 2]
+        failed = self.command("tickets", verb, undecided[0], "--reason", REASON)
+        require(not failed, "A decision failed.")
+        decided[undecided[0]] = status
+        self.witness.inspect()
+
+    def end(self) -> State:
+        """After a night that is left alone."""
+        require(self.command("nightly") == 0, "A night that was left alone failed.")
+        self.witness.inspect()
+        wait_until(lambda: not self.processes(), "the end of its processes", _SECONDS_TO_GO)
+        return end_state(self.project)
+
+
+def wait_until(condition: Callable[[], object], what: str, limit: float = PATIENCE_SECONDS) -> None:
+    deadline = time.monotonic() + limit
+    while not condition():
+        require(time.monotonic() < deadline, f"Waited {limit} s for {what}.")
+        time.sleep(0.02)
+
+
+@contextmanager
+def living(folder: Path) -> Iterator[Life]:
+    life = Life(folder)
+    try:
+        yield life
+    except Fault as fault:
+        raise Fault(f"{fault}\nThe last command printed:\n{life.output[-4000:]}") from None
+    finally:
+        life.kill_everything()
