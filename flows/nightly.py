@@ -40,7 +40,7 @@ def nightly(
 ) -> list[RunOutcome]:
     """One night for the project at `root`. The caller holds the night's lock."""
     project, started_at = Project(root), started_at or datetime.now(UTC)
-    with kept_night(project, started_at, WATCHER.get(None) or Watcher()) as keeper:
+    with kept_night(project, started_at, WATCHER.get(Watcher())) as keeper:
         earlier = WATCHER.set(keeper)
         try:
             return _night(project, budget, started_at, keeper)

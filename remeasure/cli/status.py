@@ -109,9 +109,9 @@ def _print_night(night: Night, when: str) -> None:
     say(f"  {when}: ", plain(f"{state}.", _COLOURS.get(night.state, "yellow")))
     if night.reason and night.state != "running":
         say(indent(night.reason, "  "))
-    if counts := Counter(run.state for run in night.runs):
-        states = ("running", *COUNTED_STATES)
-        say(f"  Runs: {', '.join(f'{counts[it]:,} {it}' for it in states if counts[it])}.")
+    counts = {"running": len(night.runs_that("running"))} | night.counts()
+    if told := [f"{count:,} {it.removeprefix('runs_')}" for it, count in counts.items() if count]:
+        say(f"  Runs: {', '.join(told)}.")
     # One log for each study, since its runs mostly crash alike.
     crashes: dict[str, list[NightRun]] = {}
     for run in night.runs_that("crashed"):

@@ -41,9 +41,12 @@ class Night:
     reason: str | None = None
     """Why it did not finish, or what it is doing."""
     runs: list[NightRun] = field(default_factory=list)
+    stored_counts: dict[str, int] | None = None
+    """The first release kept a night's counts, and not its runs."""
 
     def runs_that(self, *states: RunState) -> list[NightRun]:
         return [run for run in self.runs if run.state in states]
 
     def counts(self) -> dict[str, int]:
-        return {f"runs_{state}": len(self.runs_that(state)) for state in COUNTED_STATES}
+        counted = {f"runs_{state}": len(self.runs_that(state)) for state in COUNTED_STATES}
+        return self.stored_counts or counted

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 
 from tasks.nights.board import read_board
-from tasks.nights.night import RAN_TO_ITS_END, Night, NightRun
+from tasks.nights.night import COUNTED_STATES, RAN_TO_ITS_END, Night, NightRun
 from tasks.nights.schedule import NextNight, next_night
 from tasks.plan.queue import PlannedRun, plan
 from tasks.project.layout import VOCABULARY_FILE, Project, files_under
@@ -21,7 +21,7 @@ from warehouse.snapshots import reading
 
 # The last two nights that were not skipped, and those that were skipped since the earlier one.
 _RECENT_NIGHTS = """
-    select night_id, started_at, finished_at, state, reason from nights
+    select * exclude (tickets_opened, tickets_resolved) from nights
     where started_at >= coalesce(
         (select started_at from nights where state <> 'skipped'
         order by started_at desc limit 1 offset 1),
@@ -112,12 +112,14 @@ def _add_history(status: Status, reader: Reader | None, board: Night | None) -> 
     nights: dict[str, Night] = {}
     for row in reader.rows(_RECENT_NIGHTS) if reader else ():
         row |= {name: row[name].replace(tzinfo=UTC) for name in ("started_at", "finished_at")}
-        nights[row["night_id"]] = Night(**row)
-    if board:
-        recorded = nights.pop(board.night_id, None)
-        if not status.current:
-            ended = recorded and recorded.state in RAN_TO_ITS_END
-            nights[board.night_id] = recorded if recorded and ended else board
+        counts = {f"runs_{state}": row.pop(f"runs_{state}") for state in COUNTED_STATES}
+        nights[row["night_id"]] = Night(**row, stored_counts=counts)
+    ended = {night.night_id for night in nights.values() if night.state in RAN_TO_ITS_END}
+    if status.current:
+        # A night is on record already while it reports.
+        nights.pop(status.current.night_id, None)
+    elif board and board.night_id not in ended:
+        nights[board.night_id] = board
     by_start = sorted(nights.values(), key=lambda night: night.started_at)
     held = [night for night in by_start if night.state != "skipped"]
     status.last = held[-1] if held else None

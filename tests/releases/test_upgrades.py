@@ -36,6 +36,8 @@ def test_results_decisions_and_nights_survive(lab, release):
     assert query("select * exclude (started_at, finished_at) from nights") == [
         ("then", 2, 0, 0, 2, 0, "finished", None, 0)
     ]
+    last, *_ = lab.command("status", "--format", "json").json
+    assert (last["night_id"], last["runs_finished"]) == ("then", 2)
     assert query("select study_id, arm, value from measured order by value") == [
         ("rerun", "Baseline", 76.0),
         ("rerun", "Ours", 78.3),

@@ -1,6 +1,8 @@
 import os
 import time
 
+import pytest
+
 from tasks.nights.pruning import KEPT_DAYS, prune_checkpoints, prune_runs
 
 KEPT = {"job.json", "result.json", "log.txt", "hypotheses.txt", "slurm-7.out", "logs/a.log"}
@@ -52,6 +54,7 @@ def test_no_link_is_followed(tmp_path):
     assert (outside / "empty").is_dir()
 
 
+@pytest.mark.slow
 def test_what_a_study_wants_stays_even_if_the_study_never_loaded(vision):
     vision.write("studies/rerun.yaml", vision.vision_study)
     first, second, *_ = vision.unrun()
