@@ -17,7 +17,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(sys.executable).parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 TARGETS = PYPROJECT["tool"]["hatch"]["build"]["targets"]
-SHIPPED_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".svg"}
+WHEEL_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".svg"}
+SDIST_KINDS = WHEEL_KINDS | {"", ".csv", ".json", ".jsonl", ".png", ".txt"}
 ALWAYS_IN_AN_SDIST = {".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml"}
 ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "prefect_dask")
 PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql")
@@ -49,10 +50,11 @@ def require(holds: object, otherwise: str) -> None:
         sys.exit(otherwise)
 
 
-def sources(names: list[str]) -> set[str]:
+def sources(names: list[str], kinds: set[str]) -> set[str]:
+    """Leaves out caches, and what running an example in place would leave behind."""
     paths = (path for name in names for path in (ROOT / name, *(ROOT / name).rglob("*")))
-    files = (path.relative_to(ROOT) for path in paths if path.is_file())
-    return {file.as_posix() for file in files if "__pycache__" not in file.parts}
+    files = (path.relative_to(ROOT) for path in paths if path.is_file() and path.suffix in kinds)
+    return {file.as_posix() for file in files if not {"__pycache__", ".remeasure"} & {*file.parts}}
 
 
 def require_same(archive: Path, held: set[str], expected: set[str]) -> None:
@@ -67,11 +69,11 @@ def build(scratch: Path) -> Path:
     (sdist,), (wheel,) = (scratch.glob(f"dist/*{ending}") for ending in (".tar.gz", ".whl"))
     with tarfile.open(sdist) as archive:
         held = {name.partition("/")[2] for name in archive.getnames()}
-    require_same(sdist, held, sources(TARGETS["sdist"]["only-include"]) | ALWAYS_IN_AN_SDIST)
+    listed = sources(TARGETS["sdist"]["only-include"], SDIST_KINDS)
+    require_same(sdist, held, listed | ALWAYS_IN_AN_SDIST)
     with zipfile.ZipFile(wheel) as zipped:
         held = {name for name in zipped.namelist() if ".dist-info/" not in name}
-    code = sources(TARGETS["wheel"]["packages"])
-    require_same(wheel, held, {name for name in code if Path(name).suffix in SHIPPED_KINDS})
+    require_same(wheel, held, sources(TARGETS["wheel"]["packages"], WHEEL_KINDS))
     return wheel
 
 
