@@ -17,6 +17,7 @@ from prefect.states import Crashed
 from flows.errors import NightError
 from tasks.project.layout import Project
 
+_KILLED = "Its process was killed, or its machine went down."
 _UNDER_WAY = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
 
 
@@ -61,8 +62,7 @@ def close_abandoned(client: SyncPrefectClient, **among: object) -> None:
     chosen = FlowRunFilter.model_validate({**among, "state": {"type": {"any_": _UNDER_WAY}}})
     for run in client.read_flow_runs(flow_run_filter=chosen):
         for abandoned in (run, *_caller(client, run)):
-            crashed = Crashed(message="Its process was killed, or its machine went down.")
-            client.set_flow_run_state(abandoned.id, crashed, force=True)
+            client.set_flow_run_state(abandoned.id, Crashed(message=_KILLED), force=True)
 
 
 def _caller(client: SyncPrefectClient, run: FlowRun) -> list[FlowRun]:

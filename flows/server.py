@@ -5,6 +5,7 @@ import random
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -54,9 +55,9 @@ class Server:
             return httpx.get(url, timeout=seconds, trust_env=False, verify=False).is_success
         return False
 
-    def wait_until_up(self) -> None:
+    def wait_until_up(self, unless: threading.Event | None = None) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        while not self.answers(1):
+        while not (unless and unless.is_set()) and not self.answers(1):
             if self.has_ended() or time.monotonic() > deadline:
                 raise NightError(
                     f"Prefect's server did not start: see {self.log}\n"

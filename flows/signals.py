@@ -12,16 +12,6 @@ Result = TypeVar("Result")
 
 def run_stoppably(work: Callable[[], Result], asked_to_stop: threading.Event) -> Result:
     """A signal sets the event, for the work to heed. A Ctrl-C after that does not wait for it."""
-    result: Future[Result] = Future()
-
-    # Off the main thread, Prefect leaves the signal handlers alone.
-    def in_thread() -> None:
-        # Children inherit this, and so outlive a Ctrl-C that the terminal sends to us all.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            result.set_result(work())
-        except BaseException as error:
-            result.set_exception(error)
 
     def ask(number: int, _: object) -> None:
         # SIGTERM often comes twice: from a service manager, and passed on by a parent.
@@ -35,8 +25,8 @@ def run_stoppably(work: Callable[[], Result], asked_to_stop: threading.Event) ->
         numbers.append(signal.SIGHUP)
     earlier = [signal.signal(number, ask) for number in numbers]
     try:
-        context = contextvars.copy_context()
-        threading.Thread(target=context.run, args=[in_thread], daemon=True).start()
+        # Off the main thread, Prefect leaves the signal handlers alone.
+        result = in_background(work)
         # A signal that lands on another thread would not end a wait that had no limit.
         while not result.done():
             wait([result], timeout=0.5)
@@ -44,3 +34,19 @@ def run_stoppably(work: Callable[[], Result], asked_to_stop: threading.Event) ->
     finally:
         for number, handler in zip(numbers, earlier, strict=True):
             signal.signal(number, handler)
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """On a thread that the interpreter does not wait for, as it would for an executor's."""
+    result: Future[Result] = Future()
+
+    def in_thread() -> None:
+        # Children inherit this, and so outlive a Ctrl-C that the terminal sends to us all.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[in_thread], daemon=True).start()
+    return result

@@ -9,6 +9,14 @@ _OUR_FOLDERS = ("flows", "tasks", "quality", "warehouse", "models")
 
 
 def main() -> None:
+    prepare_interpreter()
+
+    from remeasure.cli.app import run
+
+    run()
+
+
+def prepare_interpreter() -> None:
     # Researchers have their own `models/` and `tasks.py`, and PYTHONPATH may lead to them.
     ours = Path(__file__).resolve().parents[1]
     sys.path[:] = sorted(sys.path, key=lambda entry: _shadows_ours(Path(entry).resolve(), ours))
@@ -19,10 +27,6 @@ def main() -> None:
 
     # By default, the collector spends seconds on rescanning imported modules and loaded rows.
     gc.set_threshold(100_000)
-
-    from remeasure.cli.app import run
-
-    run()
 
 
 def _shadows_ours(folder: Path, ours: Path) -> bool:

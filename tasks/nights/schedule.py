@@ -31,6 +31,17 @@ class Schedule:
 
 
 @dataclass(frozen=True)
+class Account:
+    """How far a schedule has been served. Prefect plans only a few nights ahead, and forgets."""
+
+    schedule: Schedule
+    until: datetime
+    """Every night that was due by then has been started or skipped."""
+    night_owed: bool = False
+    """The newest of them has not come to an end of its own."""
+
+
+@dataclass(frozen=True)
 class NextNight:
     cron: str
     timezone: str
@@ -40,25 +51,25 @@ class NextNight:
 
 
 def next_night(project: Project) -> NextNight | None:
-    if not (remembered := last_served(project)):
+    if not (account := read_account(project)):
         return None
-    schedule, _ = remembered
+    schedule = account.schedule
     due_at = next(schedule.due_after(datetime.now(UTC))).astimezone(ZoneInfo(schedule.timezone))
     return NextNight(schedule.cron, schedule.timezone, due_at, is_held(schedule_lock(project)))
 
 
-def last_served(project: Project) -> tuple[Schedule, datetime] | None:
-    """The schedule, and the time up to which its nights are accounted for."""
+def read_account(project: Project) -> Account | None:
     try:
         stored = json.loads(_file(project).read_text(encoding="utf-8"))
     except FileNotFoundError:
         return None
-    return Schedule(stored["cron"], stored["timezone"]), datetime.fromisoformat(stored["until"])
+    schedule = Schedule(stored["cron"], stored["timezone"])
+    return Account(schedule, datetime.fromisoformat(stored["until"]), stored["night_owed"])
 
 
-def remember_served(project: Project, schedule: Schedule, until: datetime) -> None:
-    stored = {"format": FORMAT, **vars(schedule), "until": until.isoformat()}
-    replace_text(_file(project), json.dumps(stored))
+def write_account(project: Project, account: Account) -> None:
+    progress = {"until": account.until.isoformat(), "night_owed": account.night_owed}
+    replace_text(_file(project), json.dumps({"format": FORMAT} | vars(account.schedule) | progress))
 
 
 def schedule_lock(project: Project) -> Path:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from tasks.project.addresses import private_address
+from tasks.project.cron import parse_cron, parse_timezone
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
 from tasks.project.problems import InputError, Problem, pasting_fault
 from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, as_list, validate
@@ -104,6 +105,12 @@ class DigestSettings(Schema):
     """Omitted: slack for an address of Slack's."""
 
 
+class ScheduleSettings(Schema):
+    cron: Annotated[Text, AfterValidator(parse_cron)] | None = None
+    timezone: Annotated[Text, AfterValidator(parse_timezone)] | None = None
+    """Omitted: this machine's."""
+
+
 class ProjectSettings(Schema):
     format: Format = FORMAT
     budget: Annotated[float, BeforeValidator(parse_duration)] = 8 * 3600
@@ -115,6 +122,7 @@ class ProjectSettings(Schema):
     corpora: Text | None = None
     """A folder that already holds named corpora, so that they need no download."""
     arxiv_url: Annotated[Text, Field(pattern=r"^https?://\S+$")] = "https://export.arxiv.org"
+    schedule: ScheduleSettings = ScheduleSettings()
     devices: Devices = Devices()
     checks: dict[str, Severity] = {}
     github: GitHubSettings = GitHubSettings()

@@ -1,0 +1,154 @@
+"""`schedule`'s process: keeps a Prefect server and the rota alive, and ends them in order."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import chdir, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import httpx
+import psutil
+
+from flows.environment import ScheduleServerFiles, configure_prefect, point_at, uses_embedded_server
+from flows.errors import NightError
+from flows.server import Server, schedule_server
+from flows.signals import in_background, run_stoppably
+from tasks.nights.schedule import Schedule, holding, schedule_lock
+from tasks.project.layout import Project
+from tasks.runs.processes import GRACE_SECONDS
+
+if TYPE_CHECKING:
+    from flows.rota import Rota
+
+Tell = Callable[[str], None]
+
+# For the trainers to checkpoint, and then for the night to load and report what has finished.
+_NIGHT_STOP_SECONDS = GRACE_SECONDS + 60
+_LAST_WORDS_SECONDS = 5
+_HEALTH_CHECK_SECONDS = 30
+_UNANSWERED_CHECKS = 4
+
+
+def serve_schedule(project: Project, schedule: Schedule, entrypoint: str, tell: Tell) -> None:
+    """Until Ctrl-C or SIGTERM. `entrypoint` names the flow, as a deployment does."""
+    stopping = threading.Event()
+
+    def serve() -> None:
+        with _server(project, tell) as server:
+            _serve(project, schedule, entrypoint, server, stopping, tell)
+
+    refusal = NightError("This project's schedule is being served already. Stop that one first.")
+    # Prefect imports from the working directory, which may hold a `tasks.py`.
+    with holding(schedule_lock(project), otherwise=refusal), chdir(project.home):
+        run_stoppably(serve, stopping)
+    tell("Stopped. No night runs until `schedule` is started again.")
+
+
+@contextmanager
+def _server(project: Project, tell: Tell) -> Iterator[Server | None]:
+    home = project.home / "prefect"
+    configure_prefect(home)
+    if not uses_embedded_server():
+        yield None
+        return
+    tell("Starting Prefect's server.")
+    files = ScheduleServerFiles.under(home)
+    earlier_port = files.port()
+    with schedule_server(files) as server:
+        if earlier_port not in (None, server.port):
+            tell(f"Port {earlier_port} is taken, so the server moves. Restart any workers.")
+        point_at(server.port, server.password, embedded=False)
+        yield server
+
+
+def _serve(
+    project: Project,
+    schedule: Schedule,
+    entrypoint: str,
+    server: Server | None,
+    stopping: threading.Event,
+    tell: Tell,
+) -> None:
+    from prefect.settings import get_current_settings
+
+    from flows.connection import connected, project_key
+    from flows.rota import Rota
+
+    if server:
+        server.wait_until_up(unless=stopping)
+    if stopping.is_set():
+        return
+    with connected() as client:
+        rota = Rota(project, schedule, client, stopping, tell)
+        try:
+            rota.register(entrypoint, "nights" if server else project_key(project))
+        except httpx.HTTPError as error:
+            raise NightError(f"Prefect's server did not take the deployment: {error}") from None
+        if server:
+            password = ScheduleServerFiles.under(project.home / "prefect").password_file
+            tell(f"Prefect's UI: {server.address}\nSign in with the line in {password}")
+        else:
+            ui = get_current_settings().ui_url
+            tell(f"Prefect's UI: {ui}/deployments/deployment/{rota.deployment_id}")
+        rota.tell_next()
+
+        serving = in_background(rota.serve)
+        try:
+            _keep_watch(project, server, serving, stopping, tell)
+        finally:
+            stopping.set()
+            _end_night(rota, tell)
+            # Unpaused, the deployment would gather late runs for as long as its server lives.
+            pausing = in_background(lambda: client.pause_deployment(rota.deployment_id))
+            wait([serving, pausing], timeout=_LAST_WORDS_SECONDS)
+
+
+def _keep_watch(
+    project: Project,
+    server: Server | None,
+    serving: Future[None],
+    stopping: threading.Event,
+    tell: Tell,
+) -> None:
+    next_check, unanswered = time.monotonic() + _HEALTH_CHECK_SECONDS, 0
+    while not stopping.wait(0.5):
+        if serving.done():
+            return serving.result()
+        if not schedule_lock(project).exists():
+            raise NightError(f"{project.home} was deleted. Start `schedule` again.")
+        if server and time.monotonic() >= next_check:
+            unanswered = 0 if server.answers(5) else unanswered + 1
+            next_check = time.monotonic() + _HEALTH_CHECK_SECONDS
+        if server and (server.has_ended() or unanswered >= _UNANSWERED_CHECKS):
+            tell(f"Prefect's server is down, and is started again. Its log is {server.log}")
+            server.restart()
+            server.wait_until_up(unless=stopping)
+            unanswered = 0
+    return None
+
+
+def _end_night(rota: "Rota", tell: Tell) -> None:
+    """Prefect's own way would kill the night at the moment when its trainers' time is up."""
+    deadline = time.monotonic() + _NIGHT_STOP_SECONDS
+    asked: set[psutil.Process] = set()
+    while rota.night_under_way and time.monotonic() < deadline:
+        for night in _nights() - asked:
+            asked.add(night)
+            with suppress(psutil.NoSuchProcess):
+                night.terminate()
+            tell(f"Stopping the night. Its trainers have {GRACE_SECONDS} s to checkpoint.")
+        time.sleep(0.1)
+    for night in _nights():
+        with suppress(psutil.NoSuchProcess):
+            night.kill()
+
+
+def _nights() -> set[psutil.Process]:
+    found = set()
+    for child in psutil.Process(os.getpid()).children():
+        with suppress(psutil.Error):
+            if "prefect.engine" in child.cmdline():
+                found.add(child)
+    return found
