@@ -1,12 +1,17 @@
 """The training part of a night: plan, run, load, and plan again."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from contextvars import ContextVar
+from importlib.util import find_spec
 from pathlib import Path
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
+from prefect.client.orchestration import get_client
 
+from flows.environment import uses_embedded_server
+from flows.errors import NightError
+from flows.pool import Pool, pool_name
 from tasks import steps
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
@@ -59,7 +64,17 @@ def reproduce(root: Path, budget: float) -> list[RunOutcome]:
 def _lenders(
     project: Project, settings: Devices, this_machine: ThisMachine, connections: ExitStack
 ) -> list[Lender]:
-    return [this_machine]
+    if settings.cluster:
+        if not find_spec("prefect_dask"):
+            raise NightError("The `cluster` setting needs the dask extra: install remeasure[dask].")
+        from flows.cluster import Cluster
+
+        cluster = Cluster(project, settings.cluster, settings.runs_per_gpu)
+        return [connections.enter_context(closing(cluster))]
+    if uses_embedded_server():
+        return [this_machine]
+    client = connections.enter_context(get_client(sync_client=True))
+    return [Pool(project, pool_name(project, settings), client), this_machine]
 
 
 def _as_task(run: PlannedRun, attempt: Attempt) -> RunOutcome:

@@ -8,7 +8,7 @@ import typer
 
 from flows.errors import NightError
 from quality.errors import ExpectationCrashed
-from remeasure.cli import imports, plans, review, status, tickets
+from remeasure.cli import imports, plans, review, schedule, status, tickets, worker
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
 from tasks.drafts.errors import FetchError
@@ -142,6 +142,8 @@ app.command("import-runs")(imports.import_runs)
 app.command()(plans.plan)
 app.command()(status.status)
 app.command()(review.review)
+app.command()(schedule.schedule)
+app.command()(worker.worker)
 
 
 def run() -> None:

@@ -28,6 +28,7 @@ Corpus = dict[str, Any]
 HELD_OUT_SHARE = 0.05
 # Shorter segments, such as "Thank you.", repeat in any text.
 OVERLAP_MIN_WORDS = 4
+FACTS = "facts.json"
 _REFUSALS = (401, 403, 404, 410)
 
 
@@ -69,7 +70,7 @@ def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:
 
     folder = project.home / cache_of(corpus)
     folder.mkdir(parents=True, exist_ok=True)
-    facts = folder / "facts.json"
+    facts = folder / FACTS
     with FileLock(folder / "lock"):
         if not facts.exists():
             _copy_verified(corpus, project, folder)

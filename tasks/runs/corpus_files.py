@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from tasks.project.layout import files_under, replace_text
 from tasks.project.problems import InputError
 
@@ -121,6 +123,10 @@ def remembered(
     key = [(part, path, stat.st_size, stat.st_ctime_ns) for part, (path, stat) in stats.items()]
     memo = cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json"
     if not memo.exists():
-        replace_text(memo, json.dumps(compute(files)))
+        cache.mkdir(parents=True, exist_ok=True)
+        # Runs that start together ask for the same files.
+        with FileLock(memo.with_suffix(".lock")):
+            if not memo.exists():
+                replace_text(memo, json.dumps(compute(files)))
     checksums: dict[str, Any] = json.loads(memo.read_text(encoding="utf-8"))
     return checksums

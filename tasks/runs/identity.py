@@ -15,7 +15,7 @@ from tasks.project.studies import Trainer
 from tasks.runs.corpus_files import file_checksum
 
 # Files that a command reads and does not write. Hashing its log would repeat its runs for ever.
-_CODE_SUFFIXES = (".py", ".sh", ".r", ".jl", ".js", ".lua", ".sbatch", ".yaml", ".yml", ".toml")
+CODE_SUFFIXES = (".py", ".sh", ".r", ".jl", ".js", ".lua", ".sbatch", ".yaml", ".yml", ".toml")
 
 
 def typed_factors(factors: Mapping[str, str]) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def named_code(project: Project, trainer: Trainer) -> dict[str, Path]:
         word: folder / word
         for word in trainer.command or []
         # Unlike Path.is_file, this accepts any word, however long.
-        if Path(word).suffix.lower() in _CODE_SUFFIXES and os.path.isfile(folder / word)  # noqa: PTH113
+        if Path(word).suffix.lower() in CODE_SUFFIXES and os.path.isfile(folder / word)  # noqa: PTH113
     }
 
 

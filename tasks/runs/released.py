@@ -34,7 +34,7 @@ def describe_text(project: Project, path: Path) -> Text:
 
 
 def checksums(corpus: dict[str, Any]) -> dict[str, str]:
-    return {part: text["checksum"] for part, text in _parts(corpus).items()}
+    return {part: text["checksum"] for part, text in parts(corpus).items()}
 
 
 def rescoring(arm: str, corpus: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def rescoring(arm: str, corpus: dict[str, Any], config: dict[str, Any]) -> dict[
 def prepare_released(corpus: dict[str, Any], project: Project, workdir: Path) -> dict[str, Any]:
     """Plain copies of the files, by part. Raises InputError if one has changed since it loaded."""
     files = {}
-    for at, (part, text) in enumerate(_parts(corpus).items()):
+    for at, (part, text) in enumerate(parts(corpus).items()):
         copy = workdir / f"{at}.txt"
         write_segments(copy, read_segments(project.resolve(text["path"])))
         if fingerprint(read_segments(copy))[0] != text["checksum"]:
@@ -54,7 +54,7 @@ def prepare_released(corpus: dict[str, Any], project: Project, workdir: Path) ->
     return {"name": corpus["name"], "checksums": checksums(corpus), "files": files}
 
 
-def _parts(corpus: dict[str, Any]) -> dict[str, Text]:
+def parts(corpus: dict[str, Any]) -> dict[str, Text]:
     return (
         {"output": corpus["output"]}
         | {f"reference:{at}": text for at, text in enumerate(corpus["references"], 1)}

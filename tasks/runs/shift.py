@@ -73,6 +73,7 @@ class Shift:
         self._observe = observe
         self._clocks = StudyClocks()
         self._offered: dict[Slot, Lender] = {}
+        self._seen_at: dict[str, float] = {}
         self._survey_due = 0.0
         self._refusals: dict[tuple[str, str], RunOutcome] = {}
         self._queue: list[_Turn] = []
@@ -112,6 +113,7 @@ class Shift:
         """Give each free slot to the first run that can use it. False: nothing more will happen."""
         if time.monotonic() >= self._survey_due or not self._running:
             self._offered = {slot: lender for lender in self._lenders for slot in lender.slots()}
+            self._seen_at |= {slot.device: time.monotonic() for slot in self._offered}
             self._survey_due = time.monotonic() + _SURVEY_SECONDS
         taken = {slot for _, slot in self._running.values()}
         usable: dict[str, list[Slot]] = {}
@@ -138,12 +140,24 @@ class Shift:
             else:
                 left.append(turn)
         self._queue = left
-        return bool(self._running) or any(usable[turn.run.study_id] for turn in left)
+        return bool(self._running) or any(
+            usable[turn.run.study_id] or self._may_return(turn.run) for turn in left
+        )
 
     def _slots_for(self, run: PlannedRun) -> list[Slot]:
         willing = [it for it in self._offered if (it.place, run.study_id) not in self._refusals]
-        device = devices.device_for(run.device, {slot.device for slot in self._offered})
+        device = self._device_for(run)
         return [slot for slot in willing if slot.device == device]
+
+    def _device_for(self, run: PlannedRun) -> str | None:
+        """A machine may only be restarting, so its devices count for as long as retries take."""
+        lately = time.monotonic() - sum(self._retry_delays)
+        missed = {device for device, seen_at in self._seen_at.items() if seen_at > lately}
+        return devices.device_for(run.device, missed | {slot.device for slot in self._offered})
+
+    def _may_return(self, run: PlannedRun) -> bool:
+        gone = self._device_for(run) not in {None, *(slot.device for slot in self._offered)}
+        return gone and not self._why_stop(run)
 
     def _strand(self, turn: _Turn) -> None:
         troubles = [lender.trouble for lender in self._lenders if lender.trouble]

@@ -1,0 +1,184 @@
+"""A Dask cluster as a lender of slots. It needs the `dask` extra.
+
+A run's Prefect task stays with the night, and the worker gets a plain function. So workers need no
+way to the Prefect server, which may well be on loopback.
+"""
+
+import logging
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from distributed import Client, Future
+from prefect_dask import DaskTaskRunner
+
+from tasks.plan.queue import PlannedRun
+from tasks.project.layout import Project
+from tasks.project.problems import InputError
+from tasks.runs import depot
+from tasks.runs.corpora import DownloadInterrupted
+from tasks.runs.errands import Errand, LineLost, follow
+from tasks.runs.outcomes import Oversight, RunOutcome
+from tasks.runs.parcels import Parcel, parcels_for
+from tasks.runs.slots import Slot
+
+RESOURCE = "GPU"
+_CONNECT_SECONDS = 10
+_PIECE_BYTES = 8 * 2**20
+
+
+@dataclass
+class _Worker:
+    client: Client
+    address: str
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        return self.client.run(function, *arguments, workers=[self.address])[self.address]
+
+    def has_left(self) -> bool:
+        with suppress(Exception):
+            return self.address not in self.client.nthreads()
+        return True
+
+
+@dataclass
+class _Line:
+    worker: _Worker
+    training: Future
+    pause: float = depot.PAUSE_SECONDS
+
+    def exchange(self, message: str) -> str | None:
+        if self.worker.has_left():
+            raise LineLost("it left the cluster")
+        if self.training.done():
+            cause = self.training.exception() if self.training.status == "error" else None
+            raise LineLost(f"its task ended with no outcome ({cause or self.training.status})")
+        try:
+            report: str | None = self.worker.call(depot.exchange, self.training.key, message)
+        except OSError as error:
+            raise LineLost(f"it does not answer ({error})") from None
+        return report
+
+
+class Cluster:
+    def __init__(self, project: Project, address: str, runs_per_gpu: int) -> None:
+        self.trouble: str | None = None
+        self._project = project
+        self._address = address
+        self._runs_per_gpu = runs_per_gpu
+        self._connection = ExitStack()
+        self._client: Client | None = None
+        self._workers: dict[str, dict[str, Any]] = {}
+        self._deliveries: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        # It prints a traceback for each connection that breaks, and we give the reason ourselves.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+
+    def close(self) -> None:
+        self._client = None
+        self._connection.close()
+
+    def slots(self) -> list[Slot]:
+        try:
+            workers = self._connected().scheduler_info(n_workers=-1)["workers"]
+        except OSError:
+            self.close()
+            self.trouble = f"no Dask scheduler answers at {self._address}"
+            return []
+        self._workers |= workers
+        self.trouble = None if workers else "the Dask cluster has no workers"
+        room = {
+            address: {"cuda": _gpus(worker), "cpu": worker["nthreads"]}
+            for address, worker in workers.items()
+        }
+        slots = [
+            Slot(address, device, number)
+            for address, counts in room.items()
+            for device, count in counts.items()
+            for number in range(count)
+        ]
+        return sorted(slots, key=lambda slot: slot.number)
+
+    def attempt(self, run: PlannedRun, slot: Slot, oversight: Oversight) -> RunOutcome:
+        machine = f"the Dask worker {slot.place}"
+        try:
+            parcels, copies = parcels_for(self._project, run)
+        except InputError as error:
+            transient = isinstance(error, DownloadInterrupted)
+            return RunOutcome(run, "crashed", str(error), retry="later" if transient else None)
+        if not self._client:
+            return RunOutcome(run, "crashed", "The Dask scheduler was lost.", retry="later")
+        worker = _Worker(self._client, slot.place)
+        try:
+            home = worker.call(depot.home_of)
+            with self._deliveries[slot.place]:
+                lacking = worker.call(depot.lacking, home, [parcel.name for parcel in parcels])
+                for parcel in (parcel for parcel in parcels if parcel.name in lacking):
+                    if not _deliver(parcel, worker, home, oversight):
+                        return RunOutcome(run, "waiting", "its data was still being sent")
+        except Exception as error:
+            if worker.has_left():
+                why = f"Contact with {machine} was lost: it left the cluster."
+                return RunOutcome(run, "crashed", why, retry="later")
+            why = f"It could not be sent to {machine}: {error}"
+            if isinstance(error, ImportError):
+                why += ". Install this release of remeasure there."
+            return RunOutcome(run, "crashed", why, retry="elsewhere")
+
+        key, on_card = f"remeasure-{run.run_id}-{uuid4().hex}", slot.device == "cuda"
+        gpus = _gpus(self._workers[slot.place]) if on_card else 0
+        training = worker.client.submit(
+            depot.run_errand,
+            *(key, Errand(run=run).model_dump_json(), home, copies, gpus, self._runs_per_gpu),
+            key=key,
+            workers=[slot.place],
+            resources={RESOURCE: 1} if on_card else None,
+            priority=run.priority,
+        )
+        oversight.delayed(f"it is queued on {machine}")
+        try:
+            return follow(self._project, run, machine, _Line(worker, training), oversight)
+        finally:
+            training.release()
+
+    def _connected(self) -> Client:
+        if not self._client or self._client.status != "running":
+            self.close()
+            options = {"timeout": _CONNECT_SECONDS}
+            runner = DaskTaskRunner(address=self._address, client_kwargs=options)
+            self._client = self._connection.enter_context(runner).client
+        return self._client
+
+
+def _gpus(worker: dict[str, Any]) -> int:
+    return int(worker["resources"].get(RESOURCE, 0))
+
+
+def _deliver(parcel: Parcel, worker: _Worker, home: str, oversight: Oversight) -> bool:
+    delivery = uuid4().hex
+    for pieces in _loads(parcel):
+        if not oversight.keep_going():
+            return False
+        worker.call(depot.receive, home, delivery, pieces)
+    worker.call(depot.shelve, home, delivery, parcel.name, parcel.checksums)
+    return True
+
+
+def _loads(parcel: Parcel) -> Iterator[list[tuple[str, bool, bytes]]]:
+    """A large file goes in many calls, and many small ones in one."""
+    pieces, size = [], 0
+    for name, path in parcel.files.items():
+        with path.open("rb") as stream:
+            content = None
+            while content is None or len(content) == _PIECE_BYTES:
+                content = stream.read(_PIECE_BYTES)
+                pieces.append((name, os.access(path, os.X_OK), content))
+                size += len(content)
+                if size >= _PIECE_BYTES:
+                    yield pieces
+                    pieces, size = [], 0
+    yield pieces

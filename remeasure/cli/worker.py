@@ -1,0 +1,54 @@
+"""`remeasure worker`: lends this machine to the project's nights."""
+
+import threading
+from contextlib import chdir
+from typing import Annotated
+
+import typer
+
+from flows.errors import NightError
+from remeasure.cli.output import say
+from remeasure.cli.place import chosen_project
+from tasks.project.problems import InputError
+
+
+def worker(
+    context: typer.Context,
+    gpus: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CARDS", help="The cards to lend, such as 0,1. Overrides the setting."
+        ),
+    ] = None,
+) -> None:
+    """Lend this machine's cards to the nights, through a Prefect work pool, until stopped."""
+    from flows.environment import configure_prefect, uses_embedded_server
+    from flows.signals import run_stoppably
+    from tasks.project.settings import load_settings, parse_cards
+
+    project = chosen_project(context)
+    settings = load_settings(project).devices
+    if gpus is not None:
+        try:
+            settings = settings.model_copy(update={"gpus": parse_cards(gpus)})
+        except ValueError as error:
+            raise InputError(f"--gpus: {error}") from None
+    if settings.cluster:
+        raise InputError("This project's runs go to the Dask cluster in `cluster`, not to workers.")
+    configure_prefect(project.home / "prefect")
+    if uses_embedded_server():
+        raise NightError(
+            "There is no Prefect server to join. Start `remeasure schedule` in this project, "
+            "or set PREFECT_API_URL to the server that its nights use."
+        )
+    leaving = threading.Event()
+
+    def work() -> None:
+        from flows.pool import pool_name
+        from flows.worker import Worker, queues_for
+
+        Worker(project, pool_name(project, settings), queues_for(settings), leaving, say).work()
+
+    # Prefect imports from the working directory, which may hold a `tasks.py`.
+    with chdir(project.home):
+        run_stoppably(work, leaving)

@@ -1,0 +1,180 @@
+"""One project's night on two cards of this machine, and on a Dask cluster that loses a worker."""
+
+import json
+import socket
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tasks.runs.shift import Shift, Watcher
+from tests.flows.machines import Bench, most_on_one_card, succeeds, write_image_study
+from tests.tasks.runs.support import StopsOnProgress, eventually, is_alive, runs_of, write_study
+
+pytestmark = pytest.mark.slow
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+LANGUAGE_STUDY = """\
+id: text
+arms: [{positions: learned}]
+trainer: language_model
+corpus: {path: text.txt}
+config: {layers: 1, width: 16, heads: 1, steps: 30, batch_tokens: 64, max_length: 16}
+device: cpu
+seeds: 1
+"""
+COUNTS_VERSES = """
+    lines = open(job["corpus"]["files"]["dev"]["source"]).readlines()
+    finish(len(lines) / 10)
+"""
+SAME_ROWS = [
+    "select * exclude (seconds, finished_at) from measured"
+    " where metric not like '%second%' and metric not like '%memory%'",
+    *(f"from {view}" for view in ("reported_vs_measured", "claim_verdicts", "findings")),
+    "select * exclude (opened_at, updated_at) from tickets",
+    "select state, runs_finished, runs_crashed, runs_waiting from nights",
+]
+
+
+def project(new_lab, ready_prefect_database, devices):
+    lab = new_lab()
+    lab.write("remeasure.toml", f'retry_delays = ["1s"]\n[devices]\n{devices}\n')
+    write_image_study(lab, seeds=3)
+    lab.write("text.txt", "".join(f"line {n % 7} of verse {n % 5}\n" for n in range(2000)))
+    lab.write("studies/text.yaml", LANGUAGE_STUDY)
+    write_study(lab, COUNTS_VERSES, "corpus: verses\ndevice: cpu\nseeds: 1", name="verses")
+    ready_prefect_database(lab.project.home / "prefect")
+    return lab
+
+
+@pytest.fixture(scope="module")
+def local_night(new_lab, ready_prefect_database, tmp_path_factory):
+    lab = project(new_lab, ready_prefect_database, "gpus = [0, 1]")
+    bench = Bench(tmp_path_factory.mktemp("local"))
+    bench.hold.touch()
+    with bench.running("remeasure", "nightly", cwd=lab.root) as night:
+        bench.wait_for("began", 2, night)
+        bench.hold.unlink()
+        succeeds(night)
+    return lab, bench
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    bench = Bench(tmp_path_factory.mktemp("cluster"))
+    found_by = ("--scheduler-file", bench.folder / "scheduler.json")
+    with ExitStack() as running:
+
+        def start(*arguments, **environment):
+            command = bench.running("dask", *arguments, *found_by, *LOOPBACK, **environment)
+            return running.enter_context(command)
+
+        start("scheduler", "--port", 0)
+        workers = [
+            start(
+                *("worker", "--no-nanny", "--nthreads", 2, "--resources", "GPU=1"),
+                *("--local-directory", bench.folder / f"disk{card}"),
+                CUDA_VISIBLE_DEVICES=card,
+            )
+            for card in "01"
+        ]
+        eventually(lambda: all("Registered to" in worker.output() for worker in workers))
+        yield bench, json.loads(found_by[1].read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def cluster_night(new_lab, ready_prefect_database, cluster):
+    bench, address = cluster
+    lab = project(new_lab, ready_prefect_database, f'cluster = "{address}"')
+    bench.hold.touch()
+    with bench.running("remeasure", "nightly", cwd=lab.root) as night:
+        victim, _ = bench.wait_for("began", 2, night)
+        psutil.Process(victim["parent"]).kill()
+        bench.wait_for("checkpointed", 1, night)
+        bench.hold.unlink()
+        succeeds(night)
+    return lab, bench, victim
+
+
+def test_a_night_uses_both_of_two_cards_and_shares_no_slot(local_night):
+    _, bench = local_night
+    assert {entry["card"] for entry in bench.diary("began")[:2]} == {"0", "1"}
+    assert (len(bench.diary("ended")), most_on_one_card(bench.diary())) == (6, 1)
+
+
+@pytest.mark.parametrize("query", SAME_ROWS)
+def test_a_cluster_that_loses_a_worker_ends_with_a_local_nights_rows(
+    local_night, cluster_night, query
+):
+    ordered = f"from ({query}) order by all"
+    assert cluster_night[0].rows(ordered) == local_night[0].rows(ordered) != []
+
+
+def test_the_lost_run_is_the_only_one_begun_twice_and_its_trainer_has_ended(cluster_night):
+    lab, bench, victim = cluster_night
+    began = [entry["run"] for entry in bench.diary("began")]
+    assert sorted(began) == sorted([victim["run"], *(it["run"] for it in bench.diary("ended"))])
+    assert lab.column("select count(distinct run_id) from measured") == [8]
+    assert not is_alive(victim["pid"])
+
+
+def test_workers_train_from_their_own_disks_and_send_their_logs_back(cluster_night):
+    lab, bench, _ = cluster_night
+    for entry in bench.diary("ended"):
+        own_disk = bench.folder / f"disk{entry['card']}"
+        assert Path(entry["cwd"]).is_relative_to(own_disk)
+        assert Path(entry["data"]).is_relative_to(own_disk)
+        assert "training seed" in (lab.project.workdir(entry["run"]) / "log.txt").read_text()
+
+
+def lend(lab, address, runs, watcher=None):
+    from flows.cluster import Cluster
+
+    with closing(Cluster(lab.project, address, runs_per_gpu=1)) as lender:
+        return Shift([lender], 600, [], watcher or Watcher()).work(runs)
+
+
+def test_a_crash_on_a_worker_is_shown_with_the_end_of_its_log(lab, cluster):
+    (outcome,) = lend(lab, cluster[1], runs_of(lab, "sys.exit('out of cheese')", "seeds: 1"))
+    assert outcome.detail.startswith("On the Dask worker tcp://127.0.0.1:")
+    assert outcome.detail.endswith(
+        f".remeasure/runs/{outcome.run.run_id}/log.txt ends:\nout of cheese"
+    )
+
+
+def test_a_stopped_night_has_its_remote_run_checkpoint_and_the_next_goes_on(
+    lab, cluster_night, cluster
+):
+    script = """
+        if (workdir / "checkpoint").exists():
+            sys.exit(finish(70.0))
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit((workdir / "checkpoint").touch()))
+        (workdir / "progress.json").write_text('{"step": 1, "steps": 4}')
+        time.sleep(600)
+    """
+    runs = runs_of(lab, script, "seeds: 1")
+    assert lend(lab, cluster[1], runs, StopsOnProgress())[0].state == "waiting"
+    assert lend(lab, cluster[1], runs)[0].record.metrics[0].value == 70
+
+
+def test_data_of_many_pieces_arrives_whole_and_is_sent_once(lab, cluster_night, cluster):
+    script = """
+        data = pathlib.Path(job["corpus"]["path"])
+        sizes = {path.name: str(path.stat().st_size) for path in data.iterdir()}
+        finish(versions=sizes | {"inode": str((data / "big").stat().st_ino)})
+    """
+    lab.write("data/empty", "")
+    (lab.root / "data/big").write_bytes(bytes(range(256)) * 2**16)
+    runs = runs_of(lab, script, "seeds: 2\ncorpus: {path: data}")
+    first, second = (lend(lab, cluster[1], [run])[0].record.versions for run in runs)
+    assert first == second == {"empty": "0", "big": str(2**24), "inode": first["inode"]}
+
+
+def test_runs_wait_when_no_scheduler_answers(lab, monkeypatch):
+    monkeypatch.setattr("flows.cluster._CONNECT_SECONDS", 1)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        (outcome,) = lend(lab, address, runs_of(lab, "finish()", "seeds: 1"))
+    assert (outcome.state, outcome.detail) == ("waiting", f"no Dask scheduler answers at {address}")
