@@ -133,7 +133,7 @@ def _confine(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> No
 def writing(files: WarehouseFiles) -> Iterator[Writer]:
     """Wait for the writer's lock, then open the private database, creating or upgrading it."""
     try:
-        with naming_a_full_disk(files.home.parent):
+        with naming_a_full_disk(files.home.parent, OSError):
             files.home.mkdir(exist_ok=True)
             with FileLock(files.lock), _connect(files) as connection:
                 connection.execute("set enable_progress_bar = false")

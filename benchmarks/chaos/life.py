@@ -35,7 +35,11 @@ class Life:
             for name, value in os.environ.items()
             if not name.startswith(("PREFECT", "REMEASURE"))
         }
-        self._environment = inherited | {"PYTHONPATH": str(ROOT), CALLS: str(calls)}
+        # On most machines the temporary folder fills up with the project's.
+        temporary = folder / "disk" / "tmp"
+        temporary.mkdir()
+        ours = {"PYTHONPATH": ROOT, "TMPDIR": temporary, CALLS: calls}
+        self._environment = inherited | {name: str(path) for name, path in ours.items()}
 
     @property
     def output(self) -> str:
