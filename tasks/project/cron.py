@@ -17,6 +17,8 @@ _NICKNAMES = {
     "@monthly": "0 0 1 * *",
 }
 _FIELDS = 'Give minute, hour, day of month, month and day of week: "0 2 * * *" is 02:00 every day.'
+# EST and MST keep one offset all year, which is seldom what is meant. The others name no place.
+_MISLEADING_ZONES = {"EST", "MST", "Factory", "localtime"}
 _LONGEST = 300
 _LARGEST_CLOCK_CHANGE = timedelta(hours=2)
 
@@ -41,14 +43,14 @@ def parse_cron(typed: str) -> str:
 
 
 def parse_timezone(typed: str) -> str:
-    # EST and its like name one offset all year, which is seldom what is meant by them.
-    zones = {it.lower(): it for it in available_timezones() if "/" in it or it in ("UTC", "GMT")}
+    zones = {zone.lower(): zone for zone in available_timezones() - _MISLEADING_ZONES}
     name = re.sub(r"\s+", "_", typed.strip()).lower()
     if name in zones:
         return zones[name]
     cities = {key.rpartition("/")[2]: zone for key, zone in sorted(zones.items())}
-    # Etc/GMT+1 is an hour behind UTC, so it is no fix for a mistyped offset.
-    city = None if re.search(r"\d", name) else closest(name.rpartition("/")[2], cities)
+    # Likeness would turn CEST into Ceuta, and GMT+1 into Etc/GMT+1, which is an hour behind UTC.
+    is_offset = re.search(r"\d|^\w{2,3}t$", name)
+    city = None if is_offset else closest(name.rpartition("/")[2], cities)
     fix = f'Did you mean "{cities[city]}"?' if city else "Give one such as Europe/Berlin, or UTC."
     raise ValueError(f'"{typed}" is not the name of a time zone. {fix}')
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from contextlib import ExitStack
 
 import httpx
@@ -35,7 +36,12 @@ class PrefectApi:
     def call(self, method, path, body=None):
         auth = tuple(self.password.split(":"))
         url = f"{self.url}/{path}"
-        response = httpx.request(method, url, json=body, auth=auth, trust_env=False, timeout=120)
+        with httpx.Client(auth=auth, trust_env=False, timeout=120) as client:
+            # A 503 says that SQLite is busy, and Prefect's own clients try again too.
+            for _ in range(100):
+                if (response := client.request(method, url, json=body)).status_code != 503:
+                    break
+                time.sleep(0.3)
         return response.raise_for_status().json() if response.content else None
 
     def all(self, kind, **filters):

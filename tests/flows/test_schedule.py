@@ -389,6 +389,9 @@ def test_flags_come_before_the_settings_and_those_before_the_last_schedule(lab, 
     assert chosen("@daily") == "0 0 * * * in Asia/Tokyo"
     assert chosen(timezone="utc") == "0 3 * * * in UTC"
 
+    lab.write("remeasure.toml", 'schedule = "0 5 * * *"')
+    assert chosen(timezone="CET") == "0 5 * * * in CET"
+
     lab.write("remeasure.toml", '[schedule]\ncron = "0 3 * *"')
     assert chosen("0 4 * * *", "UTC") == "0 4 * * * in UTC"
     assert "remeasure.toml:2: schedule.cron: " in lab.command("schedule").err

@@ -33,9 +33,9 @@ def test_expressions_and_zones_are_read_as_people_type_them():
     assert parse_timezone(" america/new york ") == "America/New_York"
 
 
-@pytest.mark.parametrize("typed", ["EST", "UTC+1", "+01:00", "../../etc", ""])
+@pytest.mark.parametrize("typed", ["EST", "CEST", "GMT+1", "+01:00", "../../etc", ""])
 def test_what_names_no_place_is_no_zone(typed):
-    with pytest.raises(ValueError, match="not the name of a time zone"):
+    with pytest.raises(ValueError, match="Give one such as Europe/Berlin"):
         parse_timezone(typed)
 
 
