@@ -37,7 +37,9 @@ Severity = Annotated[
 
 
 def parse_cards(typed: object) -> list[str]:
-    """The names in `[0, 1]`, `"0,1"` or `0`, as CUDA_VISIBLE_DEVICES takes them."""
+    """The names in `[0, 1]` or `"0,1"`, as CUDA_VISIBLE_DEVICES takes them."""
+    if type(typed) is int:
+        raise ValueError(f"This could mean the card {typed}, or {typed} cards. List them: [0, 1].")
     words = [str(word) for word in as_list(typed)]
     cards = [card for word in words for card in re.split(r"[,\s]+", word) if card]
     for card in cards:
@@ -109,6 +111,10 @@ class ScheduleSettings(Schema):
     cron: Annotated[Text, AfterValidator(parse_cron)] | None = None
     timezone: Annotated[Text, AfterValidator(parse_timezone)] | None = None
     """Omitted: this machine's."""
+
+    @classmethod
+    def expand_shorthand(cls, given: object) -> object:
+        return {"cron": given} if isinstance(given, str) else given
 
 
 class ProjectSettings(Schema):

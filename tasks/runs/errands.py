@@ -70,7 +70,9 @@ def follow(
     except LineLost as error:
         if order.stop:
             return RunOutcome(run, "waiting", STOPPED_PARTWAY)
-        return RunOutcome(run, "crashed", f"Contact with {machine} was lost: {error}.", retry="later")
+        return RunOutcome(
+            run, "crashed", f"Contact with {machine} was lost: {error}.", retry="later"
+        )
 
     outcome = replace(report.outcome, run=run)
     if outcome.record:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tasks.plan.queue import PlannedRun
-from tasks.project.layout import Project
+from tasks.project.layout import SETTINGS_FILE, Project
 from tasks.project.problems import InputError
 from tasks.project.studies import RESCORE, Trainer
 from tasks.runs import corpus_files, released
@@ -88,20 +88,16 @@ def _runs(path: Path) -> bool:
 
 
 def _own_files(folder: Path, project: Project) -> Iterator[Path]:
-    """Without what is hidden, installed, or written by every night."""
-    written = {
-        project.results,
-        project.report.parent,
-        project.journal,
-        project.warehouse.analysts_snapshot,
-    }
+    """Without what is hidden or installed, what nights write, or the settings' secrets."""
+    kept_back = {project.results, project.report.parent, project.journal}
+    kept_back |= {project.warehouse.analysts_snapshot, project.root / SETTINGS_FILE}
     for parent, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names or "conda-meta" in folders:
             folders.clear()
             continue
 
         def is_own(name: str, here: Path = Path(parent)) -> bool:
-            return not name.startswith((".", "__pycache__")) and here / name not in written
+            return not name.startswith((".", "__pycache__")) and here / name not in kept_back
 
         folders[:] = filter(is_own, folders)
         yield from filter(Path.is_file, (Path(parent, name) for name in filter(is_own, names)))

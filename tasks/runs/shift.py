@@ -162,6 +162,8 @@ class Shift:
     def _strand(self, turn: _Turn) -> None:
         troubles = [lender.trouble for lender in self._lenders if lender.trouble]
         why = "; ".join(troubles) or devices.why_no_device(turn.run.device)
+        if not troubles and self._may_return(turn.run):
+            why = "it waits for a machine that has gone away"
         if refusal := self._refusal_of(turn.run):
             why = refusal.detail
         if why != turn.why_stranded:

@@ -23,7 +23,14 @@ def test_a_duration_is_not_guessed(typed):
     [
         ('format = 1\nbudgte = "1h"', 'remeasure.toml:2: budgte: .*Did you mean "budget"'),
         ("budget = 10m", "not valid TOML.*line 1.*quotes"),
-        ("[devices]\n\ncpu_runs = 0", "remeasure.toml:3: devices.cpu_runs: It should be greater"),
+        ("[devices]\n\ncpu_runs = -1", "remeasure.toml:3: devices.cpu_runs: It should be greater"),
+        ('[devices]\ngpus = ["cuda:0"]', 'remeasure.toml:2: devices.gpus: "cuda:0" names no card'),
+        ("[devices]\ngpus = [0, 0]", "listed twice"),
+        ("[devices]\ngpus = true", "names no card"),
+        ("[devices]\ngpus = 2", "the card 2, or 2 cards"),
+        ('[devices]\ncluster = "http://box:8787/status"', "the Dask scheduler's address"),
+        ('[devices]\npool = "a/b"', "letters, digits and dashes"),
+        ("retry_delays = [10, 60]", "Give its unit"),
         ('[github]\nrepository = "record"', "remeasure.toml:2: github.repository: .*OWNER/NAME"),
         ('[github]\nrepository = "lab/.."', "OWNER/NAME"),
         ('[github]\nproject = "a --> b"', "letters, digits and dashes"),
@@ -52,3 +59,9 @@ def test_an_empty_settings_file_has_the_defaults_of_a_new_one(lab):
 def test_a_repository_may_be_pasted(lab, typed):
     lab.write("remeasure.toml", f'[github]\nrepository = "{typed}"')
     assert load_settings(lab.project).github.repository == "lab/a.b"
+
+
+@pytest.mark.parametrize("typed", ["[0, 3]", '["0", "3"]', '"0,3"', '"0, 3"'])
+def test_cards_may_be_listed_as_for_cuda(lab, typed):
+    lab.write("remeasure.toml", f"[devices]\ngpus = {typed}")
+    assert load_settings(lab.project).devices.gpus == ["0", "3"]

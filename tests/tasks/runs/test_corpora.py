@@ -11,6 +11,7 @@ from tasks.project.problems import InputError
 from tasks.project.studies import CorpusChoice
 from tasks.runs.catalogue import CATALOGUE, NamedCorpus
 from tasks.runs.corpora import identify_corpus, prepare_corpus
+from tests.tasks.runs.support import attempt, runs_of
 
 FOLDER = {"path": "data", "source": "de", "target": "en"}
 TEXT = "".join(f"line {number} of the text\n" for number in range(100))
@@ -121,6 +122,12 @@ def served(tmp_path, monkeypatch):
         def log_request(self, *_):
             requests.append(self.path)
 
+        def do_GET(self):
+            if not (tmp_path / "busy").exists():
+                return super().do_GET()
+            (tmp_path / "busy").unlink()
+            return self.send_error(503)
+
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/text.gz"
@@ -151,3 +158,12 @@ def test_a_failed_or_wrong_download_is_refused_and_not_kept(lab, served):
         prepared(lab, "remote")
     file.write_bytes(gzip.compress(TEXT.encode()))
     assert text_of(prepared(lab, "remote"), "test").count("\n") == 5
+
+
+def test_a_download_is_tried_again_if_the_server_was_busy_and_not_if_it_refused(lab, served):
+    file, requests = served
+    (run,) = runs_of(lab, "finish()", "corpus: remote\nseeds: 1")
+    assert (attempt(lab, run, delays=[0]).state, len(requests)) == ("crashed", 1)
+    file.write_bytes(gzip.compress(TEXT.encode()))
+    file.with_name("busy").touch()
+    assert (attempt(lab, run, delays=[0]).state, len(requests)) == ("finished", 3)

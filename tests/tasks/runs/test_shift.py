@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tasks.project.settings import Devices
+from tasks.runs.shift import Shift
+from tasks.runs.slots import ThisMachine
 from tests.tasks.runs.support import (
     Listener,
     attempt,
@@ -52,7 +55,7 @@ def test_two_projects_on_one_machine_share_no_slot(new_lab):
     labs = [new_lab(), new_lab()]
     queues = [runs_of(lab, script, "seeds: 2\nconfig: {together: 1}") for lab in labs]
     with ThreadPoolExecutor(2) as nights:
-        first, second = nights.map(lambda lab, runs: shift(lab, gpus=0).work(runs), labs, queues)
+        first, second = nights.map(lambda lab, runs: shift(lab, gpus=[0]).work(runs), labs, queues)
     assert most_at_once(first + second) == {"0": 1}
 
 
@@ -69,7 +72,7 @@ def test_the_slot_of_a_killed_holder_returns_once_its_trainer_has_checkpointed(n
     (holder.root / "night").write_bytes(pickle.dumps((holder, runs_of(holder, script)[0])))
     night = (
         "import pickle, sys; from tests.tasks.runs.support import attempt;"
-        "attempt(*pickle.load(open(sys.argv[1], 'rb')), gpus=0, budget=600)"
+        "attempt(*pickle.load(open(sys.argv[1], 'rb')), gpus=[0], budget=600)"
     )
     checkpoint = str(holder.root / "checkpoint")
     run = runs_of(waiter, f"finish(os.path.exists({checkpoint!r}) * 100.0)", "device: gpu")[0]
@@ -84,7 +87,7 @@ def test_the_slot_of_a_killed_holder_returns_once_its_trainer_has_checkpointed(n
         finally:
             killed.kill()
         killed.wait()
-        waiting = background.submit(attempt, waiter, run, gpus=0, watcher=listener)
+        waiting = background.submit(attempt, waiter, run, gpus=[0], watcher=listener)
         eventually(lambda: listener.delays)
         holder.write("may-end", "")
     assert listener.delays == ["another night or worker holds every slot on the cards"]
@@ -104,7 +107,7 @@ def test_a_study_that_needs_a_card_waits_and_the_rest_go_on(lab):
 def test_runs_that_queue_for_a_card_do_not_hold_up_the_cores(lab):
     write_study(lab, "wait_for('core'); finish()", "seeds: 4\npriority: 9", name="big")
     write_study(lab, "pathlib.Path('core').touch(); finish()", "seeds: 1\ndevice: cpu")
-    outcomes = shift(lab, gpus=0, cpu_runs=1).work(lab.plan())
+    outcomes = shift(lab, gpus=[0], cpu_runs=1).work(lab.plan())
     assert [outcome.record.device for outcome in outcomes] == ["cuda"] * 4 + ["cpu"]
 
 
@@ -166,3 +169,18 @@ def test_stopping_a_night_does_not_wait_out_a_back_off(lab):
     run = runs_of(lab, "sys.exit(75)")[0]
     outcome = attempt(lab, run, watcher=StopsOnDelay(), delays=[10**6], budget=10**7)
     assert (outcome.state, "status 75" in outcome.detail) == ("crashed", True)
+
+
+def test_a_night_waits_for_its_only_card_to_return_rather_than_train_on_a_core(lab):
+    class Rebooting(ThisMachine):
+        """Its card is away from the end of the first run until a run is seen to miss it."""
+
+        def slots(self):
+            away = listener.starts and not listener.delays
+            return [slot for slot in super().slots() if slot.device == "cpu" or not away]
+
+    listener = Listener()
+    machine = Rebooting(lab.project, Devices(gpus=[0]))
+    outcomes = Shift([machine], 60, [60], listener).work(runs_of(lab, "finish()", "seeds: 2"))
+    assert [outcome.record.device for outcome in outcomes] == ["cuda"] * 2
+    assert listener.delays == ["it waits for a machine that has gone away"]
