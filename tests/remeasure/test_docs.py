@@ -131,6 +131,8 @@ def starter(new_lab):
     lab.write("checks/no_scoring.sql", blocks("own-checks", "sql")[0])
     for at, study in enumerate(blocks("studies", "yaml")):
         lab.write(f"studies/example{at}.yaml", study)
+        for folder in re.findall(r"folder: (\S+)", study):
+            (lab.root / folder).mkdir()
     planned = lab.unrun()
     arms = {run.arm: [20, 21, 23] for run in planned}
     lab.measure(arms, "qknorm-small", planned, name="bleu")
