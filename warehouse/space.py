@@ -22,16 +22,20 @@ def naming_a_full_disk(folder: Path, *unexplained: type[Exception]) -> Iterator[
     except DiskFull:
         raise
     except Exception as error:
-        if _says_no_room(error) or (
-            isinstance(error, unexplained)
-            and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING_BYTES
-        ):
-            cause = str(error).partition("\n")[0]
-            raise DiskFull(
-                f"The disk is full, or your quota on it is spent. In {folder}: {cause}\n"
-                "Make room, and run this again. No stored result or decision is lost."
-            ) from error
-        raise
+        if _says_no_room(error):
+            evidence = str(error).partition("\n")[0]
+        elif isinstance(error, unexplained) and _has_no_room(folder):
+            evidence = f"Less than {_NEXT_TO_NOTHING_BYTES >> 20} MB is free."
+        else:
+            raise
+        raise DiskFull(
+            f"The disk is full, or your quota on it is spent. In {folder}: {evidence}\n"
+            "Make room, and run this again. No stored result or decision is lost."
+        ) from error
+
+
+def _has_no_room(folder: Path) -> bool:
+    return folder.exists() and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING_BYTES
 
 
 def _says_no_room(error: BaseException | None) -> bool:

@@ -41,6 +41,7 @@ def fill(life: Life, moment: Moment, chance: random.Random) -> str:
         # It may have had little left to write, and room for that in what it deleted.
         require(status in (0, 1), f"The night exited with status {status}.")
         require(status == 0 or "disk is full" in life.output, "It did not say the disk is full.")
+        require("Internal Server Error" not in life.output, "It passed on Prefect's complaints.")
         require("delete it" not in life.output, "It asked a person to delete something.")
         life.witness.inspect()
     outcome = "said so and stopped" if status else "still finished"
