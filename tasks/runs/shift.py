@@ -9,16 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tasks.plan.queue import PlannedRun
-from tasks.runs import devices
 from tasks.runs.clocks import StudyClocks
 from tasks.runs.outcomes import Oversight, RunOutcome
+from tasks.runs.roster import Roster
 from tasks.runs.slots import Lender, Slot
 
 Attempt = Callable[[], RunOutcome]
 
 _TICK_SECONDS = 1
-# How soon a worker that joins during the night gets work.
-_SURVEY_SECONDS = 5
 _MOST_RUNS_AT_ONCE = 4096
 
 
@@ -66,16 +64,12 @@ class Shift:
         observe: Callable[[PlannedRun, Attempt], RunOutcome] = lambda _, attempt: attempt(),
     ) -> None:
         """Every try passes through `observe`, in a thread of its own."""
-        self._lenders = lenders
+        self._roster = Roster(lenders, patience=sum(retry_delays))
         self._deadline = time.monotonic() + budget
         self._retry_delays = retry_delays
         self._watcher = watcher
         self._observe = observe
         self._clocks = StudyClocks()
-        self._offered: dict[Slot, Lender] = {}
-        self._seen_at: dict[str, float] = {}
-        self._survey_due = 0.0
-        self._refusals: dict[tuple[str, str], RunOutcome] = {}
         self._queue: list[_Turn] = []
         self._running: dict[Future[RunOutcome], tuple[_Turn, Slot]] = {}
         self._outcomes: dict[str, RunOutcome | None] = {}
@@ -99,8 +93,7 @@ class Shift:
             finally:
                 self._abandoned = True
         for turn in self._queue:
-            refusal = self._refusal_of(turn.run)
-            self._end(refusal or RunOutcome(turn.run, "waiting", turn.why_stranded or ""))
+            self._end(self._roster.stranded(turn.run))
         return [outcome for outcome in self._outcomes.values() if outcome]
 
     def _enqueue(self, runs: Sequence[PlannedRun]) -> None:
@@ -111,10 +104,7 @@ class Shift:
 
     def _dispatch(self, threads: ThreadPoolExecutor) -> bool:
         """Give each free slot to the first run that can use it. False: nothing more will happen."""
-        if time.monotonic() >= self._survey_due or not self._running:
-            self._offered = {slot: lender for lender in self._lenders for slot in lender.slots()}
-            self._seen_at |= {slot.device: time.monotonic() for slot in self._offered}
-            self._survey_due = time.monotonic() + _SURVEY_SECONDS
+        self._roster.survey(at_once=not self._running)
         taken = {slot for _, slot in self._running.values()}
         usable: dict[str, list[Slot]] = {}
         free: dict[str, list[Slot]] = {}
@@ -122,7 +112,7 @@ class Shift:
         for turn in self._queue:
             run, study = turn.run, turn.run.study_id
             if study not in usable:
-                usable[study] = self._slots_for(run)
+                usable[study] = self._roster.slots_for(run)
             if study not in free:
                 free[study] = [slot for slot in usable[study] if slot not in taken]
             if not usable[study]:
@@ -135,7 +125,7 @@ class Shift:
                 taken.add(slot)
                 free.clear()
                 self._clocks.start(study)
-                attempt = partial(self._attempt, run, self._offered[slot], slot)
+                attempt = partial(self._attempt, run, self._roster.offered[slot], slot)
                 self._running[threads.submit(copy_context().run, attempt)] = turn, slot
             else:
                 left.append(turn)
@@ -144,35 +134,14 @@ class Shift:
             usable[turn.run.study_id] or self._may_return(turn.run) for turn in left
         )
 
-    def _slots_for(self, run: PlannedRun) -> list[Slot]:
-        willing = [it for it in self._offered if (it.place, run.study_id) not in self._refusals]
-        device = self._device_for(run)
-        return [slot for slot in willing if slot.device == device]
-
-    def _device_for(self, run: PlannedRun) -> str | None:
-        """A machine may only be restarting, so its devices count for as long as retries take."""
-        lately = time.monotonic() - sum(self._retry_delays)
-        missed = {device for device, seen_at in self._seen_at.items() if seen_at > lately}
-        return devices.device_for(run.device, missed | {slot.device for slot in self._offered})
-
     def _may_return(self, run: PlannedRun) -> bool:
-        gone = self._device_for(run) not in {None, *(slot.device for slot in self._offered)}
-        return gone and not self._why_stop(run)
+        return self._roster.is_awaited(run) and not self._why_stop(run)
 
     def _strand(self, turn: _Turn) -> None:
-        troubles = [lender.trouble for lender in self._lenders if lender.trouble]
-        why = "; ".join(troubles) or devices.why_no_device(turn.run.device)
-        if not troubles and self._may_return(turn.run):
-            why = "it waits for a machine that has gone away"
-        if refusal := self._refusal_of(turn.run):
-            why = refusal.detail
+        why = self._roster.stranded(turn.run).detail
         if why != turn.why_stranded:
             turn.why_stranded = why
             self._watcher.delayed(turn.run, why)
-
-    def _refusal_of(self, run: PlannedRun) -> RunOutcome | None:
-        refusals = [it for (_, study), it in self._refusals.items() if study == run.study_id]
-        return replace(refusals[-1], run=run) if refusals else None
 
     def _attempt(self, run: PlannedRun, lender: Lender, slot: Slot) -> RunOutcome:
         oversight = Oversight(
@@ -197,7 +166,7 @@ class Shift:
             self._clocks.stop(turn.run.study_id)
             ended.append(turn.run)
             if outcome.retry == "elsewhere":
-                self._refusals[slot.place, turn.run.study_id] = outcome
+                self._roster.note_refusal(slot, outcome)
             elif outcome.retry == "later" and turn.retries < len(self._retry_delays):
                 self._back_off(turn, outcome)
             else:
@@ -205,7 +174,7 @@ class Shift:
                 told = outcome.state == "crashed"
                 self._end(replace(outcome, detail=tries + outcome.detail) if told else outcome)
                 continue
-            self._survey_due = 0
+            self._roster.survey(at_once=True)
             self._queue = sorted([turn, *self._queue], key=lambda it: -it.run.priority)
         return ended
 
