@@ -2,6 +2,8 @@
 
 import re
 import shutil
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
@@ -30,7 +32,9 @@ class Pictures:
         self._studies = load_studies(reader)
 
     def of_seeds(self, study: str, metric: str) -> str:
-        return self._show(study, StudyPlots(self._reader, self._studies[study]).seeds(metric))
+        plots = StudyPlots(self._reader, self._studies[study]).seeds(metric)
+        # The page gives the score of copying the source. Drawn, it would crowd the arms together.
+        return self._show(study, [replace(plot, reference=None) for plot in plots])
 
     def of_effects(self, study: str, metric: str) -> str:
         return self._show(study, StudyPlots(self._reader, self._studies[study]).effects(metric))
@@ -39,7 +43,7 @@ class Pictures:
         plots = probe_plots(self._reader, self._studies[study])
         return self._show(study, [plot for plot in plots if not isinstance(plot, HeatMap)])
 
-    def _show(self, study: str, plots: list[Plot]) -> str:
+    def _show(self, study: str, plots: Sequence[Plot]) -> str:
         shown = []
         for plot in plots:
             words = re.findall(r"[a-z0-9]+", plot.title.lower().replace("'", ""))

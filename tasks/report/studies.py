@@ -65,7 +65,7 @@ class StudyPlots:
         found = ((arm, self.study.series(arm, metric, split)) for arm in self.study.runs)
         return {arm: series for arm, series in found if series}
 
-    def seeds(self, metric: str) -> list[Plot]:
+    def seeds(self, metric: str) -> list[Strips]:
         by_arm = self.series(metric)
         rows = [self._arm(arm, metric, series) for arm, series in by_arm.items()]
         split = next((it.split for it in by_arm.values()), None)

@@ -4,14 +4,14 @@
 format: 1
 id: warmup-and-init
 arms:
-  - {placement: pre, init: xavier, warmup_steps: 50}
-  - {placement: post, init: xavier, warmup_steps: 50}
-  - {placement: pre, init: small, warmup_steps: 50}
-  - {placement: post, init: small, warmup_steps: 50}
-  - {placement: pre, init: xavier, warmup_steps: 200}
-  - {placement: post, init: xavier, warmup_steps: 200}
-  - {placement: pre, init: small, warmup_steps: 200}
-  - {placement: post, init: small, warmup_steps: 200}
+  PreNorm, Xavier, warm-up 50: {placement: pre, init: xavier, warmup_steps: 50}
+  PostNorm, Xavier, warm-up 50: {placement: post, init: xavier, warmup_steps: 50}
+  PreNorm, SmallInit, warm-up 50: {placement: pre, init: small, warmup_steps: 50}
+  PostNorm, SmallInit, warm-up 50: {placement: post, init: small, warmup_steps: 50}
+  PreNorm, Xavier, warm-up 200: {placement: pre, init: xavier, warmup_steps: 200}
+  PostNorm, Xavier, warm-up 200: {placement: post, init: xavier, warmup_steps: 200}
+  PreNorm, SmallInit, warm-up 200: {placement: pre, init: small, warmup_steps: 200}
+  PostNorm, SmallInit, warm-up 200: {placement: post, init: small, warmup_steps: 200}
 corpus: multi30k-de-en
 config:
   layers: 6
