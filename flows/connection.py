@@ -31,7 +31,10 @@ def project_key(project: Project) -> str:
 @contextmanager
 def connected() -> Iterator[SyncPrefectClient]:
     """A client of a server that answers, and that lets us in."""
-    address = httpx.URL(os.environ["PREFECT_API_URL"]).copy_with(username=None, password=None)
+    try:
+        address = httpx.URL(os.environ["PREFECT_API_URL"]).copy_with(username=None, password=None)
+    except httpx.InvalidURL as error:
+        raise NightError(f"PREFECT_API_URL is not an address. {error}") from None
     with get_client(sync_client=True) as client:
         try:
             client.read_flow_runs(limit=1)

@@ -87,13 +87,18 @@ class Rota:
                 self._stopping.wait(_POLL_SECONDS)
 
     def tell_next(self) -> None:
-        due = next(self._schedule.due_after(datetime.now(UTC)))
-        self._tell(f"Next night: {self._schedule.show(due)}.")
+        now = datetime.now(UTC)
+        due = self._schedule.show(next(self._schedule.due_after(now)))
+        behind = self._account.night_owed or self._come_due(now)
+        self._tell(f"Next night: {'one that is overdue, then ' if behind else ''}{due}.")
+
+    def _come_due(self, now: datetime) -> list[datetime]:
+        return list(takewhile(now.__ge__, self._schedule.due_after(self._account.until)))
 
     def _take_turn(self) -> FlowRun | None:
         """Leaves one run due at most, and gives it."""
         now = datetime.now(UTC)
-        come_due = list(takewhile(now.__ge__, self._schedule.due_after(self._account.until)))
+        come_due = self._come_due(now)
         missed = come_due[:-1] if come_due and self._see_to(come_due[-1]) else []
         waiting = self._waiting(now)
         while overtaken := waiting[:-1]:

@@ -142,7 +142,7 @@ def under_way(api):
     return api.all("flow_runs", flow_runs={"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
 
 
-def due_in_hours(lab, hours):
+def schedule_in_hours(lab, hours):
     """A daily schedule that leaves a test alone, and the last time that it was due."""
     due = (datetime.now(UTC) + timedelta(hours=hours)).replace(second=0, microsecond=0)
     cron = f"{due.minute} {due.hour} * * *"
@@ -166,7 +166,7 @@ def test_cron_fires_and_nights_take_turns_through_every_mishap(project_with_runs
         api = prefect_api.of(lab.project)
         check_the_server_is_private(schedule, api)
         assert '"* * * * *" in Asia/Kathmandu.' in schedule.output
-        assert re.search(r"Next night: \w+ [\d-]+ \d\d:\d\d \+0545", schedule.output)
+        assert re.search(r"Next night: .+ [\d-]+ \d\d:\d\d \+0545", schedule.output)
         assert next_night(lab.project).served
 
         # The same night starts twice at once.
@@ -232,7 +232,7 @@ def check_the_server_is_private(schedule, api):
 @pytest.mark.slow
 def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_runs, prefect_api):
     lab = project_with_runs
-    daily, newest = due_in_hours(lab, 12)
+    daily, newest = schedule_in_hours(lab, 12)
     write_account(lab.project, Account(daily, until=newest - timedelta(days=2, hours=1)))
     hold = lab.write("hold", "")
 
@@ -261,25 +261,33 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
         assert len(nights(lab, "skipped")) == 2
         assert not read_account(lab.project).night_owed
 
-        # A night typed by hand joins the server, and a scheduled one waits for it.
+        # A night typed by hand joins the server. Of three that come due meanwhile, one runs.
         hold.touch()
         add_study(lab, "second")
         started = len(calls(lab, "started"))
         with running(lab, "remeasure", "nightly") as by_hand:
             by_hand.wait_until(lambda: len(calls(lab, "started")) > started)
             assert under_way(api)
-            api.call("POST", f"deployments/{first['deployment_id']}/create_flow_run", {})
-            waits = {"text": {"query": "waits"}}
-            schedule.wait_until(lambda: api.all("logs", logs=waits))
+            start_now = ("POST", f"deployments/{first['deployment_id']}/create_flow_run", {})
+            due = [api.call(*start_now)]
+            schedule.wait_until(lambda: api.all("logs", logs={"text": {"query": "waits"}}))
+            due += [api.call(*start_now), api.call(*start_now)]
+            schedule.wait_to_say("ended: Skipped")
             hold.unlink()
             assert by_hand.status() == 0, by_hand.output
         schedule.wait_to_say("ended: Completed", times=2)
+        ends = [api.call("GET", f"flow_runs/{run['id']}")["state_name"] for run in due]
+        assert ends == ["Skipped", "Skipped", "Completed"]
+        assert len(nights(lab, "skipped")) == 4
         assert not (lab.project.home / "prefect/prefect.db").exists()
 
+        # Killed alone, it takes its server with it.
         family = schedule.family()
-        os.killpg(schedule.process.pid, signal.SIGINT)
-        assert schedule.status() == 0, schedule.output
-    assert not list(filter(is_alive, family))
+        schedule.process.kill()
+        deadline = time.monotonic() + 120
+        while any(map(is_alive, family)):
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
     assert len(calls(lab, "finished")) == len(set(calls(lab, "finished"))) == 4
     assert lab.column("select count(*) from measured where metric = 'accuracy'") == [4]
     assert lab.column("select count(*) from tickets where subject = 'vision/gain'") == [1]
@@ -293,8 +301,8 @@ def team_server(new_lab, serve_project):
 @pytest.mark.slow
 def test_two_projects_of_one_name_share_a_teams_server(new_lab, team_server):
     ours, theirs = furnish(new_lab()), new_lab()
-    daily, newest = due_in_hours(ours, 12)
-    due_in_hours(theirs, 11)
+    daily, newest = schedule_in_hours(ours, 12)
+    schedule_in_hours(theirs, 11)
     write_account(ours.project, Account(daily, until=newest - timedelta(hours=1)))
     ours.write("hold", "")
     environment = team_server.environment
