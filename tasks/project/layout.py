@@ -81,7 +81,7 @@ class Project:
         return present[0] if present else candidates[-1]
 
     def relative(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
 
 
 def files_under(folder: Path, *suffixes: str) -> list[Path]:
