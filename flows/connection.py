@@ -12,6 +12,7 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound
+from prefect.runtime import flow_run
 from prefect.states import Crashed
 
 from flows.errors import NightError
@@ -62,19 +63,30 @@ def close_abandoned(client: SyncPrefectClient, **among: object) -> None:
 
     The caller holds the lock that the flow runs which match this filter would hold.
     """
+    for run in _under_way(client, **among):
+        _close(client, _caller(client, run) or run)
+
+
+def _under_way(client: SyncPrefectClient, **among: object) -> list[FlowRun]:
     chosen = FlowRunFilter.model_validate({**among, "state": {"type": {"any_": _UNDER_WAY}}})
-    for run in client.read_flow_runs(flow_run_filter=chosen):
-        for abandoned in (run, *_caller(client, run)):
-            client.set_flow_run_state(abandoned.id, Crashed(message=_KILLED), force=True)
+    return client.read_flow_runs(flow_run_filter=chosen)
 
 
-def _caller(client: SyncPrefectClient, run: FlowRun) -> list[FlowRun]:
-    """The flow run whose process this one ran in, if that still counts as under way."""
+def _close(client: SyncPrefectClient, run: FlowRun) -> None:
+    for subflow in _under_way(client, parent_flow_run_id={"any_": [run.id]}):
+        _close(client, subflow)
+    client.set_flow_run_state(run.id, Crashed(message=_KILLED), force=True)
+
+
+def _caller(client: SyncPrefectClient, run: FlowRun) -> FlowRun | None:
+    """The flow run whose process this one ran in, if that was abandoned too."""
     if not run.parent_task_run_id or run.deployment_id:
-        return []
+        return None
     try:
         caller_id = client.read_task_run(run.parent_task_run_id).flow_run_id
-        callers = [client.read_flow_run(caller_id)] if caller_id else []
     except ObjectNotFound:
-        return []
-    return [caller for caller in callers if caller.state_type in _UNDER_WAY]
+        return None
+    # If it is being retried, it is the one that asks.
+    if not caller_id or str(caller_id) == flow_run.id:
+        return None
+    return next(iter(_under_way(client, id={"any_": [caller_id]})), None)

@@ -3,11 +3,14 @@
 import json
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from tasks.nights.schedule import is_held
+from flows.errors import AnotherNightError
+from tasks.nights.schedule import holding, is_held
 from tasks.project.layout import replace_text
 from tasks.project.validation import FORMAT
 
@@ -56,6 +59,20 @@ class ScheduleServerFiles:
         path = self.folder / "address.json"
         return int(json.loads(path.read_bytes())["port"]) if path.exists() else None
 
+    @contextmanager
+    def as_guest(self) -> Iterator[None]:
+        """A night typed by hand makes itself known, so that the server does not end under it."""
+        replace_text(self.folder / "guest.json", json.dumps({"format": FORMAT, "pid": os.getpid()}))
+        refusal = AnotherNightError("Another night is using the schedule's server.")
+        with holding(self.folder / "guest.lock", otherwise=refusal):
+            yield
+
+    def guest(self) -> int | None:
+        """The process of that night."""
+        if not is_held(self.folder / "guest.lock"):
+            return None
+        return int(json.loads((self.folder / "guest.json").read_bytes())["pid"])
+
     def keep_port(self, port: int) -> None:
         replace_text(self.folder / "address.json", json.dumps({"format": FORMAT, "port": port}))
 
@@ -74,6 +91,7 @@ def configure_prefect(home: Path) -> None:
     )
     # The log still goes to the server. The terminal is for progress bars.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
     files = ScheduleServerFiles.under(home)
     if uses_embedded_server() and is_held(files.lock) and (port := files.port()):
         point_at(port, files.password(), embedded=False)

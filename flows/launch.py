@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from datetime import datetime
+from importlib import import_module
 
-from flows.environment import configure_prefect, uses_embedded_server
+from flows.environment import ScheduleServerFiles, configure_prefect, uses_embedded_server
 from flows.errors import AnotherNightError, NightError
 from flows.signals import run_stoppably
 from tasks.nights.schedule import holding
@@ -38,19 +39,18 @@ def _night(
 ) -> list[RunOutcome]:
     with _prefect_server(project):
         import httpx
-        from prefect import tags
 
         from flows.connection import close_abandoned, connected, project_key
         from flows.nightly import nightly
         from flows.reproduce import WATCHER
 
-        tag = f"remeasure:{project_key(project)}"
+        # A name, because Prefect asks its server about a tag before every task.
+        name = project_key(project)
         with connected() as client:
-            close_abandoned(client, tags={"all_": [tag]})
+            close_abandoned(client, name={"any_": [name]})
         WATCHER.set(watcher)
         try:
-            with tags(tag):
-                return nightly(project.root, budget, started_at)
+            return nightly.with_options(flow_run_name=name)(project.root, budget, started_at)
         except httpx.TransportError as error:
             raise NightError(
                 f"Prefect's server stopped answering during the night ({error}). "
@@ -64,16 +64,25 @@ def _prefect_server(project: Project) -> Iterator[None]:
     from flows.server import embedded_server
 
     home = project.home / "prefect"
+    needs_one = uses_embedded_server()
     configure_prefect(home)
     with ExitStack() as stack:
         if uses_embedded_server():
             server = stack.enter_context(embedded_server(home))
             # Only now, for Prefect reads the address as it loads. The server starts meanwhile.
-            from prefect.events.worker import EventsWorker
-            from prefect.logging.handlers import APILogWorker
-
+            import_module("flows.nightly")
             server.wait_until_up()
-            # Left to the interpreter's exit, they would spend a minute on a server that is gone.
-            stack.callback(EventsWorker.drain_all, timeout=_DRAIN_SECONDS)
-            stack.callback(APILogWorker.drain_all, timeout=_DRAIN_SECONDS)
+        elif needs_one:
+            stack.enter_context(ScheduleServerFiles.under(home).as_guest())
+        if needs_one:
+            stack.callback(_send_last_reports)
         yield
+
+
+def _send_last_reports() -> None:
+    """Left to the interpreter's exit, they would spend a minute on a server that is gone."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all(timeout=_DRAIN_SECONDS)
+    EventsWorker.drain_all(timeout=_DRAIN_SECONDS)

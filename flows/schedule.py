@@ -1,6 +1,7 @@
 """`schedule`'s process: keeps a Prefect server and the rota alive, and ends them in order."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -80,6 +81,7 @@ def _serve(
         server.wait_until_up(unless=stopping)
     if stopping.is_set():
         return
+    files = ScheduleServerFiles.under(project.home / "prefect")
     with connected() as client:
         rota = Rota(project, schedule, client, stopping, tell)
         try:
@@ -87,8 +89,7 @@ def _serve(
         except httpx.HTTPError as error:
             raise NightError(f"Prefect's server did not take the deployment: {error}") from None
         if server:
-            password = ScheduleServerFiles.under(project.home / "prefect").password_file
-            tell(f"Prefect's UI: {server.address}\nSign in with the line in {password}")
+            tell(f"Prefect's UI: {server.address}\nSign in with the line in {files.password_file}")
         else:
             ui = get_current_settings().ui_url
             tell(f"Prefect's UI: {ui}/deployments/deployment/{rota.deployment_id}")
@@ -99,7 +100,7 @@ def _serve(
             _keep_watch(project, server, serving, stopping, tell)
         finally:
             stopping.set()
-            _end_night(rota, tell)
+            _end_nights(rota, files, tell)
             # Unpaused, the deployment would gather late runs for as long as its server lives.
             pausing = in_background(lambda: client.pause_deployment(rota.deployment_id))
             wait([serving, pausing], timeout=_LAST_WORDS_SECONDS)
@@ -129,26 +130,32 @@ def _keep_watch(
     return None
 
 
-def _end_night(rota: "Rota", tell: Tell) -> None:
-    """Prefect's own way would kill the night at the moment when its trainers' time is up."""
+def _end_nights(rota: "Rota", files: ScheduleServerFiles, tell: Tell) -> None:
+    """Ours, and one typed by hand that is about to lose its server.
+
+    Prefect's own way would kill a night at the moment when its trainers' time is up.
+    """
     deadline = time.monotonic() + _NIGHT_STOP_SECONDS
-    asked: set[psutil.Process] = set()
-    while rota.night_under_way and time.monotonic() < deadline:
-        for night in _nights() - asked:
+    asked: set[int] = set()
+    while ((guest := files.guest()) or rota.night_under_way) and time.monotonic() < deadline:
+        for night in {*_our_nights(), *([guest] if guest else [])} - asked:
             asked.add(night)
-            with suppress(psutil.NoSuchProcess):
-                night.terminate()
+            _send(night, signal.SIGTERM)
             tell(f"Stopping the night. Its trainers have {GRACE_SECONDS} s to checkpoint.")
         time.sleep(0.1)
-    for night in _nights():
-        with suppress(psutil.NoSuchProcess):
-            night.kill()
+    for night in _our_nights():
+        _send(night, signal.SIGKILL)
 
 
-def _nights() -> set[psutil.Process]:
-    found = set()
-    for child in psutil.Process(os.getpid()).children():
+def _our_nights() -> list[int]:
+    found = []
+    for child in psutil.Process().children():
         with suppress(psutil.Error):
             if "prefect.engine" in child.cmdline():
-                found.add(child)
+                found.append(child.pid)
     return found
+
+
+def _send(pid: int, number: signal.Signals) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, number)

@@ -241,6 +241,14 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
         api = prefect_api.of(lab.project)
         abandoned = {run["id"] for run in under_way(api)}
         (first,) = [run for run in under_way(api) if run["deployment_id"]]
+        # The trainers are killed with it. The night and the server must notice by themselves.
+        family = killed.family()
+        for member in (killed.process, *(it for it in family if "train.py" in it.cmdline())):
+            member.kill()
+        deadline = time.monotonic() + 120
+        while any(map(is_alive, family)):
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
     assert datetime.fromisoformat(first["expected_start_time"]) == newest
     assert [night["started_at"].replace(tzinfo=UTC) for night in nights(lab, "skipped")] == [
         newest - timedelta(days=2),
@@ -281,13 +289,17 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
         assert len(nights(lab, "skipped")) == 4
         assert not (lab.project.home / "prefect/prefect.db").exists()
 
-        # Killed alone, it takes its server with it.
-        family = schedule.family()
-        schedule.process.kill()
-        deadline = time.monotonic() + 120
-        while any(map(is_alive, family)):
-            assert time.monotonic() < deadline
-            time.sleep(0.2)
+        # The server does not go from under a night typed by hand.
+        hold.touch()
+        add_study(lab, "third")
+        started = len(calls(lab, "started"))
+        with running(lab, "remeasure", "nightly") as by_hand:
+            by_hand.wait_until(lambda: len(calls(lab, "started")) > started)
+            family = schedule.family() + by_hand.family()
+            os.killpg(schedule.process.pid, signal.SIGINT)
+            assert (schedule.status(), by_hand.status()) == (0, 1), by_hand.output
+    assert not list(filter(is_alive, family))
+    assert len(nights(lab, "stopped")) == 1
     assert len(calls(lab, "finished")) == len(set(calls(lab, "finished"))) == 4
     assert lab.column("select count(*) from measured where metric = 'accuracy'") == [4]
     assert lab.column("select count(*) from tickets where subject = 'vision/gain'") == [1]
