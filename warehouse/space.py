@@ -22,11 +22,10 @@ def naming_a_full_disk(folder: Path, *unexplained: type[Exception]) -> Iterator[
     except DiskFull:
         raise
     except Exception as error:
-        if _says_no_room(error):
-            evidence = str(error).partition("\n")[0]
-        elif isinstance(error, unexplained) and _has_no_room(folder):
+        evidence = _complaint_of_no_room(error)
+        if not evidence and isinstance(error, unexplained) and _has_no_room(folder):
             evidence = f"Less than {_NEXT_TO_NOTHING_BYTES >> 20} MB is free."
-        else:
+        if not evidence:
             raise
         raise DiskFull(
             f"The disk is full, or your quota on it is spent. In {folder}: {evidence}\n"
@@ -38,8 +37,10 @@ def _has_no_room(folder: Path) -> bool:
     return folder.exists() and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING_BYTES
 
 
-def _says_no_room(error: BaseException | None) -> bool:
+def _complaint_of_no_room(error: BaseException | None) -> str | None:
     """DuckDB and SQLite give no error number, and cleaning up may have raised a second error."""
-    return error is not None and (
-        any(words in str(error) for words in _NO_ROOM) or _says_no_room(error.__context__)
-    )
+    if error is None:
+        return None
+    lines = (line for line in str(error).splitlines() if any(it in line for it in _NO_ROOM))
+    # The first complaint, since a later error may only quote it.
+    return _complaint_of_no_room(error.__context__) or next(lines, None)

@@ -54,7 +54,7 @@ class Moment:
 def choose_moments(count: int, chance: random.Random) -> list[Moment]:
     """In different phases and in a night's order, so that each restart has that work left to do.
 
-    Half of the moments fall exactly on a file operation, where a mistake is likeliest.
+    Many of the moments fall exactly on a file operation, where a mistake is likeliest.
     """
     phases = sorted(chance.sample(PHASES, count), key=PHASES.index)
     return [
