@@ -51,9 +51,9 @@ def _night(
         WATCHER.set(watcher)
         try:
             return nightly.with_options(flow_run_name=name)(project.root, budget, started_at)
-        except httpx.TransportError as error:
+        except httpx.HTTPError as error:
             raise NightError(
-                f"Prefect's server stopped answering during the night ({error}). "
+                f"Prefect's server failed during the night ({error}). "
                 "Finished runs are kept, and the next night goes on from there."
             ) from error
 
