@@ -1,0 +1,25 @@
+"""A short, seeded `make chaos`."""
+
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.chaos.__main__ import may_mount
+from benchmarks.chaos.life import ROOT
+
+pytestmark = pytest.mark.slow
+
+
+def test_killed_nights_and_full_disks_end_as_an_undisturbed_night():
+    fills = 2 if may_mount() else 0
+    # With this seed, the strikes fall on a new database, results, the training and a snapshot.
+    options = ["--kills", "3", "--fills", str(fills), "--seed", "52019"]
+    command = [sys.executable, "-m", "benchmarks.chaos", *options]
+    finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    assert "training: killed the night alone" in finished.stdout
+    if not fills:
+        pytest.skip("the kills passed, but this machine allows no small disk to fill")
+    assert "making the warehouse: left 0 bytes free" in finished.stdout
+    assert finished.stdout.count("said so and stopped") == fills
