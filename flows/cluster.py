@@ -5,44 +5,59 @@ way to the Prefect server, which may well be on loopback.
 """
 
 import logging
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future
+from distributed.comm import CommClosedError
 from prefect_dask import DaskTaskRunner
 
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
-from tasks.runs import depot
+from tasks.runs import depot, errands
 from tasks.runs.corpora import DownloadInterrupted
 from tasks.runs.errands import Errand, LineLost, follow
 from tasks.runs.outcomes import Oversight, RunOutcome
-from tasks.runs.parcels import Parcel, parcels_for
+from tasks.runs.parcels import Parcel, is_program, parcels_for
 from tasks.runs.slots import Slot
 
 RESOURCE = "GPU"
 _CONNECT_SECONDS = 10
 _PIECE_BYTES = 8 * 2**20
+# The slowest disk on which a worker has time to verify what it was sent.
+_BYTES_READ_A_SECOND = 5 * 2**20
+
+
+def _ask(client: Client, question: Callable[..., Any], extra_seconds: float = 0) -> Any:
+    """Dask itself would wait for ever for a machine that hangs, or whose cable is pulled."""
+    return client.sync(question, callback_timeout=errands.SILENCE_SECONDS + extra_seconds)
 
 
 @dataclass
 class _Worker:
     client: Client
     address: str
+    fell_silent: bool = False
 
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        return self.client.run(function, *arguments, workers=[self.address])[self.address]
+    def call(self, function: Callable[..., Any], *arguments: object, seconds: float = 0) -> Any:
+        """`seconds` is how long the function itself may take."""
+        there = partial(self.client.run, function, *arguments, workers=[self.address])
+        try:
+            return _ask(self.client, there, seconds)[self.address]
+        except TimeoutError:
+            self.fell_silent = True
+            raise
 
     def has_left(self) -> bool:
         with suppress(Exception):
-            return self.address not in self.client.nthreads()
+            return self.address not in _ask(self.client, self.client.nthreads)
         return True
 
 
@@ -55,14 +70,16 @@ class _Line:
     def exchange(self, message: str) -> str | None:
         if self.worker.has_left():
             raise LineLost("it left the cluster")
-        if self.training.done():
-            cause = self.training.exception() if self.training.status == "error" else None
-            raise LineLost(f"its task ended with no outcome ({cause or self.training.status})")
         try:
-            report: str | None = self.worker.call(depot.exchange, self.training.key, message)
-        except OSError as error:
-            raise LineLost(f"it does not answer ({error})") from None
-        return report
+            if not self.training.done():
+                report: str | None = self.worker.call(depot.exchange, self.training.key, message)
+                return report
+            status = self.training.status
+            cause = self.training.exception(_CONNECT_SECONDS) if status == "error" else status
+        # A client that loses its scheduler raises errors of every kind.
+        except Exception as error:
+            raise LineLost(f"it does not answer ({str(error) or type(error).__name__})") from None
+        raise LineLost(f"its task ended with no outcome ({cause})")
 
 
 class Cluster:
@@ -74,26 +91,32 @@ class Cluster:
         self._connection = ExitStack()
         self._client: Client | None = None
         self._workers: dict[str, dict[str, Any]] = {}
+        self._silent: dict[str, float] = {}
+        """For a worker that fell silent, when it was last seen. Dask takes minutes to notice."""
         self._deliveries: dict[str, threading.Lock] = defaultdict(threading.Lock)
         # It prints a traceback for each connection that breaks, and we give the reason ourselves.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
 
     def close(self) -> None:
         self._client = None
-        self._connection.close()
+        with suppress(OSError):
+            self._connection.close()
 
     def slots(self) -> list[Slot]:
         try:
-            workers = self._connected().scheduler_info(n_workers=-1)["workers"]
-        except OSError:
+            client = self._connected()
+            workers = _ask(client, partial(client.scheduler.identity, n_workers=-1))["workers"]
+        except Exception as error:
             self.close()
-            self.trouble = f"no Dask scheduler answers at {self._address}"
+            cause = "" if isinstance(error, OSError) else f" ({error})"
+            self.trouble = f"no Dask scheduler answers at {self._address}{cause}"
             return []
         self._workers |= workers
         self.trouble = None if workers else "the Dask cluster has no workers"
         room = {
             address: {"cuda": _gpus(worker), "cpu": worker["nthreads"]}
             for address, worker in workers.items()
+            if self._silent.get(address) != worker["last_seen"]
         }
         slots = [
             Slot(address, device, number)
@@ -104,15 +127,23 @@ class Cluster:
         return sorted(slots, key=lambda slot: slot.number)
 
     def attempt(self, run: PlannedRun, slot: Slot, oversight: Oversight) -> RunOutcome:
+        if not (client := self._client):
+            return RunOutcome(run, "crashed", "The Dask scheduler was lost.", retry="later")
+        worker = _Worker(client, slot.place)
+        outcome = self._send(run, slot, worker, oversight)
+        if worker.fell_silent:
+            self._silent[slot.place] = self._workers[slot.place]["last_seen"]
+        return outcome
+
+    def _send(
+        self, run: PlannedRun, slot: Slot, worker: _Worker, oversight: Oversight
+    ) -> RunOutcome:
         machine = f"the Dask worker {slot.place}"
         try:
             parcels, copies = parcels_for(self._project, run)
         except InputError as error:
             transient = isinstance(error, DownloadInterrupted)
             return RunOutcome(run, "crashed", str(error), retry="later" if transient else None)
-        if not self._client:
-            return RunOutcome(run, "crashed", "The Dask scheduler was lost.", retry="later")
-        worker = _Worker(self._client, slot.place)
         try:
             home = worker.call(depot.home_of)
             with self._deliveries[slot.place]:
@@ -120,18 +151,27 @@ class Cluster:
                 for parcel in (parcel for parcel in parcels if parcel.name in lacking):
                     if not _deliver(parcel, worker, home, oversight):
                         return RunOutcome(run, "waiting", "its data was still being sent")
+            training = self._submit(worker.client, run, slot, home, copies)
         except Exception as error:
-            if worker.has_left():
-                why = f"Contact with {machine} was lost: it left the cluster."
+            if isinstance(error, TimeoutError | CommClosedError) or worker.has_left():
+                why = f"Contact with {machine} was lost while the run was being sent."
                 return RunOutcome(run, "crashed", why, retry="later")
             why = f"It could not be sent to {machine}: {error}"
             if isinstance(error, ImportError):
                 why += ". Install this release of remeasure there."
             return RunOutcome(run, "crashed", why, retry="elsewhere")
+        oversight.delayed(f"it is queued on {machine}")
+        try:
+            return follow(self._project, run, machine, _Line(worker, training), oversight)
+        finally:
+            training.release()
 
+    def _submit(
+        self, client: Client, run: PlannedRun, slot: Slot, home: str, copies: dict[str, str]
+    ) -> Future:
         key, on_card = f"remeasure-{run.run_id}-{uuid4().hex}", slot.device == "cuda"
         gpus = _gpus(self._workers[slot.place]) if on_card else 0
-        training = worker.client.submit(
+        return client.submit(
             depot.run_errand,
             *(key, Errand(run=run).model_dump_json(), home, copies, gpus, self._runs_per_gpu),
             key=key,
@@ -139,11 +179,6 @@ class Cluster:
             resources={RESOURCE: 1} if on_card else None,
             priority=run.priority,
         )
-        oversight.delayed(f"it is queued on {machine}")
-        try:
-            return follow(self._project, run, machine, _Line(worker, training), oversight)
-        finally:
-            training.release()
 
     def _connected(self) -> Client:
         if not self._client or self._client.status != "running":
@@ -164,7 +199,8 @@ def _deliver(parcel: Parcel, worker: _Worker, home: str, oversight: Oversight) -
         if not oversight.keep_going():
             return False
         worker.call(depot.receive, home, delivery, pieces)
-    worker.call(depot.shelve, home, delivery, parcel.name, parcel.checksums)
+    seconds = sum(path.stat().st_size for path in parcel.files.values()) / _BYTES_READ_A_SECOND
+    worker.call(depot.shelve, home, delivery, parcel.name, parcel.checksums, seconds=seconds)
     return True
 
 
@@ -176,7 +212,7 @@ def _loads(parcel: Parcel) -> Iterator[list[tuple[str, bool, bytes]]]:
             content = None
             while content is None or len(content) == _PIECE_BYTES:
                 content = stream.read(_PIECE_BYTES)
-                pieces.append((name, os.access(path, os.X_OK), content))
+                pieces.append((name, is_program(path), content))
                 size += len(content)
                 if size >= _PIECE_BYTES:
                     yield pieces

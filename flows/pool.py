@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -15,7 +16,7 @@ from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled, Completed, Crashed, Failed, Scheduled
 from pydantic import BaseModel, ValidationError
 
-from flows.post import SERVER_TROUBLE, PostLine, discard, new_mailbox
+from flows.post import SERVER_TROUBLE, PostLine, discard, impatient, new_mailbox
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
 from tasks.project.settings import Devices
@@ -34,6 +35,8 @@ class Offer(BaseModel):
     slots: int
 
 
+_OURS_TO_CANCEL = (StateType.SCHEDULED, StateType.CANCELLING)
+
 # On a worker, what trains the run. Not a parameter, because Prefect sends those to its server.
 TRAIN: ContextVar[Callable[[PlannedRun, Line], RunOutcome | None]] = ContextVar("train")
 
@@ -42,8 +45,11 @@ TRAIN: ContextVar[Callable[[PlannedRun, Line], RunOutcome | None]] = ContextVar(
 def lent_run(errand: str, orders: UUID, reports: UUID) -> State[None]:
     with get_client(sync_client=True) as client:
         run = Errand.model_validate_json(errand).run
-        outcome = TRAIN.get()(run, PostLine(client, reports, orders))
-        discard(client, orders, reports)
+        with impatient():
+            try:
+                outcome = TRAIN.get()(run, PostLine(client, reports, orders))
+            finally:
+                discard(client, orders, reports)
     if outcome and outcome.state == "finished":
         return Completed()
     if outcome and outcome.state == "crashed":
@@ -67,7 +73,8 @@ class Pool:
 
     def slots(self) -> list[Slot]:
         try:
-            queues = self._client.read_work_queues(self._name)
+            with impatient():
+                queues = self._client.read_work_queues(self._name)
         except (ObjectNotFound, *SERVER_TROUBLE):
             return []
         slots = []
@@ -102,17 +109,37 @@ class Pool:
             return RunOutcome(run, "crashed", why, retry="later")
         oversight.delayed(f"it is queued for {machine}")
         line = PostLine(self._client, orders, reports)
-        outcome = follow(self._project, run, machine, line, oversight)
-        with suppress(ObjectNotFound, *SERVER_TROUBLE):
-            self._close(sent, slot.place, line.fell_silent)
+        cancelled = False
+
+        def keep_going() -> bool:
+            nonlocal cancelled
+            cancelled = cancelled or self._is_cancelled(sent)
+            return not cancelled and oversight.keep_going()
+
+        with impatient():
+            outcome = follow(
+                self._project, run, machine, line, replace(oversight, keep_going=keep_going)
+            )
+            with suppress(ObjectNotFound, *SERVER_TROUBLE):
+                self._close(sent, slot.place, line.fell_silent)
+        if cancelled and outcome.state == "waiting":
+            return RunOutcome(run, "waiting", "its flow run was cancelled in Prefect")
         return outcome
 
+    def _is_cancelled(self, sent: FlowRun) -> bool:
+        """By a person. A worker ends its flow run as Cancelled too, but never as Cancelling."""
+        with suppress(ObjectNotFound, *SERVER_TROUBLE):
+            now = self._client.read_flow_run(sent.id)
+            never_began = now.state_type == StateType.CANCELLED and not now.run_count
+            return never_began or now.state_type == StateType.CANCELLING
+        return False
+
     def _close(self, sent: FlowRun, queue: str, silent: bool) -> None:
-        """A living worker ends the flow runs that it took."""
+        """A living worker ends the flow runs that it took, unless they were cancelled meanwhile."""
         if silent:
             self._silent[queue] = self._client.read_work_queue_by_name(
                 queue, self._name
             ).last_polled
             self._client.set_flow_run_state(sent.id, Crashed(message="Its worker was lost."), True)
-        elif self._client.read_flow_run(sent.id).state_type == StateType.SCHEDULED:
+        elif self._client.read_flow_run(sent.id).state_type in _OURS_TO_CANCEL:
             self._client.set_flow_run_state(sent.id, Cancelled(), force=True)

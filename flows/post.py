@@ -1,16 +1,22 @@
 """How a night and a worker talk through the Prefect server: each rewrites its own artifact."""
 
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from uuid import UUID
 
 import httpx
 from prefect.client.orchestration import SyncPrefectClient
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 
 from tasks.runs import errands
 
 # What a server that is down, or is starting again, makes its clients raise.
 SERVER_TROUBLE = (httpx.HTTPError, OSError)
+
+
+def impatient() -> AbstractContextManager[object]:
+    """For what is asked again soon. Prefect's client would back off for a minute, deaf to all."""
+    return temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 1})
 
 
 def new_mailbox(client: SyncPrefectClient) -> UUID:

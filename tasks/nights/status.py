@@ -151,10 +151,12 @@ def _queue(project: Project, reader: Reader, last: Night | None) -> list[NightRu
             return "it crashed last night; the next night tries it again"
         if state == "interrupted":
             return "it was interrupted last night; the next night goes on with it"
-        if is_stranded(run):
-            return f"{why_no_device(run.device)}, unless a worker joins"
+        lack = why_no_device(run.device)
+        reasons = [f"{lack}, unless a worker joins"] if is_stranded(run) else []
         if state == "waiting" and last and last.state in RAN_TO_ITS_END:
-            return f"last night: {earlier[run.run_id].detail}"
-        return "it is planned for the next night"
+            # A worker may have been there, and have refused it.
+            detail = earlier[run.run_id].detail
+            reasons += [] if reasons and detail == lack else [f"last night: {detail}"]
+        return "; ".join(reasons) or "it is planned for the next night"
 
     return [NightRun.of(run, "waiting", why(run)) for run in plan(project, reader)]

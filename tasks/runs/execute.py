@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import models
-from models.protocol import PROGRESS_FILE, TRAINERS, Job
+from models.protocol import PROGRESS_FILE, TRAINERS, Job, SettingError
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
@@ -23,7 +23,7 @@ from tasks.runs.corpora import Corpus, DownloadInterrupted, prepare_corpus
 from tasks.runs.devices import HeldCard, free_card
 from tasks.runs.identity import experiment, run_id, typed_factors
 from tasks.runs.outcomes import STOPPED_PARTWAY, Oversight, RunOutcome
-from tasks.runs.released import prepare_released
+from tasks.runs.released import prepare_released, rescoring
 from tasks.runs.results import Measurement, RunRecord, TrainerResult
 
 PROCESS_MARKER = "process.json"
@@ -33,6 +33,7 @@ _RESULT = "result.json"
 # The result's name from the trainer's clean exit until it is stored. A rename needs no free space.
 _UNSTORED = "unstored.json"
 _EARLIER_SECONDS = "seconds.txt"
+_OTHER_RELEASE = "remeasure is not of the release"
 _MODULES = TRAINERS | {RESCORE: "models.rescoring"}
 
 
@@ -51,7 +52,7 @@ def execute(
     try:
         workdir.mkdir(parents=True, exist_ok=True)
         trained = (workdir / _UNSTORED).exists()
-        failure = None if trained else _prepare_and_train(project, run, hardware, oversight)
+        failure = None if trained else _take_slot_and_train(project, run, hardware, oversight)
         return failure or RunOutcome(run, "finished", record=_record(project, run, workdir))
     except InputError as error:
         return RunOutcome(run, "crashed", str(error))
@@ -68,31 +69,41 @@ def tidy(project: Project, run: PlannedRun) -> None:
         spent.unlink(missing_ok=True)
 
 
-def _prepare_and_train(
+def _take_slot_and_train(
     project: Project, run: PlannedRun, hardware: Hardware, oversight: Oversight
 ) -> RunOutcome | None:
-    try:
-        if not _has_planned_code(project, run):
-            why = "the trainer's files are not those that it was planned with"
-            return RunOutcome(run, "waiting", why, retry="elsewhere")
-        corpus = _corpus(project, run)
-    except InputError as error:
-        transient = isinstance(error, DownloadInterrupted)
-        return RunOutcome(run, "crashed", str(error), retry="later" if transient else "elsewhere")
     if not hardware.cards:
-        return _train(project, run, corpus, None, oversight)
+        return _prepare_and_train(project, run, None, oversight)
     with free_card(hardware.cards, hardware.runs_per_card, oversight) as card:
         if card is None:
             return RunOutcome(run, "waiting", "no slot on a card came free in time")
-        return _train(project, run, corpus, card, oversight)
+        return _prepare_and_train(project, run, card, oversight)
+
+
+def _prepare_and_train(
+    project: Project, run: PlannedRun, card: HeldCard | None, oversight: Oversight
+) -> RunOutcome | None:
+    """Code and data are checked only now, since the wait for a card may have taken hours."""
+    try:
+        corpus = _corpus(project, run)
+        if not _has_planned_code(project, run):
+            code = "the trainer's files are not those" if run.trainer.command else _OTHER_RELEASE
+            return RunOutcome(run, "waiting", f"{code} that it was planned with", retry="elsewhere")
+    except InputError as error:
+        transient = isinstance(error, DownloadInterrupted)
+        return RunOutcome(run, "crashed", str(error), retry="later" if transient else "elsewhere")
+    return _train(project, run, corpus, card, oversight)
 
 
 def _has_planned_code(project: Project, run: PlannedRun) -> bool:
     """An edit during the night, or a worker's stale clone, must not answer for the run's id."""
-    if run.trainer.name == RESCORE:
-        return True
+    if run.corpus and run.trainer.name == RESCORE:
+        return run_id(rescoring(run.arm, run.corpus, run.config), run.seed) == run.run_id
     data = run.corpus["checksums"] if run.corpus else run.dataset
-    here = experiment(project, run.trainer, run.factors, run.config, data)
+    try:
+        here = experiment(project, run.trainer, run.factors, run.config, data)
+    except SettingError:
+        return False
     return run_id(here, run.seed) == run.run_id
 
 
@@ -138,6 +149,8 @@ def _train(
         held=[card.lock] if card else [],
     )
     # Asked to stop, a command may well write what it has so far, which is not the run's result.
+    # A batch system or a shutdown asks it directly, at the moment when it asks us.
+    stopped = stopped or (exit_status == 0 and not oversight.keep_going())
     trusted = exit_status == 0 and (run.trainer.name or not stopped)
     result = None
     if trusted and (workdir / _RESULT).exists():

@@ -53,7 +53,8 @@ def parcels_for(project: Project, run: PlannedRun) -> tuple[list[Parcel], dict[s
     copies = {}
     for typed, files in wanted.items():
         checksums = _checksums(project, files)
-        digest = hashlib.sha256(json.dumps(checksums, sort_keys=True).encode()).hexdigest()
+        content = {name: [checksums[name], is_program(path)] for name, path in files.items()}
+        digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
         parcels.append(Parcel(f"{PARCELS}/{digest[:32]}", files, checksums))
         place = project.resolve(typed)
         copies[typed] = parcels[-1].name + (f"/{place.name}" if place.is_file() else "")
@@ -72,7 +73,7 @@ def _code(project: Project, trainer: Trainer) -> dict[str, Path]:
     folder = project.resolve(trainer.folder or ".")
     paths = _own_files(folder, project)
     if not trainer.folder:
-        paths = (path for path in paths if path.suffix.lower() in CODE_SUFFIXES or _runs(path))
+        paths = (it for it in paths if it.suffix.lower() in CODE_SUFFIXES or is_program(it))
     found = list(islice(paths, MOST_CODE_FILES + 1))
     if len(found) > MOST_CODE_FILES or sum(it.stat().st_size for it in found) > MOST_CODE_BYTES:
         raise InputError(
@@ -83,7 +84,7 @@ def _code(project: Project, trainer: Trainer) -> dict[str, Path]:
     return {path.relative_to(folder).as_posix(): path for path in found}
 
 
-def _runs(path: Path) -> bool:
+def is_program(path: Path) -> bool:
     return os.access(path, os.X_OK)
 
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -51,8 +52,8 @@ def supervise(
             while not stopped and not _exits_within(child, POLL_SECONDS):
                 stopped = not keep_going()
         finally:
-            _signal_group(child.pid, signal.SIGTERM)
-            _exits_within(child, GRACE_SECONDS)
+            if child.poll() is None:
+                _end_family(psutil.Process(child.pid))
             _signal_group(child.pid, signal.SIGKILL)
             marker.unlink(missing_ok=True)
     return child.wait(), stopped
@@ -88,13 +89,35 @@ def end_orphan(marker: Path) -> None:
     with suppress(psutil.Error):
         orphan = psutil.Process(pid)
         # The start time tells it from a stranger that has been given the same id since.
-        if abs(orphan.create_time() - created) < 1 and orphan.status() != psutil.STATUS_ZOMBIE:
-            family = [orphan, *orphan.children(recursive=True)]
-            for member in family:
-                member.terminate()
-            for survivor in psutil.wait_procs(family, timeout=GRACE_SECONDS)[1]:
-                survivor.kill()
+        if abs(orphan.create_time() - created) < 1:
+            _end_family(orphan)
     marker.unlink()
+
+
+def _end_family(head: psutil.Process) -> None:
+    """All get the grace: a shell ends at once, while the program that it started checkpoints.
+
+    A launcher may have given them process groups of their own.
+    """
+    family, deadline = [head], time.monotonic() + GRACE_SECONDS
+    with suppress(psutil.Error):
+        family += head.children(recursive=True)
+    _signal_group(head.pid, signal.SIGTERM)
+    for member in family:
+        with suppress(psutil.Error, OSError):
+            if os.getpgid(member.pid) != head.pid:
+                member.terminate()
+    while (family := [*filter(_is_alive, family)]) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS / 10)
+    for survivor in family:
+        with suppress(psutil.Error):
+            survivor.kill()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    return False
 
 
 def _exits_within(child: subprocess.Popen[bytes], seconds: float) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -10,7 +11,15 @@ import pytest
 
 from tasks.runs.shift import Shift, Watcher
 from tests.flows.machines import Bench, most_on_one_card, succeeds, write_image_study
-from tests.tasks.runs.support import StopsOnProgress, eventually, is_alive, runs_of, write_study
+from tests.tasks.runs.support import (
+    Listener,
+    StopsOnProgress,
+    eventually,
+    is_alive,
+    runs_of,
+    write_study,
+)
+from tests.tasks.runs.test_released import write_project as write_released
 
 pytestmark = pytest.mark.slow
 
@@ -128,11 +137,11 @@ def test_workers_train_from_their_own_disks_and_send_their_logs_back(cluster_nig
         assert "training seed" in (lab.project.workdir(entry["run"]) / "log.txt").read_text()
 
 
-def lend(lab, address, runs, watcher=None):
+def lend(lab, address, runs, watcher=None, delays=()):
     from flows.cluster import Cluster
 
     with closing(Cluster(lab.project, address, runs_per_gpu=1)) as lender:
-        return Shift([lender], 600, [], watcher or Watcher()).work(runs)
+        return Shift([lender], 600, delays, watcher or Watcher()).work(runs)
 
 
 def test_a_crash_on_a_worker_is_shown_with_the_end_of_its_log(lab, cluster):
@@ -169,6 +178,53 @@ def test_data_of_many_pieces_arrives_whole_and_is_sent_once(lab, cluster_night, 
     runs = runs_of(lab, script, "seeds: 2\ncorpus: {path: data}")
     first, second = (lend(lab, cluster[1], [run])[0].record.versions for run in runs)
     assert first == second == {"empty": "0", "big": str(2**24), "inode": first["inode"]}
+
+
+def test_released_outputs_are_rescored_on_a_worker(lab, cluster):
+    outcomes = lend(lab, cluster[1], write_released(lab).plan())
+    assert [outcome.state for outcome in outcomes] == ["finished"] * 2
+    assert (lab.check(), lab.plan()) == ("", [])
+
+
+def test_a_run_outlasts_a_worker_that_hangs_and_a_scheduler_that_is_killed(
+    lab, tmp_path, monkeypatch
+):
+    bench, listener = Bench(tmp_path), Listener()
+    write_image_study(lab, seeds=1)
+    bench.hold.touch()
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    with ThreadPoolExecutor(1) as background, ExitStack() as running:
+        running.callback(listener.called_off.set)
+
+        def start(*arguments, ready):
+            process = running.enter_context(bench.running("dask", *arguments, *LOOPBACK))
+            eventually(lambda: ready in process.output())
+            return process
+
+        def start_worker():
+            start("worker", address, "--resources", "GPU=1", ready="Registered to")
+
+        scheduler = start("scheduler", "--port", port, ready="Scheduler at")
+        start_worker()
+        delays = [0] * 20 + [600]
+        night = background.submit(lend, lab, address, lab.plan()[:1], listener, delays)
+        hanging = psutil.Process(bench.wait_for("began", 1)[0]["parent"])
+        with monkeypatch.context() as patch:
+            patch.setattr("tasks.runs.errands.SILENCE_SECONDS", 3)
+            hanging.suspend()
+            eventually(lambda: any("gone away" in why for why in listener.delays))
+        hanging.kill()
+        # Its nanny starts another.
+        bench.wait_for("began", 2)
+        scheduler.kill()
+        start("scheduler", "--port", port, ready="Scheduler at")
+        start_worker()
+        bench.wait_for("checkpointed", 2)
+        bench.hold.unlink()
+        assert [outcome.state for outcome in night.result(600)] == ["finished"]
+    assert (len(bench.diary("ended")), most_on_one_card(bench.diary())) == (1, 1)
 
 
 def test_runs_wait_when_no_scheduler_answers(lab, monkeypatch):

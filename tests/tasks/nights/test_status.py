@@ -60,6 +60,14 @@ def test_a_new_study_that_needs_a_gpu_says_so_before_any_night(lab):
         settle_devices(lab, devices)
         assert reasons(lab, "gpu") == {"it is planned for the next night"}
 
+    settle_devices(lab, "gpus = []")
+    refused, stranded, *_ = (run for run in lab.plan() if run.study_id == "gpu")
+    lack = "it needs a GPU, and there is none"
+    outcomes = [RunOutcome(refused, "waiting", "stale"), RunOutcome(stranded, "waiting", lack)]
+    steps.record_night(lab.project, "last", datetime.now(UTC), outcomes)
+    lack += ", unless a worker joins"
+    assert reasons(lab, "gpu") == {lack, f"{lack}; last night: stale"}
+
 
 @pytest.mark.slow
 def test_it_rebuilds_a_deleted_home_names_a_bad_file_and_changes_no_ticket(lab):

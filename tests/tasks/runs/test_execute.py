@@ -2,11 +2,15 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
-from tasks.runs import processes
+from tasks.project.studies import Trainer
+from tasks.runs import devices, processes
 from tests.tasks.runs.support import (
+    Listener,
     StopsOnProgress,
     attempt,
     eventually,
@@ -91,6 +95,25 @@ def test_a_trainer_edited_since_the_plan_does_not_answer_for_the_old_id(lab):
     assert "not those that it was planned with" in outcome.detail
 
 
+def test_nor_does_one_edited_while_its_run_waits_for_a_card(lab):
+    class EditsMeanwhile(Listener):
+        def delayed(self, run, why):
+            write_study(lab, "finish(2.0)")
+            other_night.close()
+
+    run = runs_of(lab, "finish(1.0)")[0]
+    with ExitStack() as other_night:
+        other_night.enter_context(devices.free_card(["0"], 1, oversight=None))
+        outcome = attempt(lab, run, gpus=[0], watcher=EditsMeanwhile())
+    assert (outcome.state, outcome.record) == ("waiting", None)
+
+
+def test_a_run_with_a_later_releases_setting_is_left_to_another_machine(lab):
+    newer = {"trainer": Trainer(name="translation"), "factors": {"setting_to_come": "1"}}
+    outcome = attempt(lab, replace(runs_of(lab, "")[0], **newer))
+    assert (outcome.retry, "not of the release" in outcome.detail) == ("elsewhere", True)
+
+
 def test_data_changed_since_the_plan_is_not_trained_on(lab):
     lab.write("images/a.bin", "one")
     run = runs_of(lab, "finish()", "corpus: {path: images}")[0]
@@ -164,6 +187,36 @@ def test_a_stopped_run_leaves_no_process_and_no_half_result_and_goes_on_later(la
     child = int((lab.project.workdir(run.run_id) / "child").read_text())
     eventually(lambda: not is_alive(child), seconds=20)
     assert attempt(lab, run).record.metrics[0].value == 70
+
+
+@pytest.mark.parametrize("launcher", ["", "os.setsid()"])
+def test_a_program_under_a_shell_or_a_launcher_has_time_to_checkpoint(lab, launcher):
+    script = f"""
+        {launcher}
+        def checkpoint(*_):
+            while os.getppid() == shell:
+                time.sleep(0.02)
+            time.sleep(0.2)
+            sys.exit((workdir / "checkpoint").touch())
+        shell = os.getppid()
+        signal.signal(signal.SIGTERM, checkpoint)
+        (workdir / "progress.json").write_text('{{"step": 1, "steps": 4}}')
+        time.sleep(60)
+    """
+    lab.write("train.sh", f'"{sys.executable}" s.py "$@"\necho done\n')
+    run = runs_of(lab, script, command=["sh", "train.sh"])[0]
+    assert attempt(lab, run, watcher=StopsOnProgress()).state == "waiting"
+    assert (lab.project.workdir(run.run_id) / "checkpoint").exists()
+
+
+def test_what_a_command_writes_as_its_night_is_told_to_stop_is_no_result(lab, monkeypatch):
+    class StoppedWithItsTrainer(Listener):
+        def started(self, run, where):
+            self.called_off.set()
+
+    monkeypatch.setattr(processes, "POLL_SECONDS", 600)
+    outcome = attempt(lab, runs_of(lab, "finish(10.0)")[0], watcher=StoppedWithItsTrainer())
+    assert (outcome.state, lab.project.results.exists()) == ("waiting", False)
 
 
 def test_a_trainer_that_outlived_its_night_is_ended_but_a_stranger_is_not(lab):

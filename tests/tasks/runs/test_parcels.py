@@ -28,6 +28,14 @@ def test_of_the_projects_own_folder_only_code_goes(lab):
     assert code == {"s.py", "lib/net.py", "bin/prepare", "studies/s.yaml", "vocabulary.yaml"}
 
 
+def test_a_script_that_is_made_executable_is_sent_again(lab):
+    script = lab.write("code/prepare.sh", "")
+    run = runs_of(lab, "finish()", folder="code")[0]
+    before = parcels.parcels_for(lab.project, run)[1]
+    script.chmod(0o755)
+    assert parcels.parcels_for(lab.project, run)[1] != before
+
+
 def test_a_folder_past_the_limit_is_refused_and_a_whole_path_is_not_sent(lab):
     with lab.write("code/weights.bin", "").open("wb") as sparse:
         sparse.truncate(parcels.MOST_CODE_BYTES + 1)

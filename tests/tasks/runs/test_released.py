@@ -5,6 +5,7 @@ import random
 import pytest
 import sacrebleu
 
+from tasks.runs import released
 from tests.tasks.runs.support import shift
 
 PAPER = """\
@@ -51,6 +52,12 @@ def write_project(lab):
     lab.write("papers/p.yaml", PAPER.format(ours=score))
     lab.write("studies/s.yaml", STUDY)
     return lab
+
+
+def test_a_release_that_scores_otherwise_does_not_answer_for_the_run(lab, monkeypatch):
+    runs = write_project(lab).plan()
+    monkeypatch.setattr(released, "_NUMERICS_VERSION", 0)
+    assert [outcome.state for outcome in shift(lab).work(runs)] == ["waiting"] * 2
 
 
 def test_outputs_are_compared_by_rounding_and_pairs_by_bootstrap(lab):
