@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from flows.errors import AnotherNightError
-from tasks.nights.schedule import holding, is_held
+from tasks.nights.locks import holding, is_held
 from tasks.project.layout import replace_text
 from tasks.project.validation import FORMAT
 

@@ -8,10 +8,10 @@ from importlib import import_module
 from flows.environment import ScheduleServerFiles, configure_prefect, uses_embedded_server
 from flows.errors import AnotherNightError, NightError
 from flows.signals import run_stoppably
-from tasks.nights.schedule import holding
+from tasks.nights.keeper import Keeper
+from tasks.nights.locks import holding
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
-from tasks.runs.shift import Watcher
 
 _DRAIN_SECONDS = 20
 
@@ -24,31 +24,29 @@ def the_only_night(project: Project) -> Iterator[None]:
 
 
 def run_night(
-    project: Project, budget: float | None, started_at: datetime, watcher: Watcher
+    project: Project, budget: float | None, started_at: datetime, keeper: Keeper
 ) -> list[RunOutcome]:
     """A first signal calls off the training, and the rest of the night still runs."""
     # Prefect imports from the working directory, which may hold a `tasks.py`.
     with chdir(project.home):
-        return run_stoppably(
-            lambda: _night(project, budget, started_at, watcher), watcher.called_off
-        )
+        return run_stoppably(lambda: _night(project, budget, started_at, keeper), keeper.called_off)
 
 
 def _night(
-    project: Project, budget: float | None, started_at: datetime, watcher: Watcher
+    project: Project, budget: float | None, started_at: datetime, keeper: Keeper
 ) -> list[RunOutcome]:
     with _prefect_server(project):
         import httpx
 
         from flows.connection import close_abandoned, connected, project_key
         from flows.nightly import nightly
-        from flows.reproduce import WATCHER
+        from flows.reproduce import KEEPER
 
         # A name, because Prefect asks its server about a tag before every task.
         name = project_key(project)
         with connected() as client:
             close_abandoned(client, name={"any_": [name]})
-        WATCHER.set(watcher)
+        KEEPER.set(keeper)
         try:
             return nightly.with_options(flow_run_name=name)(project.root, budget, started_at)
         except httpx.HTTPError as error:

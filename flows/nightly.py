@@ -1,6 +1,6 @@
 """The nightly flow: ingest → audit → plan → reproduce → load → audit → tickets → report."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from prefect import flow, task
@@ -8,15 +8,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from flows.announce import announce
-from flows.reproduce import WATCHER, reproduce
+from flows.reproduce import KEEPER, reproduce
 from tasks import steps
-from tasks.nights.keeper import Keeper, kept_night
 from tasks.nights.pruning import prune_checkpoints
 from tasks.project.layout import Project
 from tasks.project.settings import load_settings
 from tasks.report.page import write_report
 from tasks.runs.outcomes import RunOutcome
-from tasks.runs.shift import Watcher
 
 # Files and the warehouse already say what is done; Prefect's cache would only go stale.
 ingest = task(name="ingest", cache_policy=NO_CACHE)(steps.ingest_files)
@@ -35,22 +33,9 @@ def review(root: Path) -> None:
 
 
 @flow(name="nightly")
-def nightly(
-    root: Path, budget: float | None = None, started_at: datetime | None = None
-) -> list[RunOutcome]:
-    """One night for the project at `root`. The caller holds the night's lock."""
-    project, started_at = Project(root), started_at or datetime.now(UTC)
-    with kept_night(project, started_at, WATCHER.get(Watcher())) as keeper:
-        earlier = WATCHER.set(keeper)
-        try:
-            return _night(project, budget, started_at, keeper)
-        finally:
-            WATCHER.reset(earlier)
-
-
-def _night(
-    project: Project, budget: float | None, started_at: datetime, keeper: Keeper
-) -> list[RunOutcome]:
+def nightly(root: Path, budget: float | None, started_at: datetime) -> list[RunOutcome]:
+    """One night for the project at `root`. The caller holds the night's lock, and sets KEEPER."""
+    project, keeper = Project(root), KEEPER.get()
     # A flow run that is retried keeps its id, and is another night.
     night_id = str(flow_run.id) + (f"-{flow_run.run_count}" if flow_run.run_count > 1 else "")
     keeper.doing("auditing", night_id)

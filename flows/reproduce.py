@@ -13,15 +13,16 @@ from flows.environment import uses_embedded_server
 from flows.errors import NightError
 from flows.pool import Pool, pool_name
 from tasks import steps
+from tasks.nights.keeper import Keeper
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
 from tasks.project.settings import Devices, load_settings
 from tasks.runs.outcomes import RunOutcome
-from tasks.runs.shift import Attempt, Shift, Watcher
+from tasks.runs.shift import Attempt, Shift
 from tasks.runs.slots import Lender, ThisMachine
 
 # Not a parameter of the flow, because Prefect sends those to its server.
-WATCHER: ContextVar[Watcher] = ContextVar("watcher")
+KEEPER: ContextVar[Keeper] = ContextVar("keeper")
 
 load = task(name="load", cache_policy=NO_CACHE)(steps.ingest_files)
 plan = task(name="plan", cache_policy=NO_CACHE)(steps.plan_runs)
@@ -41,12 +42,12 @@ def try_run(label: str, attempt: Attempt) -> None:
 @flow(name="reproduce")
 def reproduce(root: Path, budget: float) -> list[RunOutcome]:
     """Run what is planned, look, and plan again, until done or `budget` seconds are up."""
-    project, watcher = Project(root), WATCHER.get(None) or Watcher()
+    project, keeper = Project(root), KEEPER.get()
     settings = load_settings(project)
     this_machine = ThisMachine(project, settings.devices)
     queue = plan(project)
     if not queue:
-        watcher.planned([])
+        keeper.planned([])
         return []
 
     def replan() -> list[PlannedRun]:
@@ -55,7 +56,7 @@ def reproduce(root: Path, budget: float) -> list[RunOutcome]:
 
     with ExitStack() as connections:
         lenders = _lenders(project, settings.devices, this_machine, connections)
-        shift = Shift(lenders, budget, settings.retry_delays, watcher, _as_task)
+        shift = Shift(lenders, budget, settings.retry_delays, keeper, _as_task)
         outcomes = shift.work(queue, replan)
     load(project)
     return outcomes

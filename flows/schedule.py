@@ -16,7 +16,8 @@ from flows.environment import ScheduleServerFiles, configure_prefect, point_at, 
 from flows.errors import NightError
 from flows.server import Server, schedule_server
 from flows.signals import in_background, run_stoppably
-from tasks.nights.schedule import Schedule, holding, schedule_lock
+from tasks.nights.locks import holding
+from tasks.nights.schedule import Schedule, schedule_lock
 from tasks.project.layout import Project
 from tasks.runs.processes import GRACE_SECONDS
 

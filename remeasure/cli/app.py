@@ -9,6 +9,7 @@ import typer
 from flows.errors import NightError
 from quality.errors import ExpectationCrashed
 from remeasure.cli import imports, plans, review, schedule, status, tickets, worker
+from remeasure.cli.flags import parse_flag
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from remeasure.cli.place import chosen_folder, chosen_project, command_for, shortest
 from tasks.drafts.errors import FetchError
@@ -89,10 +90,7 @@ def nightly(
     from remeasure.cli.sittings import run_nightly
     from tasks.project.settings import parse_duration
 
-    try:
-        seconds = None if budget is None else parse_duration(budget)
-    except ValueError as error:
-        raise InputError(f"--budget: {error}") from None
+    seconds = parse_flag("--budget", budget, parse_duration)
     raise typer.Exit(run_nightly(chosen_project(context), seconds))
 
 

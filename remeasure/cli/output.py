@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+MOST_LISTED = 20
 MOST_ROWS_IN_A_TABLE = 1000
 _MOST_ROWS_AS_RECORDS = 50
 _NARROWEST_WRAPPED_COLUMN = 24
@@ -46,6 +47,11 @@ def say(*parts: str | Text, style: str = "", to: Console = console) -> None:
     """Lines stay whole unless a person is reading, so that logs can be searched."""
     text = Text.assemble(*(plain(it) if isinstance(it, str) else it for it in parts), style=style)
     to.print(text, soft_wrap=not to.is_terminal)
+
+
+def say_more(unlisted: int, indent: str = "") -> None:
+    if unlisted > 0:
+        say(f"{indent}… and {unlisted:,} more.")
 
 
 def counted(count: int, noun: str) -> str:

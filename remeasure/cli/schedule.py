@@ -1,11 +1,11 @@
 """`remeasure schedule`: run nights unattended."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from remeasure.cli.flags import parse_flag
 from remeasure.cli.output import say
 from remeasure.cli.place import chosen_project
 from tasks.project.layout import SETTINGS_FILE, Project
@@ -45,10 +45,8 @@ def choose_schedule(
     from tasks.project.cron import parse_cron, parse_timezone
     from tasks.project.settings import load_settings
 
-    cron, timezone = (
-        _flag("--cron", cron, parse_cron),
-        _flag("--timezone", timezone, parse_timezone),
-    )
+    cron = parse_flag("--cron", cron, parse_cron)
+    timezone = parse_flag("--timezone", timezone, parse_timezone)
     # With both flags, a slip in the settings fails nights but does not keep the schedule down.
     if not (cron and timezone):
         settings = load_settings(project).schedule
@@ -64,13 +62,6 @@ def choose_schedule(
         'Say when nights are to run: --cron "0 2 * * *" is 02:00 every day. '
         f"Or set cron under [schedule] in {SETTINGS_FILE}."
     )
-
-
-def _flag(name: str, typed: str | None, parse: Callable[[str], str]) -> str | None:
-    try:
-        return None if typed is None else parse(typed)
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _local_zone() -> str:

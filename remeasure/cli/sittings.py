@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from flows.launch import run_night, the_only_night
-from remeasure.cli.output import counted, errors, plain, say
+from remeasure.cli.output import MOST_LISTED, counted, errors, plain, say, say_more
 from remeasure.cli.place import command_for, shortest
 from remeasure.cli.progress import ProgressBars
 from remeasure.cli.tickets import print_headline
@@ -18,7 +18,6 @@ from tasks.runs.outcomes import RunOutcome
 from warehouse.reader import Reader
 from warehouse.snapshots import reading
 
-_MOST_LISTED = 20
 _CHANGED_TICKETS = """
     select tickets.*, event from tickets join ticket_events using (ticket_id)
     where happened_at >= ? and event in ('opened', 'reopened', 'resolved')
@@ -82,7 +81,7 @@ def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
         style="bold",
     )
     _print_changed_tickets(reader, since)
-    for gap in reader.rows("from coverage where outcome = 'blocked' limit ?", _MOST_LISTED):
+    for gap in reader.rows("from coverage where outcome = 'blocked' limit ?", MOST_LISTED):
         say(f"Not checked: {gap['subject']}. {gap['detail']}", style="yellow")
     (gaps,) = reader.values("select count(*) from coverage where outcome = 'not_checkable'")
     if gaps:
@@ -93,10 +92,9 @@ def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
 
 def _print_changed_tickets(reader: Reader, since: datetime) -> None:
     changed = reader.rows(_CHANGED_TICKETS, since.replace(tzinfo=None))
-    for ticket in changed[:_MOST_LISTED]:
+    for ticket in changed[:MOST_LISTED]:
         print_headline(ticket, "new" if ticket["event"] == "opened" else ticket["event"])
-    if len(changed) > _MOST_LISTED:
-        say(f"… and {len(changed) - _MOST_LISTED:,} more.")
+    say_more(len(changed) - MOST_LISTED)
 
 
 def _print_ticket_count(reader: Reader) -> list[str]:
@@ -139,12 +137,11 @@ def _print_verdicts(reader: Reader) -> None:
     verdicts = reader.rows("from claim_verdicts where study_id is not null")
     if verdicts:
         say("\nVerdicts", style="bold")
-    for row in verdicts[:_MOST_LISTED]:
+    for row in verdicts[:MOST_LISTED]:
         verdict = plain(row["verdict"], "bold")
         say(f"{row['paper_id']}/{row['claim_id']} in {row['study_id']}: ", verdict)
         say(f"    {row['reason']}")
-    if len(verdicts) > _MOST_LISTED:
-        say(f"… and {len(verdicts) - _MOST_LISTED:,} more.")
+    say_more(len(verdicts) - MOST_LISTED)
 
 
 def report_troubles(reader: Reader) -> int:

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from remeasure.cli.output import Format, FormatOption, counted, plain, print_rows, say
+from remeasure.cli.output import (
+    MOST_LISTED,
+    Format,
+    FormatOption,
+    counted,
+    plain,
+    print_rows,
+    say,
+    say_more,
+)
 from remeasure.cli.place import chosen_project, command_for
 from tasks.nights.night import COUNTED_STATES, Night, NightRun
 
@@ -21,7 +30,6 @@ _COLUMNS = (
     *("run_id", "study_id", "arm", "seed", "place", "progress"),
 )
 _COLOURS = {"finished": "green", "running": "green", "failed": "red", "interrupted": "red"}
-_MOST_LISTED = 20
 _MOST_REASONS_A_STUDY = 4
 
 
@@ -80,7 +88,7 @@ def _print_status(status: "Status", command: str) -> None:
         for run in current.runs_that("running"):
             share = "" if run.progress is None else f", {run.progress:.0%} done"
             since = f", for {_clock(datetime.now(UTC) - run.started_at)}" if run.started_at else ""
-            say(f"  {_label(run)}", plain(f"  on {run.place}{since}{share}", "dim"))
+            say(f"  {run.label}", plain(f"  on {run.place}{since}{share}", "dim"))
     else:
         say("  No night is running.")
 
@@ -99,9 +107,9 @@ def _print_status(status: "Status", command: str) -> None:
 
     if status.problems:
         _heading("\nProblems")
-    for problem in status.problems[:_MOST_LISTED]:
+    for problem in status.problems[:MOST_LISTED]:
         say(indent(problem, "  "), style="red")
-    _print_more(len(status.problems) - _MOST_LISTED)
+    say_more(len(status.problems) - MOST_LISTED, "  ")
 
 
 def _print_night(night: Night, when: str) -> None:
@@ -117,15 +125,15 @@ def _print_night(night: Night, when: str) -> None:
     for run in night.runs_that("crashed"):
         crashes.setdefault(run.study_id, []).append(run)
     for study_id, (first, *rest) in crashes.items():
-        say(f"  {_label(first)} crashed.", style="red")
+        say(f"  {first.label} crashed.", style="red")
         say(indent(first.detail, "    "))
         if rest:
             more = f"{counted(len(rest), 'more run')} of {study_id} crashed"
             say(f"    {more}; `--format json` has the end of each log.", style="dim")
     interrupted = night.runs_that("interrupted")
-    for run in interrupted[:_MOST_LISTED]:
-        say(f"  {_label(run)} was interrupted.", style="yellow")
-    _print_more(len(interrupted) - _MOST_LISTED)
+    for run in interrupted[:MOST_LISTED]:
+        say(f"  {run.label} was interrupted.", style="yellow")
+    say_more(len(interrupted) - MOST_LISTED, "  ")
 
 
 def _print_waiting(runs: list[NightRun]) -> None:
@@ -140,20 +148,11 @@ def _print_waiting(runs: list[NightRun]) -> None:
             say(f"  {counted(count, 'run')} of {study_id}: {first}")
             if log:
                 say(indent(log, "    "))
-        _print_more(reasons.total() - sum(count for _, count in shown))
+        say_more(reasons.total() - sum(count for _, count in shown), "  ")
 
 
 def _heading(text: str) -> None:
     say(text, style="bold")
-
-
-def _print_more(count: int) -> None:
-    if count > 0:
-        say(f"  … and {count:,} more.")
-
-
-def _label(run: NightRun) -> str:
-    return f"{run.study_id} · {run.arm} · seed {run.seed}"
 
 
 def _when(moment: datetime) -> str:

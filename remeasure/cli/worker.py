@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from flows.errors import NightError
+from remeasure.cli.flags import parse_flag
 from remeasure.cli.output import say
 from remeasure.cli.place import chosen_project
 from tasks.project.problems import InputError
@@ -28,11 +29,8 @@ def worker(
 
     project = chosen_project(context)
     settings = load_settings(project).devices
-    if gpus is not None:
-        try:
-            settings = settings.model_copy(update={"gpus": parse_cards(gpus)})
-        except ValueError as error:
-            raise InputError(f"--gpus: {error}") from None
+    if (cards := parse_flag("--gpus", gpus, parse_cards)) is not None:
+        settings = settings.model_copy(update={"gpus": cards})
     if settings.cluster:
         raise InputError("This project's runs go to the Dask cluster in `cluster`, not to workers.")
     configure_prefect(project.home / "prefect")

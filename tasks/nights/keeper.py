@@ -88,13 +88,7 @@ class Keeper(Watcher):
 
 @contextmanager
 def kept_night(project: Project, started_at: datetime, watcher: Watcher) -> Iterator[Keeper]:
-    """The caller holds the night's lock, and records a night that runs to its end.
-
-    Inside another such block, given that one's keeper, it is the same night.
-    """
-    if isinstance(watcher, Keeper):
-        yield watcher
-        return
+    """The caller holds the night's lock, and records a night that runs to its end."""
     project.home.mkdir(exist_ok=True)
     if killed := read_board(project):
         store_night(project, killed, unless=RAN_TO_ITS_END)

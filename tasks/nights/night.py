@@ -30,6 +30,10 @@ class NightRun:
     def of(cls, run: "PlannedRun", state: RunState, detail: str) -> Self:
         return cls(run.run_id, run.study_id, run.arm, run.seed, state, detail)
 
+    @property
+    def label(self) -> str:
+        return f"{self.study_id} · {self.arm} · seed {self.seed}"
+
 
 @dataclass
 class Night:

@@ -2,20 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from filelock import FileLock, Timeout
-
+from tasks.nights.locks import is_held
 from tasks.project.cron import due_times
 from tasks.project.layout import Project, replace_text
 from tasks.project.validation import FORMAT
-
-# Longer than `is_held` keeps a lock to look at it.
-_PATIENCE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -74,28 +69,6 @@ def write_account(project: Project, account: Account) -> None:
 
 def schedule_lock(project: Project) -> Path:
     return project.home / "schedule.lock"
-
-
-@contextmanager
-def holding(lock: Path, otherwise: Exception) -> Iterator[None]:
-    """Take a lock that others may be looking at, and that lasts no longer than this process."""
-    try:
-        held = FileLock(lock).acquire(timeout=_PATIENCE_SECONDS)
-    except Timeout:
-        raise otherwise from None
-    with held:
-        yield
-
-
-def is_held(lock: Path) -> bool:
-    if not lock.exists():
-        return False
-    try:
-        # Long enough to outlast somebody else who is only looking.
-        with FileLock(lock).acquire(timeout=0.1, poll_interval=0.02):
-            return False
-    except Timeout:
-        return True
 
 
 def _file(project: Project) -> Path:

@@ -1,6 +1,5 @@
 """Real Prefect servers on loopback."""
 
-import os
 import shutil
 import time
 from contextlib import ExitStack
@@ -29,9 +28,8 @@ class PrefectApi:
     @property
     def environment(self):
         """For a command that is to use this server as a team's."""
-        inherited = {key: it for key, it in os.environ.items() if not key.startswith("PREFECT")}
         address = {"PREFECT_API_URL": self.url, "PREFECT_API_AUTH_STRING": self.password}
-        return inherited | NO_TELEMETRY | address | {"no_proxy": "127.0.0.1"}
+        return NO_TELEMETRY | address | {"no_proxy": "127.0.0.1"}
 
     def call(self, method, path, body=None):
         auth = tuple(self.password.split(":"))

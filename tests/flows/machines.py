@@ -1,17 +1,10 @@
 """A project whose trainer tells where it ran, and the commands that serve it."""
 
 import json
-import os
-import subprocess
 import sys
-from contextlib import contextmanager, suppress
-from pathlib import Path
 
-import psutil
-
-from tests.tasks.runs.support import PRELUDE, eventually
-
-PROGRAMS = Path(sys.executable).parent
+from tests.processes import Command, eventually
+from tests.tasks.runs.support import PRELUDE
 
 # DIARY and HOLD are outside the project, and only for the test to watch and steer by.
 TRAINER = """
@@ -46,53 +39,19 @@ class Bench:
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.hold = folder / "hold"
-        self.environment = {
-            **{key: it for key, it in os.environ.items() if not key.startswith("PREFECT")},
-            "DIARY": str(folder / "diary"), "HOLD": str(self.hold), "TMPDIR": str(folder),
-        }
-        self._started = 0
 
     def diary(self, event=None):
         path = self.folder / "diary"
         entries = map(json.loads, path.read_text().splitlines() if path.exists() else [])
         return [entry for entry in entries if event in (None, entry["event"])]
 
-    def wait_for(self, event, count, *processes):
-        def happened():
-            for process in processes:
-                assert process.poll() is None, process.output()
-            return len(self.diary(event)) >= count
-
-        eventually(happened, seconds=600)
+    def wait_for(self, event, count, *commands):
+        eventually(lambda: len(self.diary(event)) >= count, *commands)
         return self.diary(event)
 
-    @contextmanager
     def running(self, program, *arguments, cwd=None, **environment):
-        self._started += 1
-        log = self.folder / f"{self._started}.log"
-        with log.open("w") as stream:
-            process = subprocess.Popen(
-                [PROGRAMS / program, *map(str, arguments)],
-                cwd=cwd or self.folder,
-                env=self.environment | environment,
-                stdout=stream,
-                stderr=subprocess.STDOUT,
-            )
-        process.output = log.read_text
-        try:
-            yield process
-        finally:
-            with suppress(psutil.Error):
-                for member in psutil.Process(process.pid).children(recursive=True):
-                    member.kill()
-            process.kill()
-            process.wait()
-
-
-def succeeds(process):
-    assert process.wait(timeout=900) == 0, process.output()
-    assert "Traceback" not in process.output(), process.output()
-    return process.output()
+        shared = {"DIARY": self.folder / "diary", "HOLD": self.hold, "TMPDIR": self.folder}
+        return Command(program, *arguments, cwd=cwd or self.folder, **shared, **environment)
 
 
 def write_image_study(lab, seeds):

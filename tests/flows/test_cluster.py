@@ -10,12 +10,11 @@ import psutil
 import pytest
 
 from tasks.runs.shift import Shift, Watcher
-from tests.flows.machines import Bench, most_on_one_card, succeeds, write_image_study
+from tests.flows.machines import Bench, most_on_one_card, write_image_study
+from tests.processes import eventually, is_alive
 from tests.tasks.runs.support import (
     Listener,
     StopsOnProgress,
-    eventually,
-    is_alive,
     runs_of,
     write_study,
 )
@@ -65,7 +64,7 @@ def local_night(new_lab, ready_prefect_database, tmp_path_factory):
     with bench.running("remeasure", "nightly", cwd=lab.root) as night:
         bench.wait_for("began", 2, night)
         bench.hold.unlink()
-        succeeds(night)
+        night.succeeds()
     return lab, bench
 
 
@@ -88,7 +87,7 @@ def cluster(tmp_path_factory):
             )
             for card in "01"
         ]
-        eventually(lambda: all("Registered to" in worker.output() for worker in workers))
+        eventually(lambda: all("Registered to" in worker.output for worker in workers))
         yield bench, json.loads(found_by[1].read_text())["address"]
 
 
@@ -102,7 +101,7 @@ def cluster_night(new_lab, ready_prefect_database, cluster):
         psutil.Process(victim["parent"]).kill()
         bench.wait_for("checkpointed", 1, night)
         bench.hold.unlink()
-        succeeds(night)
+        night.succeeds()
     return lab, bench, victim
 
 
@@ -200,7 +199,7 @@ def test_a_run_outlasts_a_worker_that_hangs_and_a_scheduler_that_is_killed(
 
         def start(*arguments, ready):
             process = running.enter_context(bench.running("dask", *arguments, *LOOPBACK))
-            eventually(lambda: ready in process.output())
+            process.wait_to_say(ready)
             return process
 
         def start_worker():

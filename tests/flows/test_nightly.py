@@ -4,10 +4,8 @@ import json
 import os
 import random
 import signal
-import subprocess
 import sys
-import time
-from pathlib import Path
+from contextlib import ExitStack
 
 import duckdb
 import psutil
@@ -15,8 +13,7 @@ import pytest
 
 from flows.environment import ScheduleServerFiles
 from flows.server import schedule_server
-
-REMEASURE = str(Path(sys.executable).with_name("remeasure"))
+from tests.processes import Command, survivors
 
 TRANSLATION_STUDY = """\
 id: tiny
@@ -48,31 +45,7 @@ def command_study(name, more):
 
 
 def start_night(lab, **environment):
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT")}
-    return subprocess.Popen(
-        [REMEASURE, "nightly"],
-        cwd=lab.root,
-        env=inherited | {"PYTHONPATH": str(lab.root)} | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-    )
-
-
-def finish(night):
-    try:
-        return night.communicate(timeout=280)[0], night.returncode
-    finally:
-        night.kill()
-
-
-def wait_until(condition, process):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    return Command("remeasure", "nightly", cwd=lab.root, PYTHONPATH=lab.root, **environment)
 
 
 def calls(lab):
@@ -106,8 +79,8 @@ def first_night(new_lab):
         command_study("crash", "config: {crash: true}\nseeds: 1\nseparate: false"),
     )
 
-    output, status = finish(start_night(lab))
-    assert status == 0, output
+    with start_night(lab) as night:
+        output = night.succeeds()
     (lab.root / "studies/crash.yaml").unlink()
     return lab, output
 
@@ -117,7 +90,6 @@ def test_tickets_come_before_the_runs_and_the_summary_after(first_night):
     landmarks = ["average in LIT-640", "16 runs to do", "8 runs more", "Verdicts", "tickets show"]
     places = [output.index(landmark) for landmark in landmarks]
     assert places == sorted(places)
-    assert "Traceback" not in output
     assert "Flow run" not in output
 
 
@@ -157,10 +129,11 @@ def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(
     before, calls_before = stored(lab), len(calls(lab))
     hold = lab.write("hold", "")
     lab.write("studies/slow.yaml", command_study("slow", "config: {slow: true}"))
-    night = start_night(lab)
-    try:
-        wait_until(lambda: len(calls(lab)) > calls_before, night)
-        children = psutil.Process(night.pid).children(recursive=True)
+    with start_night(lab) as night, ExitStack() as afterwards:
+        afterwards.callback(hold.unlink)
+        afterwards.callback((lab.root / "studies/slow.yaml").unlink)
+        night.wait_until(lambda: len(calls(lab)) > calls_before)
+        children = night.family()[1:]
         with duckdb.connect(lab.root / "warehouse.duckdb", read_only=True) as plain:
             theirs = plain.sql("select claim_id, verdict from claim_verdicts").fetchall()
             ours = lab.command("sql", "from claim_verdicts", "--format", "json").json
@@ -179,15 +152,9 @@ def test_during_a_night_the_warehouse_answers_and_ctrl_c_leaves_nothing_running(
             assert server.environ()["PREFECT_SERVER_ANALYTICS_ENABLED"].lower() == "false"
 
             os.killpg(night.pid, signal.SIGINT)
-            output, status = finish(night)
-    finally:
-        night.terminate()
-        night.wait()
-        hold.unlink()
-        (lab.root / "studies/slow.yaml").unlink()
-    assert status == 1, output
-    assert "left for later" in output
-    assert not [child for child in children if child.is_running()]
+            assert night.status() == 1, night.output
+    assert "left for later" in night.output
+    assert not survivors(children)
     assert stored(lab) == before
 
 
@@ -204,11 +171,11 @@ def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(first_n
         server.wait_until_up()
         api = prefect_api(server.port, server.password)
         flow_runs_before = len(names("flow_runs"))
-        output, status = finish(start_night(lab, **api.environment))
+        with start_night(lab, **api.environment) as night:
+            output = night.succeeds()
         assert len(names("flow_runs")) == flow_runs_before + 4
         assert set(names("flows")) == {"nightly", "review", "reproduce"}
         assert any("## " in it["data"] and it["type"] == "markdown" for it in api.all("artifacts"))
         assert "tiny · PreNorm + LayerNorm · seed 1" in names("task_runs")
-    assert status == 0, output
     assert "No run is left to do" in output
     assert (stored(lab), calls(lab)) == before

@@ -5,23 +5,19 @@ import os
 import re
 import signal
 import stat
-import subprocess
 import sys
-import time
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
 import httpx
-import psutil
 import pytest
 
 from flows.environment import ScheduleServerFiles
 from remeasure.cli.schedule import ENTRYPOINT, choose_schedule
 from tasks.nights.schedule import Account, Schedule, next_night, read_account, write_account
+from tests.processes import Command, eventually, survivors
 
-BIN = Path(sys.executable).parent
 EVERY_MINUTE = ("--cron", "* * * * *", "--timezone", "Asia/Kathmandu")
 
 TRAINER = """\
@@ -73,65 +69,8 @@ def nights(lab, state):
     return lab.rows("from nights where state = ? order by started_at", state)
 
 
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-class Command:
-    """A command that goes on running."""
-
-    def __init__(self, lab, program, *arguments, environment=None):
-        inherited = {key: it for key, it in os.environ.items() if not key.startswith("PREFECT")}
-        self.log = lab.root.parent / f"{time.monotonic_ns()}.log"
-        with self.log.open("w") as log:
-            self.process = psutil.Popen(
-                [BIN / program, *arguments],
-                cwd=lab.root,
-                env=(environment or inherited) | {"PYTHONPATH": str(lab.root)},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
-
-    @property
-    def output(self):
-        return self.log.read_text()
-
-    def family(self):
-        return [self.process, *self.process.children(recursive=True)]
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + 400
-        while not (found := condition()):
-            assert self.process.poll() is None, self.output
-            assert time.monotonic() < deadline, self.output
-            time.sleep(0.5)
-        return found
-
-    def wait_to_say(self, words, times=1):
-        self.wait_until(lambda: self.output.count(words) >= times)
-
-    def status(self):
-        return self.process.wait(400)
-
-    def kill_all(self):
-        with suppress(psutil.NoSuchProcess):
-            for member in self.family():
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
-        self.process.wait()
-
-
-@contextmanager
 def running(lab, *arguments, environment=None):
-    command = Command(lab, *arguments, environment=environment)
-    try:
-        yield command
-    finally:
-        command.kill_all()
+    return Command(*arguments, cwd=lab.root, PYTHONPATH=lab.root, **(environment or {}))
 
 
 def scheduling(lab, *flags, environment=None):
@@ -195,10 +134,9 @@ def test_cron_fires_and_nights_take_turns_through_every_mishap(project_with_runs
         schedule.wait_until(lambda: len(calls(lab, "started")) > 2)
 
         family = schedule.family()
-        schedule.process.terminate()
-        assert schedule.status() == 0, schedule.output
-    assert not list(filter(is_alive, family))
-    assert "Traceback" not in schedule.output
+        schedule.terminate()
+        schedule.succeeds()
+    assert not survivors(family)
     assert sorted(calls(lab, "checkpointed")) == sorted(calls(lab, "started")[2:])
     assert len(nights(lab, "stopped")) == 1
     assert not next_night(lab.project).served
@@ -222,7 +160,7 @@ def check_the_server_is_private(schedule, api):
         refused = stranger.post(f"{api.url}/flows/filter", headers={"Origin": "http://127.0.0.1:1"})
         assert refused.status_code == 401
         assert "Access-Control-Allow-Origin" not in refused.headers
-    listening = [it for it in schedule.process.net_connections() if it.status == "LISTEN"]
+    listening = [it for it in schedule.family()[0].net_connections() if it.status == "LISTEN"]
     assert {it.laddr.ip for it in listening} == {"127.0.0.1"}
     settings = api.call("GET", "admin/settings")["server"]
     assert not settings["analytics_enabled"]
@@ -243,12 +181,9 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
         (first,) = [run for run in under_way(api) if run["deployment_id"]]
         # The trainers are killed with it. The night and the server must notice by themselves.
         family = killed.family()
-        for member in (killed.process, *(it for it in family if "train.py" in it.cmdline())):
+        for member in (killed, *(it for it in family if "train.py" in it.cmdline())):
             member.kill()
-        deadline = time.monotonic() + 120
-        while any(map(is_alive, family)):
-            assert time.monotonic() < deadline
-            time.sleep(0.2)
+        eventually(lambda: not survivors(family))
     assert datetime.fromisoformat(first["expected_start_time"]) == newest
     assert [night["started_at"].replace(tzinfo=UTC) for night in nights(lab, "skipped")] == [
         newest - timedelta(days=2),
@@ -282,7 +217,7 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
             due += [api.call(*start_now), api.call(*start_now)]
             schedule.wait_to_say("ended: Skipped")
             hold.unlink()
-            assert by_hand.status() == 0, by_hand.output
+            by_hand.succeeds()
         schedule.wait_to_say("ended: Completed", times=2)
         ends = [api.call("GET", f"flow_runs/{run['id']}")["state_name"] for run in due]
         assert ends == ["Skipped", "Skipped", "Completed"]
@@ -296,9 +231,9 @@ def test_after_three_missed_nights_and_a_kill_the_newest_runs_once(project_with_
         with running(lab, "remeasure", "nightly") as by_hand:
             by_hand.wait_until(lambda: len(calls(lab, "started")) > started)
             family = schedule.family() + by_hand.family()
-            os.killpg(schedule.process.pid, signal.SIGINT)
+            os.killpg(schedule.pid, signal.SIGINT)
             assert (schedule.status(), by_hand.status()) == (0, 1), by_hand.output
-    assert not list(filter(is_alive, family))
+    assert not survivors(family)
     assert len(nights(lab, "stopped")) == 1
     assert len(calls(lab, "finished")) == len(set(calls(lab, "finished"))) == 4
     assert lab.column("select count(*) from measured where metric = 'accuracy'") == [4]
@@ -329,8 +264,8 @@ def test_two_projects_of_one_name_share_a_teams_server(new_lab, team_server):
             second.wait_to_say("Next night:")
             assert any(run["deployment_id"] for run in under_way(team_server))
 
-            os.killpg(first.process.pid, signal.SIGINT)
-            assert first.status() == 0, first.output
+            os.killpg(first.pid, signal.SIGINT)
+            first.succeeds()
             assert (paused()[str(ours.root)], paused()[str(theirs.root)]) == (True, False)
     assert "ended: Stopped" in first.output
     assert "starts" not in second.output
@@ -358,7 +293,7 @@ def test_the_documented_prefect_yaml_runs_only_the_newest_late_night(lab, team_s
     with running(lab, *worker, environment=environment) as working:
         working.wait_until(lambda: team_server.all("work_pools"))
         with running(lab, *deploy, environment=environment) as deploying:
-            assert deploying.status() == 0, deploying.output
+            deploying.succeeds()
         (deployment,) = team_server.all("deployments", deployments={"name": {"any_": ["record"]}})
 
         def late_by(days):

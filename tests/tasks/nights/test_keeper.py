@@ -55,11 +55,10 @@ def test_the_other_watcher_hears_everything_and_can_call_the_night_off(lab):
         "ended": (RunOutcome(run, "finished"),),
     }
     assert set(events) == {name for name in vars(Watcher) if not name.startswith("_")}
-    with night(lab, other) as keeper, night(lab, keeper) as inner:
+    with night(lab, other) as keeper:
         for name, arguments in events.items():
             setattr(other, name, lambda *given, name=name: heard.append((name, given)))
             getattr(keeper, name)(*arguments)
-        assert inner is keeper
         assert keeper.called_off is other.called_off
     assert heard == list(events.items())
     assert read_board(lab.project) is None

@@ -2,10 +2,7 @@
 
 import json
 import sys
-import time
 from textwrap import dedent
-
-import psutil
 
 from tasks.project.settings import Devices
 from tasks.runs.shift import Shift, Watcher
@@ -66,18 +63,3 @@ class StopsOnProgress(Listener):
     def progressed(self, run, share):
         self.share = share
         self.called_off.set()
-
-
-def is_alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def eventually(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found

@@ -9,12 +9,11 @@ import pytest
 
 from tasks.project.studies import Trainer
 from tasks.runs import devices, processes
+from tests.processes import eventually, is_alive
 from tests.tasks.runs.support import (
     Listener,
     StopsOnProgress,
     attempt,
-    eventually,
-    is_alive,
     runs_of,
     shift,
     write_study,

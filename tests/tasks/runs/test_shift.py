@@ -9,11 +9,10 @@ import pytest
 from tasks.project.settings import Devices
 from tasks.runs.shift import Shift
 from tasks.runs.slots import ThisMachine
+from tests.processes import eventually, is_alive
 from tests.tasks.runs.support import (
     Listener,
     attempt,
-    eventually,
-    is_alive,
     runs_of,
     shift,
     write_study,
