@@ -21,6 +21,9 @@ Then comes a query with one row for each thing looked at. It leaves out the colu
     cells       the ids of the cells at issue
     rests_on    other files that the finding needs. While one is skipped, its ticket stays.
     facts       JSON from which a repair is worked out
+
+A long check keeps its first steps in a folder of its name, one query a file. `2_results.sql` there
+is the table `results` to each later step, and to the check.
 """
 
 from quality.checks.catalogue import built_in_names

@@ -27,10 +27,10 @@ class Check:
     @classmethod
     def parse(cls, name: str, query: str, built_in: bool) -> "Check":
         header = {key.lower(): value for key, value in _HEADER.findall(query)}
-        check = cls(name, query, built_in, header.get("severity", cls.severity).lower())
-        return (
-            replace(check, subjects=header["subjects"], idle=header["idle"]) if built_in else check
-        )
+        severity = header.get("severity", cls.severity).lower()
+        if not built_in:
+            return cls(name, query, built_in, severity)
+        return cls(name, query, built_in, severity, header["subjects"], header["idle"])
 
 
 def built_in_names() -> list[str]:
@@ -38,10 +38,7 @@ def built_in_names() -> list[str]:
 
 
 def load_checks(reader: Reader, folder: Path) -> list[Check]:
-    checks = [
-        Check.parse(path.stem, path.read_text(encoding="utf-8"), built_in=True)
-        for path in sorted(folder.glob("*.sql"))
-    ] + [
+    checks = [_built_in(path) for path in sorted(folder.glob("*.sql"))] + [
         Check.parse(row["check_name"], row["query"], built_in=False)
         for row in reader.rows("from internal.user_checks order by check_name")
     ]
@@ -49,3 +46,12 @@ def load_checks(reader: Reader, folder: Path) -> list[Check]:
         it["check_name"]: it["severity"] for it in reader.rows("from internal.check_settings")
     }
     return [replace(check, severity=chosen.get(check.name, check.severity)) for check in checks]
+
+
+def _built_in(path: Path) -> Check:
+    check = Check.parse(path.stem, path.read_text(encoding="utf-8"), built_in=True)
+    steps = ",\n".join(
+        f"{step.stem.partition('_')[2]} as materialized (\n{step.read_text(encoding='utf-8')})"
+        for step in sorted(path.with_suffix("").glob("*.sql"))
+    )
+    return replace(check, query=f"with {steps}\nfrom (\n{check.query})") if steps else check
