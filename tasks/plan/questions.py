@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from quality.statistics.factorials import find_factorials
 from quality.statistics.samples import FEWEST_SEEDS, LOOKS
+from tasks.plan.progress import ARM_PROGRESS
 from warehouse.reader import Reader, Row
 
 _UNFINISHED = """
@@ -15,15 +16,7 @@ _UNFINISHED = """
     )
     order by study_id
 """
-_ARMS = """
-    select study_id, arm, any_value(arms.factors) as factors, count(runs.run_id) as measured,
-        2 * count(*) filter (status <> 'completed') > count(runs.run_id) as fails
-    from internal.study_arms as arms
-    join internal.study_runs using (study_id, arm)
-    left join internal.runs using (run_id)
-    group by study_id, arm
-    order by any_value(position)
-"""
+_ARMS = f"{ARM_PROGRESS} order by position"
 # A finding counts before its ticket is opened, so that `plan` shows what the night will do.
 _LINKS = """
     select study_id, subject, treatment_arm, baseline_arm, trend_arms, verdict, seeds_needed,
@@ -58,7 +51,8 @@ class Urgency(IntEnum):
 @dataclass(frozen=True, kw_only=True)
 class Question:
     study_id: str
-    arms: list[str]
+    arms: Mapping[str, int]
+    """With how many seeds each has finished."""
     seeds: int
     """How many each of the arms should have by the end of this round."""
     urgency: Urgency
@@ -81,11 +75,11 @@ class _Study:
         self._fewest: int | None = study["min_seeds"]
         self._links = links
         self._factors: Mapping[str, dict[str, str]] = {it["arm"]: it["factors"] for it in arms}
-        self._measured: Mapping[str, int] = {it["arm"]: it["measured"] for it in arms}
+        self._finished: Mapping[str, int] = {it["arm"]: it["finished"] for it in arms}
         self._failing = {it["arm"] for it in arms if it["fails"]}
 
     def questions(self) -> Iterator[Question]:
-        every_arm = list(self._measured)
+        every_arm = list(self._finished)
         if not self._links:
             yield self._asked_for(every_arm, self._most, "The study asks for it.")
             return
@@ -99,24 +93,29 @@ class _Study:
 
     def _asked_for(self, arms: list[str], seeds: int, reason: str) -> Question:
         return Question(
-            study_id=self._id, arms=arms, seeds=seeds, urgency=Urgency.ASKED_FOR, reason=reason
+            study_id=self._id,
+            arms={arm: self._finished[arm] for arm in arms},
+            seeds=seeds,
+            urgency=Urgency.ASKED_FOR,
+            reason=reason,
         )
 
     def _of_claims(self) -> Iterator[Question]:
         for link in self._links:
             named = [arm for arm in (link["treatment_arm"], link["baseline_arm"]) if arm]
-            arms = [arm for arm in named or link["trend_arms"] or () if arm in self._measured]
+            arms = [arm for arm in named or link["trend_arms"] or () if arm in self._finished]
             if arms:
                 is_open = link["verdict"] == "inconclusive"
-                topic = link["subject"] if is_open or not link["numbers_open"] else None
-                topic = topic or f"a reported number of {link['subject']}"
+                topic = link["subject"]
+                if link["numbers_open"] and not is_open:
+                    topic = f"a reported number of {topic}"
                 yield self._next_look(link, arms, topic, is_open or link["numbers_open"])
 
     def _of_factorials(self) -> Iterator[Question]:
         pairs = [
             (link, (link["baseline_arm"], link["treatment_arm"]))
             for link in self._links
-            if {link["baseline_arm"], link["treatment_arm"]} <= self._measured.keys()
+            if {link["baseline_arm"], link["treatment_arm"]} <= self._finished.keys()
         ]
         for factorial in find_factorials(self._factors, [it for _, it in pairs]) if pairs else ():
             for link, arms in pairs:
@@ -132,7 +131,8 @@ class _Study:
 
     def _next_look(self, link: Row, arms: list[str], topic: str, is_open: bool) -> Question:
         """A seed that reaches no look cannot change a verdict."""
-        at_hand = min(self._measured[arm] for arm in arms)
+        finished = {arm: self._finished[arm] for arm in arms}
+        at_hand = min(finished.values())
         seeds = min(FEWEST_SEEDS, self._most)
         urgency, reason = Urgency.NO_VERDICT, f"{topic} has no verdict yet."
         if at_hand >= seeds:
@@ -145,7 +145,7 @@ class _Study:
             reason = reason[0].upper() + reason[1:]
         return Question(
             study_id=self._id,
-            arms=arms,
+            arms=finished,
             seeds=seeds,
             urgency=urgency,
             reason=reason,

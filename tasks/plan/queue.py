@@ -22,10 +22,6 @@ _UNRUN = """
         and source_id in (select source_id from internal.sources where state = 'loaded')
     order by study_id, seed, position
 """
-_MEASURED = """
-    select study_id, wanted.arm, count(*) as seeds
-    from internal.study_runs as wanted join internal.runs using (run_id) group by all
-"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +68,6 @@ def plan(project: Project, reader: Reader) -> list[PlannedRun]:
     by_arm: dict[tuple[str, str], list[tuple[int, PlannedRun]]] = {}
     for place, run in enumerate(unrun(reader)):
         by_arm.setdefault((run.study_id, run.arm), []).append((place, run))
-    measured = {(it["study_id"], it["arm"]): it["seeds"] for it in reader.rows(_MEASURED)}
     costs = expected_seconds(reader)
     slowest: dict[str, float] = {}
     for (study_id, _), seconds in costs.items():
@@ -80,8 +75,8 @@ def plan(project: Project, reader: Reader) -> list[PlannedRun]:
 
     ranked = []
     for question in questions(reader):
-        for arm in ((question.study_id, name) for name in question.arms):
-            at_hand = measured.get(arm, 0)
+        for name, at_hand in question.arms.items():
+            arm = question.study_id, name
             lacking = by_arm.get(arm, [])[: max(0, question.seeds - at_hand)]
             for count, (place, run) in enumerate(lacking, at_hand):
                 looks_passed = sum(count >= look for look in LOOKS)

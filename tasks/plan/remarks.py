@@ -5,42 +5,52 @@ from collections.abc import Iterator
 from quality.statistics import wording
 from quality.statistics.effects import detectable_in_deviations
 from quality.statistics.samples import FEWEST_SEEDS, LOOKS
+from tasks.plan.progress import ARM_PROGRESS
 from warehouse.reader import Reader, Row
 
-_CLAIMS = """
+_CLAIMS = f"""
+    with progress as ({ARM_PROGRESS}),
+    -- A study may test several claims, and list arms that belong to none of their factorials.
+    corners as (
+        select distinct links.subject, corner.*
+        from internal.study_claims as links
+        join progress as baseline using (study_id)
+        join progress as treatment using (study_id)
+        join progress as corner using (study_id)
+        where baseline.arm = baseline_arm and treatment.arm = treatment_arm
+            and cardinality(corner.factors) = cardinality(baseline.factors)
+            and list_has_all(
+                map_entries(baseline.factors) || map_entries(treatment.factors),
+                map_entries(corner.factors)
+            )
+    ),
+    factorials as (
+        select study_id, subject, list(arm order by position) filter (derived) as derived_arms,
+            list(arm order by arm) filter (fails) as failing_arms
+        from corners
+        where subject in (
+            select claim from internal.check_results
+            where check_name = 'confounded_comparison' and outcome = 'flagged'
+        )
+        group by study_id, subject
+    )
     select verdicts.*, studies.seeds as most_seeds, claims.metric, claims.kind,
-        (select list(arm order by position) from internal.study_arms as arms
-            where arms.study_id = verdicts.study_id and derived and exists (
-                from internal.check_results as results
-                where results.claim = verdicts.subject and outcome = 'flagged'
-                    and check_name = 'confounded_comparison'
-            )) as derived_arms,
+        derived_arms, failing_arms,
         (select arg_min([before.row_label, after.row_label, after.location], after.position)
             from internal.ablations
             join internal.cells as before on before.cell_id = without_cell
             join internal.cells as after on after.cell_id = with_cell
             where ablations.subject = verdicts.subject) as ablation,
-        (select min(finished) from (
-            select count(runs.run_id) as finished
-            from internal.study_runs as wanted left join internal.runs using (run_id)
-            where wanted.study_id = verdicts.study_id and exists (
-                from internal.study_claims as links
-                where links.study_id = wanted.study_id and links.subject = verdicts.subject
-                    and (wanted.arm in (treatment_arm, baseline_arm) or wanted.arm in trend_arms)
-            )
-            group by wanted.arm
-        )) as finished,
-        (select list(arm order by arm) from (
-            select wanted.arm from internal.study_runs as wanted join internal.runs using (run_id)
-            where wanted.study_id = verdicts.study_id
-            group by wanted.arm having avg((status <> 'completed')::integer) > 0.5
-        )) as failing_arms,
+        (select min(finished) from progress join internal.study_claims as links using (study_id)
+            where links.study_id = verdicts.study_id and links.subject = verdicts.subject
+                and (arm in (treatment_arm, baseline_arm) or arm in trend_arms)) as finished,
         (select list(detail) from internal.notices
             where topic = 'plan' and notices.subject = verdicts.subject
                 and notices.source_id = studies.source_id) as notices
     from internal.claim_verdicts as verdicts
     join internal.studies using (study_id)
     join internal.claims using (subject)
+    left join factorials using (study_id, subject)
     where studies.source_id in (select source_id from internal.sources where kind = 'study')
     order by study_id, subject
 """

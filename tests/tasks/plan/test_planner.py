@@ -176,6 +176,20 @@ def test_a_dismissed_ticket_is_not_urgent(vision):
     assert not any("ticket" in run.reason for run in vision.plan())
 
 
+def test_a_claim_is_told_only_of_its_own_factorials_arms(vision):
+    other = vision.vision_paper.replace("id: vision", "id: other").replace("convnext", "vit")
+    vision.write("papers/other.yaml", other)
+    study = vision.vision_study.replace("vision/gain", "vision/gain, other/gain")
+    vision.write("studies/a.yaml", study)
+    vit = "augment=crop, backbone=vit"
+    vision.measure({vit: ["diverged"] * 3})
+    paragraphs = vision.command("plan").out.split("\n\n")
+    remarks = {it.partition("/")[0]: " ".join(it.split()) for it in paragraphs}
+    assert f"the planner adds: {CONVNEXT}; {MIXUP}." in remarks["vision"]
+    assert f"the planner adds: {MIXUP}; {vit}. Most runs of {vit} fail" in remarks["other"]
+    assert "fail" not in remarks["vision"]
+
+
 def test_a_mixture_that_the_trainer_cannot_build_drops_the_factorial_and_not_the_study(vision):
     vision.edit("papers/vision.yaml", "backbone: resnet, augment: crop", "width: 6, heads: 3")
     vision.edit("papers/vision.yaml", "backbone: convnext, augment: mixup", "width: 8, heads: 2")
