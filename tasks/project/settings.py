@@ -2,14 +2,15 @@
 
 import re
 import tomllib
-from typing import Annotated, Literal
+from itertools import pairwise
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from tasks.project.addresses import private_address
 from tasks.project.cron import parse_cron, parse_timezone
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
-from tasks.project.problems import InputError, Problem, pasting_fault
+from tasks.project.problems import FieldPath, InputError, Problem, pasting_fault
 from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, as_list, validate
 from tasks.project.yaml_files import YamlFile
 
@@ -24,16 +25,18 @@ def parse_duration(typed: object) -> float:
     text = str(typed).strip().lower()
     if text != "0" and not re.fullmatch(f"(?:{_SPAN})+", text):
         raise ValueError(f'"{typed}" is not a length of time. Give its unit: 90s, 10m or 1h30m.')
-    return sum(float(amount) * _SECONDS_IN[unit[0]] for amount, unit in re.findall(_SPAN, text))
+    spans = [(float(amount), _SECONDS_IN[unit[0]]) for amount, unit in re.findall(_SPAN, text)]
+    if any(larger <= smaller for (_, larger), (_, smaller) in pairwise(spans)):
+        raise ValueError(f'"{typed}" is several lengths of time. Give one, as in 1h30m.')
+    return sum(amount * seconds for amount, seconds in spans)
 
 
 def _false_is_off(given: object) -> object:
     return "off" if given is False else given
 
 
-Severity = Annotated[
-    Literal["info", "warning", "error", "off"], AnyCase, BeforeValidator(_false_is_off)
-]
+_Level = Literal["info", "warning", "error", "off"]
+Severity = Annotated[_Level, AnyCase, BeforeValidator(_false_is_off)]
 
 
 def parse_cards(typed: object) -> list[str]:
@@ -135,19 +138,64 @@ class ProjectSettings(Schema):
     digest: DigestSettings = DigestSettings()
 
 
+_KEYS_OF_TABLES = {
+    name: type(field.default).model_fields
+    for name, field in ProjectSettings.model_fields.items()
+    if isinstance(field.default, Schema)
+}
+# The table that each key stands under. None: above the first.
+_TABLE_OF: dict[str, str | None] = dict.fromkeys(ProjectSettings.model_fields) | {
+    key: table for table, keys in _KEYS_OF_TABLES.items() for key in keys
+}
+
+
 def load_settings(project: Project) -> ProjectSettings:
     text = read_text(project.root / SETTINGS_FILE, SETTINGS_FILE)
+    file = YamlFile(SETTINGS_FILE, _parse_toml(text), _lines_of_keys(text))
+    _refuse_misplaced_keys(file)
+    return validate(ProjectSettings, file)
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
     try:
-        content = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        fix = pasting_fault(text) or 'Text goes in quotes, as in budget = "10m".'
+        if re.match("Cannot (declare|overwrite)", str(error)):
+            fix = "That is already given further up. Merge the two."
+        else:
+            fix = pasting_fault(text) or 'Text goes in quotes, as in budget = "10m".'
         message = f"This is not valid TOML: {error}. {fix}"
         raise InputError(Problem(message, SETTINGS_FILE)) from None
-    file = YamlFile(SETTINGS_FILE, content)
-    # tomllib keeps no positions.
-    table: tuple[str, ...] = ()
+
+
+def _lines_of_keys(text: str) -> dict[FieldPath, int]:
+    """tomllib keeps no positions."""
+    lines: dict[FieldPath, int] = {}
+    table: FieldPath = ()
     for number, line in enumerate(text.splitlines(), 1):
-        if key := re.match(r"\s*(\[?)([\w-]+)", line):
-            path = (key[2],) if key[1] else (*table, key[2])
-            file.lines[path], table = number, path if key[1] else table
-    return validate(ProjectSettings, file)
+        if header := re.match(r"\s*\[([\w-]+)", line):
+            table = (header[1],)
+            lines[table] = number
+        elif key := re.match(r"\s*([\w-]+)", line):
+            lines[*table, key[1]] = number
+    return lines
+
+
+def _refuse_misplaced_keys(file: YamlFile) -> None:
+    """A line that is added at the end of a TOML file falls under its last [table]."""
+    for name, given in file.content.items():
+        if isinstance(given, dict):
+            for key, value in given.items():
+                # A project's own check may be named like a setting.
+                is_severity = str(_false_is_off(value)).lower() in get_args(_Level)
+                if _TABLE_OF.get(key, name) != name and not (name == "checks" and is_severity):
+                    raise file.error((name, key), _where_it_belongs(key))
+        elif _TABLE_OF.get(name):
+            raise file.error((name,), _where_it_belongs(name))
+        elif name in (*_KEYS_OF_TABLES, "checks") and name != "schedule":
+            raise file.error((name,), f"Write [{name}] on a line of its own, with its keys below.")
+
+
+def _where_it_belongs(key: str) -> str:
+    table = _TABLE_OF[key]
+    return f"Move it under [{table}]." if table else "Move it up, above the first [table]."

@@ -31,6 +31,14 @@ def test_a_duration_is_not_guessed(typed):
         ('[devices]\ncluster = "http://box:8787/status"', "the Dask scheduler's address"),
         ('[devices]\npool = "a/b"', "letters, digits and dashes"),
         ("retry_delays = [10, 60]", "Give its unit"),
+        ('retry_delays = "10s 1m 5m"', "retry_delays.* is several lengths of time"),
+        ('[checks]\nretry_delays = ["1m"]', ":2: checks.retry_delays: Move it up, above"),
+        ('[devices]\nbudget = "1h"', ":2: devices.budget: Move it up, above"),
+        ("[checks]\n\ngpus = [0]", r":3: checks.gpus: Move it under \[devices\]"),
+        ('cron = "0 2 * * *"', r":1: cron: Move it under \[schedule\]"),
+        ('github = "lab/record"', r"Write \[github\] on a line of its own"),
+        ("[devices]\n[devices]", "twice.*line 2.*Merge the two"),
+        ("[devices]\ncpu_runs = 1\ncpu_runs = 2\n", "line 3.*Merge the two"),
         ('[github]\nrepository = "record"', "remeasure.toml:2: github.repository: .*OWNER/NAME"),
         ('[github]\nrepository = "lab/.."', "OWNER/NAME"),
         ('[github]\nproject = "a --> b"', "letters, digits and dashes"),
@@ -45,6 +53,11 @@ def test_bad_settings(lab, text, expected):
     lab.write("remeasure.toml", text)
     with pytest.raises(InputError, match=expected):
         load_settings(lab.project)
+
+
+def test_a_check_may_be_named_like_a_setting(lab):
+    lab.write("remeasure.toml", 'schedule = "@daily"\n[checks]\nbudget = "Info"\ngpus = false')
+    assert load_settings(lab.project).checks == {"budget": "info", "gpus": "off"}
 
 
 def test_an_empty_settings_file_has_the_defaults_of_a_new_one(lab):
