@@ -4,15 +4,17 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+import models.protocol
 import quality
+import tasks
 
 _SUFFIXES = (".py", ".sql", ".yaml")
 
 
 @cache
 def rules_digest() -> str:
-    tasks = Path(__file__).parent
-    folders = (tasks / "project", tasks / "ingest", Path(quality.__file__).parent)
+    # All of `tasks`, since reading a study also derives its arms and its runs' ids.
+    folders = (Path(package.__path__[0]) for package in (tasks, quality, models.protocol))
     rules = hashlib.sha256()
     for path in sorted(path for folder in folders for path in folder.rglob("*")):
         if path.suffix in _SUFFIXES:
