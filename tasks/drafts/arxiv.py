@@ -11,6 +11,7 @@ import httpx
 from filelock import FileLock
 
 from tasks.drafts.errors import FetchError
+from tasks.ingest.readers.bylines import family_name
 from tasks.project.layout import Project, replace_text
 from tasks.project.papers import ARXIV_ID
 from tasks.project.problems import InputError
@@ -152,12 +153,11 @@ def _parse_listing(feed: bytes, wanted: str) -> Listing:
     found = ARXIV_ID.fullmatch(text("id"))
     if not found or not found[2] or not text("title"):
         raise InputError(f"arXiv has no paper {wanted}. Check the id, and its trailing zeros.")
-    names = text("author/name").split()
     return Listing(
         arxiv=found[1],
         arxiv_version=found[2],
         title=text("title"),
-        first_author=names[-1] if names else None,
+        first_author=family_name(text("author/name")),
         published=text("published")[:10] or None,
         version_date=text("updated")[:10] or None,
     )

@@ -14,14 +14,15 @@ _DIGITS = r"\d*\.?\d+%?"
 _ASIDE_NUMBER = re.compile(
     rf"(?<=[\d%])[ {ASIDE}]*{ASIDE} *((?:{_CHANGE})?{ASIDE}*{_DIGITS}[↑↓]?)(?![\d.]*\w)"
 )
-_STACKED_NUMBERS = re.compile(rf"[-−+]?[\d.,]+%?(?:{LINE_BREAK}[-−+]?[\d.,]+%?)+")
+# Numbers alone, or 12 over 345M, which a space would make twelve billion.
+_STACKED_NUMBERS = re.compile(
+    rf"[-−+]?[\d.,]+%?(?:{LINE_BREAK}[-−+]?[\d.,]+%?)+|\W*\d{{1,3}}{LINE_BREAK}\d{{3}}(?!\d).*"
+)
 _INVISIBLE = dict.fromkeys(
     map(ord, "\u00ad\u200b\u200c\u200d\u2060\u2061\u2062\u2063\ufeff" + ASIDE)
 )
 _SIGNS = str.maketrans("⋅✔☑✘✖✕∗", "·✓✓✗✗✗*")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ffℎ]")
-_NOT_AUTHORS = re.compile(r".*\b(anonymous|authors?)\b.*", re.IGNORECASE)
-_PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "la", "le", "ten"}
 
 
 def raised(before: str, script: str) -> str:
@@ -31,11 +32,10 @@ def raised(before: str, script: str) -> str:
         return "°"
     if not script or _MARKS.fullmatch(script) or script[0] == "±":
         return script
-    if re.search(r"\d\.\d+%?\s*$", before) and re.fullmatch(
-        rf"\(?({_CHANGE}\d*|\d*)\.\d+%?\)?", script
-    ):
+    follows_result = re.search(r"\d\.\d+%?\s*$", before)
+    if follows_result and re.fullmatch(rf"\(?({_CHANGE}\d*|\d*)\.\d+%?\)?", script):
         return f" ({script.strip('()')})"
-    if re.search(r"\d\.\d+%?\s*$", before) and re.fullmatch(r"\d(,\d)*", script):
+    if follows_result and re.fullmatch(r"\d(,\d)*", script):
         return f" (^{script})"  # A footnote: nobody prints a result as a square.
     return f"^{script}{ASIDE}"
 
@@ -56,7 +56,6 @@ def plain(text: str) -> str:
     text = re.sub(rf" ?{LINE_BREAK}\s*", LINE_BREAK, text)
     text = _ASIDE_NUMBER.sub(lambda found: f" ({found[1]})", text)
     text = re.sub(rf"(?<=\d){ASIDE}+(?=\d)", " | ", text).translate(_INVISIBLE)
-    # A space would make 12 over 345 twelve thousand.
     if _STACKED_NUMBERS.fullmatch(text):
         text = text.replace(LINE_BREAK, " / ")
     text = re.sub(rf"(?<=\w-){LINE_BREAK}", "", text)
@@ -66,17 +65,3 @@ def plain(text: str) -> str:
     text = re.sub(r"( |^)(\([ ,;]*\)|\[[ ,;]*\])", "", text)
     text = re.sub(r"(?<=[\d%]) ?± ?", " ± ", text)
     return unicodedata.normalize("NFC", re.sub(r" (?=[,;)](?!\d))", "", text).strip())
-
-
-def family_name(authors: str) -> str | None:
-    """Of the first in a list of authors, each with their given name first."""
-    names = re.split(rf"[,;&·^{LINE_BREAK}]|\band\b|\s{{2,}}", authors)
-    first = next((plain(name) for name in names if re.search(r"[^\W\d]", name)), "")
-    words = re.findall(r"[^\W\d_](?:[^\W\d_]|[-'’.])*", re.sub(r"\(.*", "", first))
-    words = [word for word in words if word not in ("Jr.", "Jr", "II", "III")]
-    if not words or _NOT_AUTHORS.fullmatch(first):
-        return None
-    if words[-1] in ("Team", "AI"):
-        return " ".join(words)
-    start = next((at for at, word in enumerate(words) if at and word in _PARTICLES), -1)
-    return " ".join(words[start:])

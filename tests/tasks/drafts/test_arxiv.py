@@ -63,6 +63,17 @@ def test_an_id_gives_metadata_and_tables_and_is_fetched_once(lab, server):
     assert lab.column("select value from reported") == [26.83, 26.83]
 
 
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [("Ann van den Berg", "van den Berg"), ("Bo Lee Jr.", "Lee"), ("Net Team", "Net Team")],
+)
+def test_the_first_author_is_named_as_from_the_paper_itself(lab, server, name, family):
+    entry = ENTRY.replace("Ada B. Lee", name)
+    server.answers[QUERY] = [(200, FEED.format(entry).encode(), {})]
+    client = arxiv.Arxiv(lab.project, f"http://127.0.0.1:{server.server_port}")
+    assert client.listing("2010.04240", None).first_author == family
+
+
 def test_retries_and_redirects_keep_the_pace(lab, server):
     server.answers[QUERY][:0] = [(503, b"", {}), (200, b"<feed", {"Content-Length": 99})]
     server.answers["/moved"] = server.answers[SOURCE]

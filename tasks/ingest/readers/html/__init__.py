@@ -1,24 +1,20 @@
 """Reads the tables of a saved web page, such as arXiv's and ar5iv's. Nothing is fetched."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from lxml import etree
 
+from tasks.ingest.readers.bylines import VERSIONED_ID, family_name, read_stamp
 from tasks.ingest.readers.html.tables import find_tables, with_row_lines
 from tasks.ingest.readers.html.text import Element, Printing, of_class
 from tasks.ingest.readers.printed import Document
-from tasks.ingest.readers.typeset import family_name
 from tasks.project.layout import read_text
 from tasks.project.problems import InputError, Problem
 
 MAX_BYTES = 64 * 2**20
 
-_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(v\d+)?"
-_ADDRESS = re.compile(rf"(?:^|arxiv\.org|^arXiv:|^\[)(?:/(?:abs|html)/)?{_ID}")
-_STAMP_DATE = re.compile(r"\] (\d\d? [A-Z][a-z]{2} \d{4})")
+_ADDRESS = re.compile(rf"(?:^|arxiv\.org|^arXiv:|^\[)(?:/(?:abs|html)/)?{VERSIONED_ID}")
 
 
 def read(path: Path, name: str) -> Document:
@@ -73,7 +69,5 @@ def _identify(document: Document, root: Element) -> None:
     addresses = [*stamps, *bases, *_meta(root, "citation_arxiv_id", "og:url")]
     if found := next(filter(None, map(_ADDRESS.search, addresses)), None):
         document.arxiv, document.arxiv_version = found.groups()
-    if date := _STAMP_DATE.search(" ".join(stamps)):
-        with suppress(ValueError):
-            day = datetime.strptime(date[1], "%d %b %Y")  # noqa: DTZ007
-            document.version_date = day.date().isoformat()
+    for stamp in stamps:
+        read_stamp(stamp, document)

@@ -2,10 +2,11 @@
 
 import re
 
+from tasks.ingest.readers.bylines import family_name
 from tasks.ingest.readers.latex.expansion import Expander
-from tasks.ingest.readers.latex.text import Printing
+from tasks.ingest.readers.latex.text import UNKNOWN, Printing
 from tasks.ingest.readers.latex.tokens import Stream, Token, tokenize
-from tasks.ingest.readers.typeset import LINE_BREAK, family_name
+from tasks.ingest.readers.typeset import LINE_BREAK
 
 _ENTRY = re.compile(r"\\bibitem\s*\[(.{0,2000}?)\]\s*%?\s*\{([^{}]+)\}", re.DOTALL)
 
@@ -25,7 +26,7 @@ def first_author(tokens: list[Token]) -> str | None:
         for token in byline
         for part in ([Token("\\and"), token] if token.text in ends else [token])
     ]
-    return family_name(re.sub(r"[*†‡\x1d]", LINE_BREAK, Printing().marked(spaced)))
+    return family_name(re.sub(f"[*†‡{UNKNOWN}]", LINE_BREAK, Printing().marked(spaced)))
 
 
 def _argument_of(tokens: list[Token], *commands: str) -> list[Token]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tasks.ingest.readers.latex import commands
-from tasks.ingest.readers.latex.commands import symbol
 from tasks.ingest.readers.latex.tokens import Stream, Token, spelled
 from tasks.ingest.readers.typeset import ASIDE, LINE_BREAK, lowered, plain, raised
 
@@ -19,6 +18,8 @@ TABULARS = {
     "NiceTabularX": "momo",
 }
 """Their arguments, of which the last in braces describes the columns."""
+UNKNOWN = "\x1d"
+"""Stands around what a command that is not known prints."""
 
 _BOXES = {"minipage": "ooom", "varwidth": "om", "adjustbox": "m", "turn": "m", "rotate": "m"}
 _LENGTH = re.compile(
@@ -29,7 +30,6 @@ _ASSIGNED = re.compile(
 )
 _RULE_SIZE = re.compile(r"(?: ?(?:width|height|depth) ?[-\d.]* ?(?:pt|em|ex|cm|mm)?)+")
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
-_UNKNOWN = "\x1d"
 
 
 @dataclass
@@ -49,8 +49,8 @@ class Printing:
 
     def text(self, tokens: list[Token], math: bool = False) -> str:
         # Whatever an unknown command does, the digits on either side of it are not one number.
-        printed = re.sub(rf"(?<=\d){_UNKNOWN}+(?=[\d.])", " | ", self.marked(tokens, math))
-        return plain(printed.replace(_UNKNOWN, "")) or " ".join(self._unknown)
+        printed = re.sub(rf"(?<=\d){UNKNOWN}+(?=[\d.])", " | ", self.marked(tokens, math))
+        return plain(printed.replace(UNKNOWN, "")) or " ".join(self._unknown)
 
     def marked(self, tokens: list[Token], math: bool = False) -> str:
         """Before `plain`."""
@@ -81,7 +81,7 @@ class Printing:
         return printed
 
     def _script(self, tokens: list[Token], math: bool) -> str:
-        return self.marked(tokens, math).replace(_UNKNOWN, "")
+        return self.marked(tokens, math).replace(UNKNOWN, "")
 
     def _command(self, name: str, stream: Stream, math: bool) -> str:
         if self._read_rule(name, stream):
@@ -215,7 +215,7 @@ class Printing:
             case "vrule":
                 stream.match(_RULE_SIZE)
                 return ""
-        return symbol(name) or self._unknown_command(name, stream, math)
+        return commands.symbol(name) or self._unknown_command(name, stream, math)
 
     def _cross_environment(self, command: str, stream: Stream) -> None:
         name = spelled(stream.argument())
@@ -232,7 +232,7 @@ class Printing:
             arguments.append(self.marked(stream.argument(), math))
         if not any(arguments):
             self._unknown.append(name[1:])
-        return _UNKNOWN + _UNKNOWN.join(arguments) + _UNKNOWN
+        return UNKNOWN + UNKNOWN.join(arguments) + UNKNOWN
 
 
 def skip_row_spacing(stream: Stream) -> None:

@@ -1,18 +1,13 @@
 """Reads the title, the first author and arXiv's stamp from the first page."""
 
 import re
-from datetime import date
 
+from tasks.ingest.readers.bylines import family_name, read_stamp
 from tasks.ingest.readers.pdf.geometry import Run, Word, usual_size
 from tasks.ingest.readers.pdf.texts import unwrapped
 from tasks.ingest.readers.pdf.words import lines_of, split_at_gaps
 from tasks.ingest.readers.printed import Document
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_STAMP = re.compile(
-    r"arXiv:(?P<id>\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?P<version>v\d+)"
-    rf"(?: \[[^\]]+\])? (?P<day>\d\d?) (?P<month>{'|'.join(_MONTHS)}) (?P<year>\d{{4}})"
-)
 _MARKS = re.compile(r"\^\S*|[*†‡§¶⋆♠♣♦♢♡♥�\d]")
 _NO_NAME = re.compile(r"anonymous|abstract|paper|submission|@", re.IGNORECASE)
 
@@ -32,20 +27,11 @@ def front_matter(words: dict[int, list[Word]]) -> Document:
     if title := _title(lines):
         document.title = unwrapped(line.text for line in title).rstrip("*†‡ ")
         under = [line for line in lines if line.top > title[-1].bottom and len(line.text) > 3]
-        document.first_author = _family_name(under[0]) if under else None
+        document.first_author = _first_author(under[0]) if under else None
     # An id in upright text may be that of a cited paper.
     for line in lines_of(words.get(90, [])):
-        if stamp := _STAMP.match(line.text):
-            document.arxiv, document.arxiv_version = stamp["id"], stamp["version"]
-            document.version_date = _date(stamp)
+        read_stamp(line.text, document)
     return document
-
-
-def _date(stamp: re.Match[str]) -> str | None:
-    try:
-        return str(date(int(stamp["year"]), _MONTHS.index(stamp["month"]) + 1, int(stamp["day"])))
-    except ValueError:
-        return None
 
 
 def _title(lines: list[Run]) -> list[Run]:
@@ -69,10 +55,10 @@ def _title(lines: list[Run]) -> list[Run]:
     return title
 
 
-def _family_name(line: Run) -> str | None:
+def _first_author(line: Run) -> str | None:
     first = split_at_gaps(line.words, _GAP_BETWEEN_NAMES)[0].text
     name = re.split(r",|;| and | & | · ", _MARKS.sub(",", first).lstrip(", "))[0].split()
     if len(name) not in _WORDS_IN_NAME or _NO_NAME.search(first) or not name[-1][0].isupper():
         return None
-    particles = [word for word in name[1:-1] if word.islower()]
-    return " ".join([*particles, name[-1].title() if name[-1].isupper() else name[-1]])
+    family = family_name(" ".join(name))
+    return family.title() if family and family.isupper() else family

@@ -53,6 +53,8 @@ def test_what_is_no_table(texts, text):
         ("28.4[1](#note)", "28.4"),
         ("85<small>3</small>", "85"),
         ("12<br>256", None),
+        ("12<br>256M", None),
+        ("5<br>100 ms", None),
         ("2*3*4", None),
         ("~~27.1~~", None),
     ],
