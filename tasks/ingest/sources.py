@@ -21,7 +21,7 @@ from warehouse.reader import Row
 from warehouse.writer import Writer
 
 _ROWS_A_FRAME = 2000
-_LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".txt")
+_LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".bbl", ".txt")
 
 
 @dataclass

@@ -117,3 +117,13 @@ def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):
     lab.write("sources/results.tex", table)
     ingested(lab)
     assert lab.column("select location from reported") == ["sources/main.tex, in results.tex:1"]
+
+
+def test_rows_take_their_names_from_a_bibliography_that_comes_later(lab):
+    table = r"\begin{table}\begin{tabular}{lr} & F1 \\ \citet{lee} & 1.5 \end{tabular}\end{table}"
+    lab.write("sources/main.tex", table)
+    lab.write("papers/p.yaml", "id: p\nsource: sources/main.tex")
+    ingested(lab)
+    lab.write("sources/main.bbl", r"\bibitem[Lee et~al.(2020)]{lee} A title.")
+    ingested(lab)
+    assert lab.column("select row_label from reported") == ["Lee et al. (2020)"]

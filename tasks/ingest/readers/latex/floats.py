@@ -16,6 +16,8 @@ _SUBFLOATS = ("subtable", "subfigure", "subfloat", "subcaptionbox")
 _BYLINES = ("\\author", "\\name", "\\address", "\\institute", "\\affiliation", "\\title", "\\date")
 # Outside a float, a caption this many tokens from a tabular is not about it.
 _FARTHEST_CAPTION = 60
+# An \end closes the scopes left open inside its own, if it is among the last so many.
+_MOST_UNCLOSED = 19
 
 
 @dataclass
@@ -41,7 +43,8 @@ class _Found:
 class _Scope:
     """An environment or a pair of braces, with what it holds that is not paired yet."""
 
-    name: str
+    name: str | None
+    """None for the document, which nothing closes."""
     kind: str | None
     is_part: bool = False
     items: list[_Caption | _Found] = field(default_factory=list)
@@ -85,7 +88,7 @@ class _Finder:
         self._definitions = definitions
         self._name = name
         self._numbering = Numbering()
-        self._scopes = [_Scope("", None)]
+        self._scopes = [_Scope(None, None)]
         self._found: list[_Found] = []
         self._unlabelled: list[_Caption] = []
         self._continued = False
@@ -206,8 +209,8 @@ class _Finder:
             self._scopes[-1].items.append(caption)
         return caption
 
-    def _close(self, name: str) -> None:
-        if not any(scope.name == name for scope in self._scopes[:-20:-1]):
+    def _close(self, name: str | None) -> None:
+        if not any(scope.name == name for scope in self._scopes[-_MOST_UNCLOSED:]):
             return
         while True:
             scope = self._scopes.pop()
@@ -215,7 +218,7 @@ class _Finder:
             if scope.is_part and not self._scopes[-1].is_part:
                 left = [it for it in left if isinstance(it, _Found) or it.kind != "part"]
                 self._unlabelled = [it for it in self._unlabelled if it.kind != "part"]
-            if _FLOAT.fullmatch(scope.name):
+            if _FLOAT.fullmatch(scope.name or ""):
                 self._unlabelled.clear()
             else:
                 self._scopes[-1].items += left

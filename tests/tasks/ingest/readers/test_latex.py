@@ -64,6 +64,8 @@ MACROS = r"""
         (r"\cellcolor[rgb]{0.9,0.9,0.9}\rule{0pt}{2ex}\bf 60.1\%", "60.1%"),
         (r"\hskip 2pt 4.5\kern-1pt", "4.5"),
         (r"\makecell[l]{12 \\ 345}", "12 / 345"),
+        (r"\makecell{12 \\ 345M}", "12 / 345M"),
+        (r"\makecell{CIFAR-10 \\ 250 labels}", "CIFAR-10 250 labels"),
         (r"\begin{tabular}[c]{@{}c@{}}1.5\\(0.1)\end{tabular}", "1.5 (0.1)"),
         (r"\unheardof{12}{34}", "12 | 34"),
         (r"\num[round-mode=none]{1.2e-3}", "1.2e-3"),
@@ -153,6 +155,11 @@ def test_what_is_not_printed_is_not_read(read, wrapping):
 
 def test_an_unknown_test_with_braces_swallows_nothing(read):
     assert len(read(r"\iflanguage{english}{a}{b}" + floated(tabular())).tables) == 1
+
+
+@pytest.mark.parametrize("stray", [r"\end{}", r"{\end}", r"\end{table}"])
+def test_an_end_with_no_beginning_is_passed_over(read, stray):
+    assert texts(read(stray + floated(tabular()))) == {"A": {"F1": "1.5"}}
 
 
 def test_bylines_figures_and_equations_are_not_tables(read):
