@@ -136,7 +136,9 @@ def _cited_paper(citation: str, papers: Sequence[Row]) -> str | None:
         author, date = (paper["first_author"] or "").casefold(), paper["published"]
         # A paper is often cited by its conference's year, which follows its preprint's.
         years = (date.year, date.year + 1) if date else ()
-        by_name = author and author in cited and any(str(year) in cited for year in years)
+        # Digits may touch the name, as in the key lee2020deep. Letters may not: Liu is not Li.
+        named = author and re.search(rf"(?<![^\W\d_]){re.escape(author)}(?![^\W\d_])", cited)
+        by_name = named and any(str(year) in cited for year in years)
         if by_name or (paper["arxiv"] and paper["arxiv"] in cited):
             return str(paper["paper_id"])
     return None

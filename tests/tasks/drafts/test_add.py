@@ -37,6 +37,7 @@ DRAFT = "papers/muller2024.yaml"
 @pytest.fixture(scope="module")
 def added(new_lab):
     lab = new_lab()
+    lab.write("papers/le.yaml", "id: le\nfirst_author: Le\npublished: 2020-06-01")
     lab.write("papers/lee.yaml", "id: lee\nfirst_author: Lee\npublished: 2020-06-01")
     lab.write("record/LIT-007.md", "---\narxiv: 2401.00010\n---\n")
     lab.write("my paper.md", ABLATIONS)
