@@ -117,9 +117,11 @@ def model_index_tables(card: YamlFile) -> list[PrintedTable]:
 def _text(path: Path, name: str) -> str:
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-            content = b"" if path.stat().st_size > MAX_BYTES else stream.read(MAX_BYTES + 1)
-        if max(len(content), path.stat().st_size) > MAX_BYTES:
-            raise InputError(Problem(f"It is over the limit of {MAX_BYTES >> 20} MB.", name))
+            if (
+                path.stat().st_size > MAX_BYTES
+                or len(content := stream.read(MAX_BYTES + 1)) > MAX_BYTES
+            ):
+                raise InputError(Problem(f"It is over the limit of {MAX_BYTES >> 20} MB.", name))
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(Problem("It is not UTF-8 text. Save it as UTF-8.", name)) from None

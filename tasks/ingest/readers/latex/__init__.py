@@ -1,4 +1,8 @@
-"""Reads the tables of a LaTeX file, folder or arXiv source, without running TeX."""
+"""Reads the tables of a LaTeX file, folder or arXiv source, without running TeX.
+
+`sources` finds the files, and `expansion` makes them one list of `tokens`. In that, `floats` finds
+the tables, `tabulars` cuts them into cells, and `text` says what each cell prints.
+"""
 
 from pathlib import Path
 

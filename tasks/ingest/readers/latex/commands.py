@@ -151,21 +151,13 @@ _SYMBOLS = {
     "\\ie": "i.e.",
     "\\vs": "vs.",
 }
+_OTHERS_KNOWN = _each("", "color rowcolor textcolor xspace multirowcell subfloat subfigure")
 
 
 def is_known(command: str) -> bool:
     """Whether a package's own definition of it would tell less than is known here."""
     tables = (SILENT, WRAPPERS, MATH_WRAPPERS, FULL_RULES, PARTIAL_RULES, SMALL_TYPE, REFERENCES)
-    others = (
-        "\\color",
-        "\\rowcolor",
-        "\\textcolor",
-        "\\xspace",
-        "\\multirowcell",
-        "\\subfloat",
-        "\\subfigure",
-    )
-    return command in others or any(command in table for table in tables)
+    return command in _OTHERS_KNOWN or any(command in table for table in tables)
 
 
 @cache

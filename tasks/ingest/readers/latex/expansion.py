@@ -40,12 +40,14 @@ _FIXED = re.compile(
 )
 _UNREAD = {"tikzpicture", "pgfpicture", "picture", "thebibliography"}
 _SHIPPED_WITH_TEX = ("glyphtounicode", "epsf", "epsf.tex", "xy")
+_PACKAGES = (".sty", ".cls")
 _FILE_NAME = re.compile(r"\S+")
 
 
 class Expander:
     def __init__(self, source: Source) -> None:
         self.column_types: dict[str, Macro] = {}
+        self.missing_inputs: dict[str, None] = {}
         self._source = source
         self._stream = Stream([])
         self._macros: dict[str, Macro] = {}
@@ -56,7 +58,6 @@ class Expander:
         self._files: dict[str, list[Token]] = {}
         self._output: list[Token] = []
         self._expanded = self._characters = 0
-        self.missing_inputs: dict[str, None] = {}
 
     def expand(self) -> list[Token]:
         self._open(self._source.main, Token(""))
@@ -82,7 +83,7 @@ class Expander:
                 self._stream.until("}")
 
     def _in_package(self) -> bool:
-        return self._open_files[-1].endswith((".sty", ".cls"))
+        return self._open_files[-1].endswith(_PACKAGES)
 
     def expand_apart(self, tokens: list[Token]) -> list[Token]:
         """With macros expanded and nothing else obeyed."""
@@ -235,9 +236,8 @@ class Expander:
             # In a subfile it ends that file alone.
             while stream:
                 stream.pop()
-            if not any(
-                it.text == "\\documentclass" for it in self._files[self._open_files[-1]][:50]
-            ):
+            opening = self._files[self._open_files[-1]][:50]
+            if not any(it.text == "\\documentclass" for it in opening):
                 stream.stack.clear()
         else:
             self._output += [token, *braced([token._replace(text=name)])]
@@ -295,7 +295,6 @@ class Expander:
                     f"Its inputs are over the limit of {MAX_INPUT_CHARACTERS >> 20} MB in all."
                 )
                 raise self._refusal(message, call)
-            is_package = file.endswith((".sty", ".cls"))
-            self._files[file] = tokenize(text, self._source.place(file), is_package)
+            self._files[file] = tokenize(text, self._source.place(file), file.endswith(_PACKAGES))
         self._open_files.append(file)
         self._stream.push([*self._files[file], Token(END_OF_FILE)])

@@ -6,17 +6,7 @@ from collections import Counter
 from tasks.ingest.readers.latex.tokens import Stream, spelled
 
 _SHOWN = re.compile(r"\\(arabic|roman|Roman|alph|Alph)\{(\w+)\}|\\the(section|chapter)")
-_NUMERALS = (
-    (100, "C"),
-    (90, "XC"),
-    (50, "L"),
-    (40, "XL"),
-    (10, "X"),
-    (9, "IX"),
-    (5, "V"),
-    (4, "IV"),
-    (1, "I"),
-)
+_NUMERALS = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
 
 
 class Numbering:
@@ -77,7 +67,7 @@ class Numbering:
 
 def _roman(number: int) -> str:
     shown = ""
-    for value, letters in _NUMERALS:
+    for letters, value in _NUMERALS.items():
         times, number = divmod(number, value)
         shown += letters * times
     return shown

@@ -1,4 +1,9 @@
-"""Reads the captioned tables of a PDF from its characters and rules."""
+"""Reads the captioned tables of a PDF from its characters and rules.
+
+`glyphs` and `drawings` take them from PDFium, and `words` joins the glyphs. On each of the `pages`,
+`captions` lead to `regions`, which are cut into `parts`, a table each. `layout` gives each its
+`columns`, `headers`, `rows` and `spans`.
+"""
 
 from contextlib import closing
 from pathlib import Path

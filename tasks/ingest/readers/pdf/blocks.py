@@ -31,6 +31,13 @@ def intersect(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
 
 
+def room_around(span: range, others: list[range], width: int) -> range:
+    """The columns between its nearest neighbours. The first, with the labels, is never one."""
+    first = max((it.stop for it in others if it.stop <= span.start), default=1)
+    last = min((it.start for it in others if it.start >= span.stop), default=width)
+    return range(first, last)
+
+
 def cell_rows(blocks: list[Block], height: int, width: int) -> list[list[PrintedCell]]:
     """Blocks that claim one place are joined, so that no text is lost or moved aside."""
     places: dict[tuple[int, int], Block] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from tasks.ingest.readers.pdf.cutting import cut_to_columns
 from tasks.ingest.readers.pdf.geometry import Box, Run, bounds
-from tasks.ingest.readers.pdf.phrases import Line
+from tasks.ingest.readers.pdf.phrases import Line, extent
 from tasks.ingest.readers.pdf.texts import is_number, is_value
 
 # How much a gap speaks for a boundary, and a phrase across it against.
@@ -86,7 +86,7 @@ def _spans_several(phrase: Run, under: list[Run]) -> bool:
 
 
 def _measured(boundaries: list[float], header: list[Line], body: list[Line]) -> Columns:
-    whole = bounds(phrase for line in header + body for phrase in line)
+    whole = extent(header + body)
     edges = [whole.left, *boundaries, whole.right]
     columns = Columns(boundaries, [Box(left, 0, right, 0) for left, right in pairwise(edges)])
     # A line with few cells may centre them on several columns, so full ones have the last word.
@@ -103,7 +103,7 @@ def _measured(boundaries: list[float], header: list[Line], body: list[Line]) -> 
 
 
 def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[float]:
-    whole = bounds(phrase for line in header + body for phrase in line)
+    whole = extent(header + body)
     xs = np.linspace(whole.left, whole.right, _STEPS)
     against = np.zeros(_STEPS)
     gaps: list[tuple[float, float, float]] = []
@@ -147,10 +147,10 @@ def _boundaries(header: list[Line], body: list[Line], bars: list[Box]) -> list[f
 
 def _gaps_around_loners(lines: list[Line]) -> list[tuple[float, float, float]]:
     """Labels that are centred between rows share a line with nothing, yet fill a column."""
-    rows = [phrase for line in lines if len(line) > 1 for phrase in line]
+    rows = [line for line in lines if len(line) > 1]
     if not rows:
         return []
-    box = bounds(rows)
+    box = extent(rows)
     loners = [line[0] for line in lines if len(line) == 1]
     gaps = [(it.right, box.left, _GAP) for it in loners if it.right < box.left]
     return gaps + [(box.right, it.left, _GAP) for it in loners if it.left > box.right]

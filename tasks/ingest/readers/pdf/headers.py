@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 
-from tasks.ingest.readers.pdf.blocks import Block, intersect
+from tasks.ingest.readers.pdf.blocks import Block, intersect, room_around
 from tasks.ingest.readers.pdf.columns import Columns
 from tasks.ingest.readers.pdf.geometry import Area, Run, bounds, ruled_between
 from tasks.ingest.readers.pdf.phrases import Line
@@ -236,11 +236,7 @@ def _cover_bare_columns(blocks: list[Block], columns: Columns) -> None:
         others = [it.columns for it in blocks if it is not block]
         if any(intersect(it, block.columns) for it in others) or not block.columns.start:
             continue
-        first = max((it.stop for it in others if it.stop <= block.columns.start), default=1)
-        last = min(
-            (it.start for it in others if it.start >= block.columns.stop), default=len(columns)
-        )
-        room = range(first, last)
+        room = room_around(block.columns, others, len(columns))
         if (
             abs(columns.box(room).centre - block.box.centre)
             < _MOST_OFF_CENTRE * block.phrases[0].size

@@ -3,13 +3,13 @@
 import re
 from itertools import pairwise
 
-from tasks.ingest.readers.pdf.blocks import Block, cell_rows, intersect
+from tasks.ingest.readers.pdf.blocks import Block, cell_rows, intersect, room_around
 from tasks.ingest.readers.pdf.columns import Columns, find_columns
 from tasks.ingest.readers.pdf.cutting import misalignment
 from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds, usual_size
 from tasks.ingest.readers.pdf.header_depth import full_rules, header_depth
 from tasks.ingest.readers.pdf.headers import header_blocks
-from tasks.ingest.readers.pdf.phrases import Line, phrase_lines
+from tasks.ingest.readers.pdf.phrases import Line, extent, phrase_lines
 from tasks.ingest.readers.pdf.rows import body_blocks
 from tasks.ingest.readers.pdf.spans import stretch
 from tasks.ingest.readers.pdf.texts import is_number
@@ -28,13 +28,13 @@ def lay_out(area: Area, place: str) -> PrintedTable | None:
     if not lines:
         return None
     area = Area(area.lines, _without_underlines(area.rules, lines), area.bars)
-    whole = bounds(phrase for line in lines for phrase in line)
+    whole = extent(lines)
     across = full_rules(area.rules, whole)
     turned = [line for line in area.lines if line.turned]
     count, sure = header_depth(lines, across, turned)
     header, body = lines[:count], lines[count:]
-    if upright_headers := [it for it in turned if it.bottom < body[0][0].top]:
-        header = _with_turned(header, upright_headers)
+    if turned_headers := [it for it in turned if it.bottom < body[0][0].top]:
+        header = _with_turned(header, turned_headers)
     columns, header, body = find_columns(header, body, area.bars)
     if len(columns) < 2:
         return None
@@ -42,7 +42,7 @@ def lay_out(area: Area, place: str) -> PrintedTable | None:
     heads = header_blocks(header, columns, area)
     blocks, baselines = body_blocks(body, columns, area.rules)
     _widen_centred(blocks, columns)
-    side_labels = [it for it in turned if it not in upright_headers]
+    side_labels = [it for it in turned if it not in turned_headers]
     width = len(columns) + _add_turned(side_labels, blocks, heads, baselines, columns)
     stretch(blocks, baselines, area.rules, usual_size(area.lines))
     _join_qualifiers(blocks)
@@ -93,6 +93,7 @@ def _joined_turned(lines: list[Run]) -> list[Run]:
             groups[-1].append(line)
         else:
             groups.append([line])
+    # Each as one word, so that no cut into columns parts its lines.
     return [Run.of([Run.of(group)]) for group in groups]
 
 
@@ -113,9 +114,7 @@ def _widen_centred(blocks: list[Block], columns: Columns) -> None:
         elif own.start and (
             len(own) > 1 or misalignment(box, models.get(own, box)) > _ALIGNED * size
         ):
-            first = max((it.stop for it in beside if it.stop <= own.start), default=1)
-            last = min((it.start for it in beside if it.start >= own.stop), default=len(columns))
-            room = range(first, last)
+            room = room_around(own, beside, len(columns))
             if abs(columns.box(room).centre - box.centre) < _ALIGNED * size:
                 block.columns = room
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from tasks.ingest.readers.pdf.captions import Caption
 from tasks.ingest.readers.pdf.geometry import Area, Box, Run, bounds, usual_size
 from tasks.ingest.readers.pdf.header_depth import full_rules, has_values, later_headers
-from tasks.ingest.readers.pdf.phrases import phrase_lines
+from tasks.ingest.readers.pdf.phrases import extent, phrase_lines
 from tasks.ingest.readers.pdf.regions import Region
 from tasks.ingest.readers.pdf.texts import is_decimal, is_row
 from tasks.ingest.readers.pdf.words import same_line
@@ -105,7 +105,7 @@ def _at_later_header(area: Area) -> list[Area] | None:
     lines = phrase_lines(area)
     if not lines:
         return None
-    across = full_rules(area.rules, bounds(it for line in lines for it in line))
+    across = full_rules(area.rules, extent(lines))
     for start in later_headers(lines, across):
         y = min(it.top for it in lines[start])
         if halves := _halves(area, lambda it, y=y: it.middle < y):

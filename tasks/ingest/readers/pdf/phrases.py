@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from tasks.ingest.readers.pdf.geometry import Area, Run, Word
+from tasks.ingest.readers.pdf.geometry import Area, Box, Run, Word, bounds
 from tasks.ingest.readers.pdf.texts import is_annotation, is_bare_number, is_value
 
 # Lengths are in font sizes.
@@ -30,6 +30,10 @@ def phrase_lines(area: Area) -> list[Line]:
             lines.append([])
         lines[-1].append(phrase)
     return [sorted(line, key=lambda it: it.left) for line in lines]
+
+
+def extent(lines: list[Line]) -> Box:
+    return bounds(phrase for line in lines for phrase in line)
 
 
 def phrase_of(words: Sequence[Word]) -> Run:

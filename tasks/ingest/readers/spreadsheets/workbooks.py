@@ -30,13 +30,12 @@ def read_sheets(path: Path, name: str) -> list[Sheet]:
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
             closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
         ):
-            sheets = [_sheet(it, formulas[it.title], name) for it in values.worksheets]
+            return [_sheet(it, formulas[it.title], name) for it in values.worksheets]
     except InputError:
         raise
     except Exception as error:  # openpyxl lets the errors of zip, XML and its own code through.
         message = f"It is not a readable xlsx file ({error}). Save it again, with no password."
         raise InputError(Problem(message, name)) from None
-    return sheets
 
 
 def _sheet(values: Any, formulas: Any, name: str) -> Sheet:
