@@ -1,17 +1,12 @@
 """Times the audit of a million cells, of which one in a hundred is faulty."""
 
 import argparse
-import multiprocessing
 import random
-import resource
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.measuring import measure
 from benchmarks.planted.papers import grid
 from remeasure.starter import create_project
 from tasks import steps
@@ -61,20 +56,6 @@ def write_papers(project: Project, count: int) -> None:
         )
         text = f"id: p{paper}\ntables:\n{''.join(tables)}claims:\n{''.join(claims)}"
         (project.root / "papers" / f"p{paper}.yaml").write_text(text, encoding="utf-8")
-
-
-def _peak_gigabytes_of(step: Callable[[Project], object], project: Project) -> float:
-    step(project)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
-
-
-def measure(name: str, step: Callable[[Project], object], project: Project) -> None:
-    """In a process of its own, start-up included."""
-    started = time.perf_counter()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        gigabytes = pool.submit(_peak_gigabytes_of, step, project).result()
-    print(f"{name}: {time.perf_counter() - started:.1f} s and {gigabytes:.2f} GB", flush=True)
 
 
 def main() -> None:

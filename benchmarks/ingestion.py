@@ -4,15 +4,12 @@ Each figure is of the whole command, start-up included, as a user would meet it.
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-REMEASURE = str(Path(sys.executable).with_name("remeasure"))
+from benchmarks.measuring import timed
+
 WORDS = "the model loss baseline training norm layer attention result improves over with and of a"
 PARAGRAPHS, LINES_A_PARAGRAPH, WORDS_A_LINE = 18, 6, 12
 
@@ -47,19 +44,6 @@ def note(number: int, count: int, chance: random.Random) -> str:
     )
 
 
-def timed(*arguments: str | Path) -> tuple[float, float]:
-    """Wall-clock seconds and peak megabytes."""
-    started = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    child = subprocess.Popen([REMEASURE, *map(str, arguments)], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise SystemExit(f"remeasure {' '.join(map(str, arguments))} exited {child.returncode}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - started, megabytes
-
-
 def measure_record(count: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         project, chance = Path(folder), random.Random(0)
@@ -67,12 +51,12 @@ def measure_record(count: int) -> float:
         for number in range(count):
             path = project / "record" / f"LIT-{number:05}.md"
             path.write_text(note(number, count, chance), encoding="utf-8")
-        first, megabytes = timed("-C", project, "check")
+        first, gigabytes = timed("-C", project, "check")
         unchanged, _ = timed("-C", project, "check")
         path.write_text(note(0, count, chance), encoding="utf-8")
         one_changed, _ = timed("-C", project, "check")
     print(
-        f"{count:,} documents: first check {first:.1f} s and {megabytes:.0f} MB, "
+        f"{count:,} documents: first check {first:.1f} s and {gigabytes:.2f} GB, "
         f"unchanged {unchanged:.1f} s, one changed {one_changed:.1f} s"
     )
     return first

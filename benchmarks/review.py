@@ -19,7 +19,7 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.ingestion import REMEASURE
+from benchmarks.measuring import REMEASURE
 from remeasure.starter import create_project
 from tasks import steps
 from tasks.project.layout import Project

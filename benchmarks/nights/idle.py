@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.ingestion import timed
+from benchmarks.measuring import timed
 from benchmarks.nights.project import make_project, read_clocks
 
 REPEATS = 3

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.ingestion import timed
+from benchmarks.measuring import timed
 from benchmarks.nights.project import RUNS, make_project, read_clocks
 
 

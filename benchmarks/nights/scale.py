@@ -15,8 +15,8 @@ from pathlib import Path
 
 import duckdb
 
-from benchmarks.audit import CELLS_A_PAPER, measure, write_papers
-from benchmarks.ingestion import REMEASURE
+from benchmarks.audit import CELLS_A_PAPER, write_papers
+from benchmarks.measuring import REMEASURE, measure
 from remeasure.starter import create_project
 from tasks import steps
 from tasks.plan.queue import unrun

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.ingestion import timed
+from benchmarks.measuring import timed
 from benchmarks.planted.notes import IN_PROSE, IN_PROSE_UNSOURCED, notes, spellings
 from benchmarks.planted.papers import Result, later_paper, paper, reruns, whole_text
 from quality.checks import built_in_names

@@ -17,9 +17,9 @@ from typing import Any
 
 import torch
 
-from benchmarks import worker
-from benchmarks.quiet import undisturbed
-from benchmarks.worker import Setup
+from benchmarks.engine import worker
+from benchmarks.engine.quiet import undisturbed
+from benchmarks.engine.worker import Setup
 from models.protocol import Settings
 from models.training.device import describe
 from tasks.project.layout import SETTINGS_FILE, Project

@@ -1,7 +1,5 @@
 """One run of one contender, in a process of its own that the benchmark calls into."""
 
-import resource
-import sys
 import time
 import warnings
 from dataclasses import dataclass
@@ -10,8 +8,9 @@ from typing import Any
 
 import torch
 
-from benchmarks.contenders import Contender, Engine, Plain
-from benchmarks.peer import Peer
+from benchmarks.engine.contenders import Contender, Engine, Plain
+from benchmarks.engine.peer import Peer
+from benchmarks.measuring import peak_gigabytes
 from models.data.batching import lengths_of
 from models.network.transformer import Transformer
 from models.protocol import Settings
@@ -102,8 +101,7 @@ class Worker:
         return multiplications / (3 * forward)
 
     def peak_gigabytes(self) -> float:
-        unit = 1 if sys.platform == "darwin" else 1024
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+        return peak_gigabytes()
 
 
 _workers: list[Worker] = []
