@@ -23,10 +23,11 @@ def rescore(job: Job) -> Iterator[Metric]:
     texts = {part: read_lines(Path(path)) for part, path in job.corpus["files"].items()}
     output = texts["output"]
     references = [lines for part, lines in texts.items() if part.startswith("reference:")]
-    how, split = job.config["scoring"], job.config["split"]
-    scorers = scoring.scorers(how, job.config["lowercase"])
-    for name, scorer in scorers.items():
-        metric = scoring.score(name, scorer, output, references, how, split)
+    how, split, lowercase = (job.config[key] for key in ("scoring", "split", "lowercase"))
+    for name in scoring.METRICS:
+        metric = scoring.score(
+            name, output, *references, scoring=how, split=split, lowercase=lowercase
+        )
         if metric.note:
             # Such a score is not the system's, and would be held against the paper.
             raise JobError(f"{metric.note}. Join the subwords, and name that file instead")
@@ -37,7 +38,8 @@ def rescore(job: Job) -> Iterator[Metric]:
         if kind != "baseline":
             continue
         systems: list[tuple[str, Sequence[str]]] = [(arm, baseline), ("", output)]
-        for name, scorer in scorers.items():
+        for name in scoring.METRICS:
+            scorer = scoring.scorer(name, how, lowercase)
             test = PairedTest(systems, {name: scorer}, references, "bs", RESAMPLES)
             signatures, results = test()
             ((label, signature),) = signatures.items()

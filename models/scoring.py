@@ -9,6 +9,8 @@ from sacrebleu.metrics.chrf import CHRF
 
 from models.protocol import Metric
 
+METRICS = ("bleu", "chrf")
+
 # `tokenized` splits on spaces alone, as multi-bleu.perl does.
 _TOKENIZERS = {
     "detokenized": "13a",
@@ -25,36 +27,24 @@ class ScoringError(ValueError):
     pass
 
 
-def scorers(scoring: str, lowercase: bool = False) -> dict[str, Scorer]:
+def scorer(name: str, scoring: str, lowercase: bool) -> Scorer:
     if scoring not in _TOKENIZERS:
         raise ScoringError(f"scoring must be one of {', '.join(_TOKENIZERS)}, not {scoring}")
-    return {
-        # `force` only silences the warning about text that looks tokenized.
-        "bleu": BLEU(tokenize=_TOKENIZERS[scoring], lowercase=lowercase, force=True),
-        "chrf": CHRF(lowercase=lowercase),
-    }
-
-
-def bleu(
-    hypotheses: Sequence[str], references: Sequence[str], *, scoring: str, split: str | None = None
-) -> Metric:
-    return score("bleu", scorers(scoring)["bleu"], hypotheses, [references], scoring, split)
-
-
-def chrf(
-    hypotheses: Sequence[str], references: Sequence[str], *, scoring: str, split: str | None = None
-) -> Metric:
-    return score("chrf", scorers(scoring)["chrf"], hypotheses, [references], scoring, split)
+    if name == "chrf":
+        return CHRF(lowercase=lowercase)
+    # `force` only silences the warning about text that looks tokenized.
+    return BLEU(tokenize=_TOKENIZERS[scoring], lowercase=lowercase, force=True)
 
 
 def score(
     name: str,
-    scorer: Scorer,
     hypotheses: Sequence[str],
-    reference_sets: Sequence[Sequence[str]],
+    *reference_sets: Sequence[str],
     scoring: str,
-    split: str | None,
+    split: str | None = None,
+    lowercase: bool = False,
 ) -> Metric:
+    """`name` is one of METRICS."""
     for references in reference_sets:
         # sacrebleu pairs lines with zip, so it would score only the shorter side's.
         if len(hypotheses) != len(references):
@@ -63,13 +53,14 @@ def score(
             )
     if not hypotheses:
         raise ScoringError("there are no references to score against")
-    value = scorer.corpus_score(list(hypotheses), [list(each) for each in reference_sets]).score
+    metric = scorer(name, scoring, lowercase)
+    value = metric.corpus_score(list(hypotheses), [list(each) for each in reference_sets]).score
     return Metric(
         name=name,
         value=min(value, 100.0),  # A perfect BLEU comes back as 100.00000000000004.
         split=split,
         scoring=scoring,
-        signature=str(scorer.get_signature()),
+        signature=str(metric.get_signature()),
         note=_subword_note(hypotheses, reference_sets[0]),
     )
 

@@ -88,8 +88,6 @@ class Settings:
 
 def resolve_settings(trainer: str, chosen: Mapping[str, Any]) -> Settings:
     """Complete a study's config and an arm's factors with defaults. Raises SettingError."""
-    if trainer not in TRAINERS:
-        raise SettingError("trainer", f"must be one of {', '.join(TRAINERS)}, not {trainer}")
     known = [each.name for each in fields(Settings)]
     if trainer != "translation":
         known = [name for name in known if name not in TRANSLATION_ONLY]

@@ -82,7 +82,7 @@ class Translation(Task):
     def validate(self, model: Transformer) -> dict[str, float]:
         scores = super().validate(model)
         if self.settings.validate_by == "bleu":
-            value = self._bleu(self.hypotheses(model, "dev"), "dev").value
+            value = self._score("bleu", self.hypotheses(model, "dev"), "dev").value
             assert value is not None
             scores["bleu"] = value
         return scores
@@ -90,12 +90,9 @@ class Translation(Task):
     def measure(self, model: Transformer, workdir: Path) -> list[Metric]:
         metrics = [self._noting_cuts(metric) for metric in super().measure(model, workdir)]
         for split in HELD_OUT:
-            hypotheses, references = self.hypotheses(model, split), self.text[split]["target"]
-            metrics += [
-                self._bleu(hypotheses, split),
-                scoring.chrf(hypotheses, references, scoring=self.settings.scoring, split=split),
-                self._copy_bleu(split),
-            ]
+            hypotheses = self.hypotheses(model, split)
+            metrics += [self._score(name, hypotheses, split) for name in scoring.METRICS]
+            metrics.append(self._copy_bleu(split))
             if split == "test":
                 lines = "".join(f"{line}\n" for line in hypotheses)
                 (workdir / HYPOTHESES_FILE).write_bytes(lines.encode())
@@ -106,17 +103,19 @@ class Translation(Task):
         for split in HELD_OUT:
             metrics += [
                 Metric(name=name, value=None, split=split, scoring=self.settings.scoring, note=why)
-                for name in ("bleu", "chrf")
+                for name in scoring.METRICS
             ]
             metrics.append(self._copy_bleu(split))
         return [*metrics, Metric(name="shuffled_source_gap", value=None, split="dev", note=why)]
 
-    def _bleu(self, hypotheses: list[str], split: str) -> Metric:
+    def _score(self, name: str, hypotheses: list[str], split: str) -> Metric:
         references = self.text[split]["target"]
-        return scoring.bleu(hypotheses, references, scoring=self.settings.scoring, split=split)
+        return scoring.score(
+            name, hypotheses, references, scoring=self.settings.scoring, split=split
+        )
 
     def _copy_bleu(self, split: str) -> Metric:
-        return replace(self._bleu(self.text[split]["source"], split), name="copy_bleu")
+        return replace(self._score("bleu", self.text[split]["source"], split), name="copy_bleu")
 
     def _noting_cuts(self, metric: Metric) -> Metric:
         limit, split = self.settings.max_length, str(metric.split)

@@ -1,22 +1,22 @@
 import math
-from pathlib import Path
+from functools import partial
 
 import pytest
 
-from models.scoring import ScoringError, bleu, chrf
+from models.scoring import ScoringError, score
 
 REFERENCES = ["the cat sat on the mat.", "a dog barked at the moon."]
-RELEASED = Path(__file__).parents[3] / "shared/outputs/qknorm-en-vi"
+bleu, chrf = partial(score, "bleu"), partial(score, "chrf")
 
 
 def test_bleu_and_chrf_equal_their_formulas():
-    score = bleu(["a b c d e x"], ["a b c d e f g"], scoring="tokenized", split="test")
+    metric = bleu(["a b c d e x"], ["a b c d e f g"], scoring="tokenized", split="test")
     precisions = 5 / 6 * 4 / 5 * 3 / 4 * 2 / 3
-    assert score.value == pytest.approx(100 * math.exp(1 - 7 / 6) * precisions**0.25)
-    assert (score.name, score.split, score.scoring) == ("bleu", "test", "tokenized")
+    assert metric.value == pytest.approx(100 * math.exp(1 - 7 / 6) * precisions**0.25)
+    assert (metric.name, metric.split, metric.scoring) == ("bleu", "test", "tokenized")
     recall = sum((7 - n) / (8 - n) for n in range(1, 7)) / 6
-    score = chrf(["abcdef"], ["abcdefg"], scoring="tokenized")
-    assert score.value == pytest.approx(100 * 5 * recall / (4 + recall))
+    metric = chrf(["abcdef"], ["abcdefg"], scoring="tokenized")
+    assert metric.value == pytest.approx(100 * 5 * recall / (4 + recall))
 
 
 def test_the_two_scorings_differ_and_say_so():
@@ -28,19 +28,17 @@ def test_the_two_scorings_differ_and_say_so():
     assert "tok:13a" in detokenized.signature and "tok:none" in tokenized.signature
 
 
-@pytest.mark.parametrize("score", [bleu, chrf])
-def test_different_counts_are_refused_naming_both(score):
+@pytest.mark.parametrize("metric", [bleu, chrf])
+def test_different_counts_are_refused_naming_both(metric):
     with pytest.raises(ScoringError, match="1 hypotheses against 2 references"):
-        score(REFERENCES[:1], REFERENCES, scoring="detokenized")
+        metric(REFERENCES[:1], REFERENCES, scoring="detokenized")
 
 
 def test_empty_hypotheses_keep_their_places():
     half = bleu(["", REFERENCES[1]], REFERENCES, scoring="detokenized")
     assert half.value == pytest.approx(100 / math.e)
-    assert [each(["", ""], REFERENCES, scoring="tokenized").value for each in (bleu, chrf)] == [
-        0,
-        0,
-    ]
+    for metric in (bleu, chrf):
+        assert metric(["", ""], REFERENCES, scoring="tokenized").value == 0
 
 
 @pytest.mark.parametrize("marked", ["▁the ▁c at", "the c@@ at", "the c@@", "the c ##at"])
@@ -50,12 +48,9 @@ def test_subword_marks_are_flagged_unless_the_reference_has_them(marked):
     assert bleu([marked], [marked], scoring="detokenized").note is None
 
 
-@pytest.mark.skipif(
-    not RELEASED.exists(), reason="needs the outputs that QKNorm's authors released"
-)
-def test_released_outputs_score_as_published():
+def test_released_outputs_score_as_published(shared):
     hypotheses, references = (
-        (RELEASED / name).read_text(encoding="utf-8").splitlines()
+        (shared / "outputs/qknorm-en-vi" / name).read_text(encoding="utf-8").splitlines()
         for name in ("qknorm.vi", "reference.vi")
     )
     assert round(bleu(hypotheses, references, scoring="tokenized").value, 2) == 33.24
