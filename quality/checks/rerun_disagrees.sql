@@ -13,7 +13,7 @@ with by_original as (
         string_agg(subject || ': ' || obstacle, ' ' order by subject) as obstacles,
         string_agg(distinct paper_id, ' and ' order by paper_id) filter (not agrees) as papers,
         string_agg(
-            format('- {} ({}) has {}, which is {}.', subject, location, found, converted),
+            format('- {} ({}) has {}, which comes to {}.', subject, location, found, converted),
             E'\n' order by subject
         ) filter (not agrees) as listed,
         string_agg(evidence, '; ' order by evidence) filter (not agrees) as evidence,
@@ -36,13 +36,15 @@ select
     false as blocked,
     format('A rerun in {} falls outside the claimed {}', papers, claimed) as title,
     format(
-        E'The claim of {} allows {} in {}. In those terms, and beyond any reported noise:\n'
-        || E'{}{}\n\n'
+        'Allowing for rounding, the claim of {} puts {}{} at {}. In those terms, {} outside that by '
+        || E'more than any reported noise:\n{}{}\n\n'
         || 'A rerun may differ from the original in its model, code, data or hardware, and both '
         || 'results may be right where they were measured.{}',
         claimed,
-        claimed_change,
+        if(kind = 'value', '', 'the change in '),
         metric,
+        claimed_change,
+        if(disagreeing = 1, 'this rerun falls', 'these reruns fall'),
         listed,
         if(agreeing > 0, format(E'\nOther reruns that agree with it: {}.', agreeing), ''),
         if(second_hand, ' Some of the figures are second-hand.', '')

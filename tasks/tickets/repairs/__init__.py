@@ -27,7 +27,7 @@ _REPAIRERS: dict[str, Callable[[Case], list[Repair]]] = {
     "author_mismatch": authors.one_name,
     "confounded_comparison": caveats.confound,
     "effect_reversed": caveats.from_title,
-    "fragile_effect": caveats.from_title,
+    "fragile_effect": caveats.fragile,
     "incomparable_protocol": caveats.from_title,
     "not_reproduced": caveats.not_reproduced,
     "rerun_disagrees": caveats.rerun,

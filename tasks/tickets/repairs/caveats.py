@@ -10,8 +10,12 @@ from tasks.tickets.repairs.statements import Statements
 
 OPENING = "Caveat on"
 
-_PAPER_OR_TABLE = re.compile(r"(?:(?<= in )|(?<=source, ))([\w.-]+)(?:/([\w.-]+))?")
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five"}
+_NOTED_TABLES = """
+    select distinct paper_id, table_id, notes.document
+    from internal.cells join internal.paper_notes as notes using (paper_id)
+    where cell_id in ?
+"""
 
 
 def confound(case: Case) -> list[Repair]:
@@ -33,8 +37,13 @@ def from_title(case: Case, addition: str = "") -> list[Repair]:
     # A claim's id means nothing in a note.
     claim_id = (case.finding["claim"] or "").rpartition("/")[2]
     words = re.sub(rf'^"{re.escape(claim_id)}"', "the paper's number", words)
-    words = _PAPER_OR_TABLE.sub(lambda found: _as_the_record_has_it(case, found), words)
+    words = _as_the_record_has_it(case, words)
     return _caveat(case, f"{words}{addition}.", words)
+
+
+def fragile(case: Case) -> list[Repair]:
+    setting = case.facts.get("setting")
+    return from_title(case, f", {setting}" if setting else "")
 
 
 def rerun(case: Case) -> list[Repair]:
@@ -54,14 +63,19 @@ def not_reproduced(case: Case) -> list[Repair]:
     return from_title(case, " when it is scored again" if rescored else " at full scale")
 
 
-def _as_the_record_has_it(case: Case, found: re.Match[str]) -> str:
+def _as_the_record_has_it(case: Case, words: str) -> str:
     """A note's readers know a paper by its note, and not by its paper file."""
-    paper, table = found.groups()
-    query = "select document from internal.paper_notes where paper_id = ?"
-    if not (notes := case.reader.values(query, paper)):
-        return found[0]
-    name = "this paper" if notes[0] == case.finding["document"] else notes[0]
-    return f'the table "{table}" of {name}' if table else str(name)
+    names = {}
+    for row in case.reader.rows(_NOTED_TABLES, case.finding["cells"] or []):
+        paper, table, note = row.values()
+        names[paper] = "this paper" if note == case.finding["document"] else note
+        names[f"{paper}/{table}"] = f'the table "{table}" of {names[paper]}'
+    if not names:
+        return words
+    ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(
+        rf"( in | and | source, )({ids})(?=[ ,]|$)", lambda it: it[1] + names[it[2]], words
+    )
 
 
 def _caveat(case: Case, sentences: str, words: str) -> list[Repair]:

@@ -1,11 +1,6 @@
-import json
-import os
+"""What each check's patch says, and that it resolves its ticket."""
+
 import shutil
-import stat
-import subprocess
-import sys
-from io import StringIO
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,8 +8,8 @@ import yaml
 
 from tasks import steps
 from tasks.project.problems import InputError
-from tasks.snapshot import current_snapshot
 from tasks.tickets import repairs
+from tests.tasks.tickets.support import answer, offered, write_paper
 
 FRONT = "---\ntitle: A note\nversion: 1\n{}---\n\n"
 SPREAD = {"76.1 ": "76.1±9", "78.4 ": "78.4±9", "split: test": "split: test\n    runs: 3"}
@@ -71,7 +66,7 @@ claims:
     stated_in: [{doc: value, quote: helps}]
 """
 OTHER_TABLE = """\
-  - id: small
+  - id: Table 2
     metric: accuracy
     dataset: pets
     split: test
@@ -95,9 +90,10 @@ CAVEATED = {
 CAVEATS = {
     "noise": "the arms differ by 2.3 accuracy, which is within the reported noise",
     "protocol": "the two arms differ in split",
-    "fragile": 'the effect of +2.3 accuracy reverses in the table "small" of this paper, on pets',
-    "rerun": "a rerun in LIT-005 falls outside the claimed +2.3: its change in accuracy is +0.30 "
-    "to +0.50",
+    "fragile": 'the effect of +2.3 accuracy reverses in the table "Table 2" of this paper, on '
+    "pets, where both arms have augment: crop",
+    "rerun": "a rerun in LIT-005 and LIT-006 falls outside the claimed +2.3: its change in "
+    "accuracy is +0.30 to +0.50",
     "reversed": "the claimed effect on accuracy is reversed in study reversed, at full scale",
     "value": "the paper's number is printed as 81.5 accuracy, but reruns give 70.13 at full scale",
     "copy": "the paper's number differs from its source, LIT-005 (81.5 here, 76.5 there)",
@@ -114,24 +110,6 @@ NOTES = {
 PRACTICE = (
     "---\ntitle: Use PreNorm\nsource: LIT-003\nintroduced_by: LIT-003\n---\n## Source\n\nLIT-003.\n"
 )
-
-
-def write_paper(lab, name, changes, ending):
-    text = lab.vision_paper.replace("id: vision", f"id: {name}").replace("imagenet", name)
-    for old, new in changes.items():
-        text = text.replace(old, new)
-    lab.write(f"papers/{name}.yaml", text + ending)
-
-
-def offered(lab, ticket_id):
-    with current_snapshot(lab.project) as reader:
-        return repairs.choices(lab.project, reader, ticket_id)
-
-
-def files(lab):
-    folders = (lab.root / "record", lab.root / "papers")
-    paths = [path for folder in folders for path in folder.rglob("*")]
-    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 def front_matter(path):
@@ -153,7 +131,9 @@ def repaired(new_lab):
     for name in CAVEATS:
         lab.write(f"record/{name}.md", "It helps.")
     lab.write("papers/again.yaml", RERUN)
-    lab.write("record/LIT-005.md", "A rerun.")
+    lab.write("papers/more.yaml", RERUN.replace("again", "once more").replace("005", "006"))
+    for name in ("LIT-005", "LIT-006"):
+        lab.write(f"record/{name}.md", "A rerun.")
     lab.write("papers/value.yaml", VALUE)
     copy = VALUE.replace("dataset: value", "dataset: rerun").replace("doc: value", "doc: copy")
     quotes = "    quotes: {paper: again, table: main, row: Ours}\n"
@@ -289,128 +269,6 @@ def test_either_first_author_can_be_chosen_throughout(repaired):
     _, other = repaired.choices["LIT-001"]
     assert "+Zhai et al. (2019), LIT-001." in other.diff
     assert other.diff.count("--- a/") == 1
-
-
-@pytest.fixture(scope="module")
-def linked(new_lab):
-    """One ticket, whose note is a link to a file saved on Windows."""
-    lab = new_lab()
-    write_paper(lab, "vision", {}, "    stated_in: [{doc: LIT-1, quote: 2.3 points}]\n")
-    lab.note = lab.root / "elsewhere.md"
-    lab.note.write_bytes(b"\xef\xbb\xbf---\r\nversion: 1\r\n---\r\nIt is worth 2.3 points.")
-    lab.note.chmod(0o640)
-    (lab.root / "record/LIT-1.md").symlink_to(lab.note)
-    lab.check()
-    (lab.ticket_id,) = lab.column("select ticket_id from tickets")
-    return lab
-
-
-@pytest.fixture
-def untouched(linked):
-    before = files(linked), linked.project.journal.read_bytes()
-    yield linked
-    assert (files(linked), linked.project.journal.read_bytes()) == before
-
-
-def answer(monkeypatch, typed):
-    terminal = StringIO(typed)
-    terminal.isatty = lambda: True
-    monkeypatch.setattr(sys, "stdin", terminal)
-
-
-def test_nothing_is_written_unasked(untouched, monkeypatch):
-    ticket_id = untouched.ticket_id
-    assert "+version: 2\n" in untouched.command("tickets", "show", ticket_id).out
-    monkeypatch.setattr(sys, "stdin", StringIO("y\n"))
-    piped = untouched.command("tickets", "apply", ticket_id)
-    assert (piped.status, "+version: 2\n" in piped.out, "--yes" in piped.err) == (2, True, True)
-    assert "no choice 0" in untouched.command("tickets", "apply", ticket_id, "--choice", "0").err
-    with pytest.raises(InputError, match="no longer the one that was shown"):
-        repairs.apply(untouched.project, ticket_id, 1, "another")
-    answer(monkeypatch, "\n")
-    assert untouched.command("tickets", "apply", ticket_id).status == 1
-
-
-@pytest.mark.parametrize("name", ["elsewhere.md", "papers/vision.yaml"])
-def test_a_file_that_has_changed_is_refused(untouched, name):
-    path, (choice,) = untouched.root / name, offered(untouched, untouched.ticket_id)
-    content = path.read_bytes()
-    path.write_bytes(content + b"\n")
-    with pytest.raises(InputError, match="has changed since the finding"):
-        repairs.apply(untouched.project, untouched.ticket_id, 1, choice.token)
-    assert "No patch now" in untouched.command("tickets", "show", untouched.ticket_id).out
-    path.write_bytes(content)
-
-
-@pytest.mark.parametrize("failing", ["vision.yaml", "tickets.jsonl"])
-def test_all_files_are_written_or_none(untouched, monkeypatch, failing):
-    replace = Path.replace
-
-    def disk_full(source, target):
-        if target.name == failing:
-            raise OSError(28, "No space left on device")
-        return replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", disk_full)
-    failed = untouched.command("tickets", "apply", untouched.ticket_id, "--yes")
-    assert failed.status
-    assert "No space left" in failed.err
-
-
-def killed_before(lab, *landmarks):
-    wire = json.dumps([landmarks, "^$", str(lab.root.parent / "tripped")])
-    apply = ["-C", lab.root, "tickets", "apply", lab.ticket_id, "--yes"]
-    command = [sys.executable, "-m", "benchmarks.chaos.tripwire", wire, *apply]
-    with subprocess.Popen(command, cwd=Path(__file__).parents[3]) as process:
-        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-        process.kill()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("renamed", ["vision.yaml", "tickets.jsonl"])
-def test_a_killed_repair_is_undone_by_the_next_check(untouched, renamed):
-    killed_before(untouched, f"os.rename .*{renamed}")
-    assert b"version: 2" in untouched.note.read_bytes()
-    assert untouched.check() == ""
-    (untouched.root / ".tickets.jsonl.tmp").unlink(missing_ok=True)
-    assert offered(untouched, untouched.ticket_id)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("why", ["recorded", "edited since"])
-def test_a_killed_repair_stays(new_lab, why):
-    lab = new_lab()
-    write_paper(lab, "vision", {}, "    stated_in: [{doc: LIT-1, quote: 2.3 points}]\n")
-    note = lab.write("record/LIT-1.md", "It is worth 2.3 points.")
-    lab.check()
-    (lab.ticket_id,) = lab.column("select ticket_id from tickets")
-    if why == "recorded":
-        killed_before(lab, "os.remove .*repair.json")
-    else:
-        killed_before(lab, "os.rename .*vision.yaml")
-        note.write_text(f"{note.read_text()} My own words.")
-    repaired = note.read_text()
-    lab.check()
-    assert note.read_text() == repaired != "It is worth 2.3 points."
-    assert ("caveat" in (lab.root / "papers/vision.yaml").read_text()) == (why == "recorded")
-
-
-def test_a_ticket_is_repaired_once_and_only_while_it_is_open(linked, monkeypatch):
-    def apply(*flags):
-        return linked.command("tickets", "apply", linked.ticket_id, *flags)
-
-    linked.command("tickets", "dismiss", linked.ticket_id, "--reason", "Known.")
-    assert "is dismissed" in apply("--yes").err
-    linked.command("tickets", "accept", linked.ticket_id)
-    answer(monkeypatch, "y\n")
-    assert "Wrote record/LIT-1.md" in apply().out
-    content = linked.note.read_bytes()
-    assert content.startswith(b"\xef\xbb\xbf---\r\nversion: 2\r\nhistory:\r\n")
-    assert (content.count(b"\n"), content[-1:]) == (content.count(b"\r\n"), b".")
-    assert (linked.root / "record/LIT-1.md").is_symlink()
-    assert stat.S_IMODE(linked.note.stat().st_mode) == 0o640
-    assert "already applied" in apply("--yes").err
-    assert linked.note.read_bytes() == content
 
 
 def test_the_curators_own_repairs_are_among_the_choices(lab, shared, monkeypatch):

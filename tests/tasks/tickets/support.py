@@ -1,0 +1,23 @@
+import sys
+from io import StringIO
+
+from tasks.snapshot import current_snapshot
+from tasks.tickets import repairs
+
+
+def write_paper(lab, name, changes, ending):
+    text = lab.vision_paper.replace("id: vision", f"id: {name}").replace("imagenet", name)
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    lab.write(f"papers/{name}.yaml", text + ending)
+
+
+def offered(lab, ticket_id):
+    with current_snapshot(lab.project) as reader:
+        return repairs.choices(lab.project, reader, ticket_id)
+
+
+def answer(monkeypatch, typed):
+    terminal = StringIO(typed)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", terminal)
