@@ -7,6 +7,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from warehouse.errors import WarehouseError
+from warehouse.reader import Reader
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 VIEWS = Path(__file__).with_name("views")
@@ -41,8 +42,7 @@ def _views() -> dict[str, str]:
 
 def _refresh_views(connection: DuckDBPyConnection) -> None:
     digest = fingerprint()
-    current = connection.execute("select value from internal.state where name = 'views'").fetchall()
-    if current == [(digest,)]:
+    if Reader(connection).state("views") == digest:
         return
     for name, query in _views().items():
         connection.execute(f"create or replace view main.{name} as\n{query}")

@@ -113,11 +113,18 @@ def sharing(reader: Reader) -> Iterator[Reader]:
         yield Reader(connection.execute("use snapshot"))
 
 
+def only_statement(reader: Reader, query: str) -> duckdb.Statement:
+    """Raises QueryError if a user's text has none, or several."""
+    statements = reader.connection.extract_statements(query)
+    if len(statements) != 1:
+        raise QueryError('Give exactly one query, such as "from claim_verdicts".')
+    return statements[0]
+
+
 def run_query(reader: Reader, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
     """A user's query, as column names and rows. Raises QueryError."""
     try:
-        if len(reader.connection.extract_statements(query)) != 1:
-            raise QueryError('Give exactly one query, such as "from claim_verdicts".')
+        only_statement(reader, query)
         cursor = reader.connection.execute(query)
         return [column[0] for column in cursor.description], cursor.fetchall()
     except duckdb.Error as error:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import duckdb
@@ -38,10 +38,8 @@ class Writer(Reader):
         ).fetchall():
             self._column_types.setdefault(table, {})[column] = kind
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with _transaction(self.connection):
-            yield
+    def transaction(self) -> AbstractContextManager[None]:
+        return _transaction(self.connection)
 
     def frame(self, table: str, rows: Sequence[Row]) -> pl.DataFrame:
         """Rows in the shape of an internal table, with maps and JSON as JSON text."""

@@ -6,14 +6,10 @@ from decimal import Decimal
 from quality.statistics import arithmetic
 from quality.statistics.arithmetic import Interval, printed
 from quality.statistics.headings import COST, suggests
-from quality.statistics.reported_claims import CellPair, mixed_units
+from quality.statistics.reported_claims import CellPair, cells_of, mixed_units
 from warehouse.reader import Row
 
 _MOST_OPERANDS_SHOWN = 8
-
-
-def cells_of(pairs: Sequence[CellPair]) -> list[Row]:
-    return [cell for pair in pairs for cell in pair if cell]
 
 
 def scores_only(pairs: Sequence[CellPair]) -> Sequence[CellPair]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
 from quality.statistics import changes
-from quality.statistics.reported_claims import ReportedClaim, level_of
+from quality.statistics.reported_claims import CellPair, ReportedClaim, level_of
 from warehouse.reader import Reader, Row
 
 _MOST_SCOPE_POINTS = 10_000
@@ -39,7 +39,8 @@ def locate_effects(reader: Reader, claims: Iterable[ReportedClaim]) -> tuple[lis
         slip = _slip(claim, in_use)
         row: Row = {"subject": claim.subject, "obstacle": slip, "slip": bool(slip)}
         if claim.kind not in ("difference", "range"):
-            effects += [row] * bool(slip)
+            if slip:
+                effects.append(row)
         elif obstacle := _obstacle(claim):
             effects.append(row | {"obstacle": slip or obstacle})
         else:
@@ -108,25 +109,24 @@ def _effect(claim: ReportedClaim) -> Row:
         for pairs in claim.comparisons
     ]
     size, share = min(sizes, key=lambda it: it[1] if claim.relative else abs(it[0]))
-    contrast, first = claim.contrast() or {}, claim.comparisons[0][0]
+    contrast, first = claim.contrast() or {}, claim.treatments[0]
     splits = {level_of(cell, "split") for cell in claim.cells}
-    described = changes.described([pair for pairs in claim.comparisons for pair in pairs])
-    return described | {
+    return changes.described(claim.pairs) | {
         "factors": list(contrast),
         "from_levels": [before for before, _ in contrast.values()],
         "to_levels": [after for _, after in contrast.values()],
-        "contrast": f'"{first[0]["row_label"]}" against "{claim.baselines[0]["row_label"]}"',
+        "contrast": f'"{first["row_label"]}" against "{claim.baselines[0]["row_label"]}"',
         "size": float(abs(size)),
         "share": share,
         "worded": f"{changes.as_printed(size, claim.cells)} {claim.metric}",
         "in_fractions": claim.maximum == 100 and changes.in_fractions(claim.cells),
-        "unit": first[0]["unit"],
+        "unit": first["unit"],
         "split_key": splits.pop() if len(splits) == 1 else None,
         "lists_splits": "split" in claim.scope,
     }
 
 
-def _share(gap: float, pairs: list[tuple[Row, Row | None]]) -> float:
+def _share(gap: float, pairs: list[CellPair]) -> float:
     base = abs(sum(baseline["value"] for _, baseline in pairs if baseline)) / len(pairs)
     return abs(gap) / base if base else math.inf
 

@@ -33,10 +33,9 @@ def judge_claims(
         for link, row in zip(links, _judge(reader, links, claims, study, by_cell), strict=True):
             by_claim.setdefault(link["subject"], []).append(row)
         for subject, parts in by_claim.items():
-            row = (
-                _over_pairs(parts, claims[subject]) if claims[subject].kind == "range" else parts[0]
-            )
-            rows.append(_row(claims[subject], _with_scale(row, study)))
+            claim = claims[subject]
+            row = _over_pairs(parts, claim) if claim.kind == "range" else parts[0]
+            rows.append(_row(claim, _with_scale(row, study)))
 
     tested = {row["subject"] for row in rows}
     untested = Verdict("not_run", "No loaded study tests this claim.")._asdict()

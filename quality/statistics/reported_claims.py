@@ -1,6 +1,7 @@
 """Claims as their papers state them, with the cells that they rest on."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from statistics import mean
@@ -45,16 +46,20 @@ class ReportedClaim:
     holds_in: int | None = None
 
     @property
+    def pairs(self) -> list[CellPair]:
+        return [pair for comparison in self.comparisons for pair in comparison]
+
+    @property
     def cells(self) -> list[Row]:
-        return [cell for pairs in self.comparisons for pair in pairs for cell in pair if cell]
+        return cells_of(self.pairs)
 
     @property
     def treatments(self) -> list[Row]:
-        return [treatment for pairs in self.comparisons for treatment, _ in pairs]
+        return [treatment for treatment, _ in self.pairs]
 
     @property
     def baselines(self) -> list[Row]:
-        return [baseline for pairs in self.comparisons for _, baseline in pairs if baseline]
+        return [baseline for _, baseline in self.pairs if baseline]
 
     def effect(self) -> Decimal | None:
         """Treatment minus baseline, where the claim is one comparison of numbers."""
@@ -85,8 +90,7 @@ class ReportedClaim:
                 and (after := level_of(treatment, factor))
                 and before != after
             }
-            for pairs in self.comparisons
-            for treatment, baseline in pairs
+            for treatment, baseline in self.pairs
         ]
         return changes[0] if changes and all(it and it == changes[0] for it in changes) else None
 
@@ -116,6 +120,10 @@ def level_of(cell: Row, dimension: str) -> str | None:
     """The key of a cell's metric, dataset, split or scoring, or of its level of a factor."""
     own = cell["metric"] if dimension == "metric" else cell.get(f"{dimension}_key")
     return own or (cell["factor_keys"] or {}).get(dimension)
+
+
+def cells_of(pairs: Sequence[CellPair]) -> list[Row]:
+    return [cell for pair in pairs for cell in pair if cell]
 
 
 def mixed_units(cells: list[Row]) -> bool:

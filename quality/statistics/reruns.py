@@ -12,6 +12,7 @@ from quality.statistics.reported_claims import (
     LOCAL_TO,
     CellPair,
     ReportedClaim,
+    cells_of,
     level_of,
     mixed_units,
 )
@@ -125,7 +126,7 @@ def _compared(rerun: ReportedClaim, original: ReportedClaim) -> Row:
     gaps = [claimed.gap_to(each) for each in found]
     allowed = [_allowance(original, claimed, *each) for each in zip(found, noises, strict=True)]
 
-    described = changes.described([pair for pairs in rerun.comparisons for pair in pairs])
+    described = changes.described(rerun.pairs)
     unit, signed = "%" * original.relative, original.kind != "value"
     least, greatest = arithmetic.extremes(found)
     said = " to ".join(original.stated) + unit if original.stated else None
@@ -152,7 +153,7 @@ def _own_figure(claim: ReportedClaim, claimed: Interval) -> str:
 
 def _in_points(pairs: Sequence[CellPair], claim: ReportedClaim, relative: bool) -> Decimal:
     """What puts a change between fractions in percentage points."""
-    fractions = claim.maximum == 100 and changes.in_fractions(changes.cells_of(pairs))
+    fractions = claim.maximum == 100 and changes.in_fractions(cells_of(pairs))
     return _HUNDRED if fractions and not relative else Decimal(1)
 
 
@@ -190,7 +191,7 @@ def _noise(
     if not original.relative:
         return noise * float(_in_points(pairs, claim, relative=False))
     # A ratio of two cells varies by no more than this, whichever of them divides.
-    values = [abs(cell["value"]) for cell in changes.cells_of(pairs)]
+    values = [abs(cell["value"]) for cell in cells_of(pairs)]
     return float(100 * noise * max(values) / min(values) ** 2) if min(values) else math.inf
 
 

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from quality.statistics import arithmetic, changes
 from quality.statistics.arithmetic import Interval, half_digit, printed
 from quality.statistics.other_rows import Mismatch, find_origins
-from quality.statistics.reported_claims import CellPair, ReportedClaim
+from quality.statistics.reported_claims import CellPair, ReportedClaim, cells_of
 from warehouse.reader import Reader, Row
 
 # Nearly every derived cell is well inside what rounding allows, and floats can tell that.
@@ -148,14 +148,14 @@ def _from_cells(
             return row | {"obstacle": obstacle}
 
     results = [changes.change(comparison, relative) for comparison in comparisons]
-    signs = (1,) if what == "average" else arithmetic.fair_signs(stated, direction)
-    scales = changes.scales(changes.cells_of(pairs), relative)
-    factors = [sign * scale for sign in signs for scale in scales]
+    factors = changes.fair_factors(cells_of(pairs), stated, relative, direction)
+    if what == "average":
+        factors = [factor for factor in factors if factor > 0]
     if arithmetic.allows(results, stated, factors):
         return row | {"possible": True}
 
     # Word the result with the sign that the statement seems to use.
-    drop = -1 in signs and all(result.high < 0 for result in results)
+    drop = min(factors) < 0 and all(result.high < 0 for result in results)
     ends = arithmetic.extremes([result.times(-1 if drop else 1) for result in results])
     least, greatest = (_worded(end, stated[0], "%" * relative) for end in ends)
     computed = least if len(stated) == 1 else f"{least} at the least, and {greatest} at the most"

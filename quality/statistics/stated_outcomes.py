@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from quality.statistics import changes
 from quality.statistics.arithmetic import printed
-from quality.statistics.reported_claims import CellPair, ReportedClaim
+from quality.statistics.reported_claims import CellPair, ReportedClaim, cells_of
 from warehouse.reader import Reader, Row
 
 # As shares of a good score. Papers also call a run that ends far behind the rest a failure.
@@ -36,9 +36,8 @@ def check_outcomes(reader: Reader, claims: Mapping[str, ReportedClaim]) -> Itera
     trends = reader.grouped("subject", _TREND_CELLS)
     best = {row["cell_id"]: row for row in reader.rows(_COLUMN_MATES)}
     for claim in claims.values():
-        pairs = [pair for comparison in claim.comparisons for pair in comparison]
         if claim.kind == "failure":
-            found = _failure(claim, pairs, best)
+            found = _failure(claim, best)
         elif claim.kind == "trend":
             found = _trend(claim, trends.get(claim.subject, ()))
         elif claim.kind == "tally":
@@ -47,12 +46,15 @@ def check_outcomes(reader: Reader, claims: Mapping[str, ReportedClaim]) -> Itera
             found = _direction(claim)
         else:
             continue
-        about = {"subject": claim.subject, "claim": claim.subject, "paper_id": claim.paper_id}
-        yield (
-            about
-            | {"what": claim.kind, "location": claim.location}
-            | (changes.described(pairs) | found)
-        )
+        yield {
+            "subject": claim.subject,
+            "claim": claim.subject,
+            "paper_id": claim.paper_id,
+            "what": claim.kind,
+            "location": claim.location,
+            **changes.described(claim.pairs),
+            **found,
+        }
 
 
 def _direction(claim: ReportedClaim) -> Row:
@@ -63,13 +65,13 @@ def _direction(claim: ReportedClaim) -> Row:
     return row | {"obstacle": "It states no number, and its treatment is not known to be better."}
 
 
-def _failure(claim: ReportedClaim, pairs: Sequence[CellPair], best: Mapping[str, Row]) -> Row:
-    row: Row = {"stated": f'"{pairs[0][0]["row_label"]}" fails to train'}
+def _failure(claim: ReportedClaim, best: Mapping[str, Row]) -> Row:
+    row: Row = {"stated": f'"{claim.treatments[0]["row_label"]}" fails to train'}
     if claim.baselines and all(cell["status"] == "fail" for cell in claim.baselines):
         row["stated"] += f' where "{claim.baselines[0]["row_label"]}" does not'
         return row | {"possible": False, "computed": "the baseline fails"}
     shares = []
-    for cell, baseline in pairs:
+    for cell, baseline in claim.pairs:
         good = (
             baseline["value"]
             if baseline
@@ -151,6 +153,6 @@ def _may_hold(claim: ReportedClaim, pairs: Sequence[CellPair]) -> bool | None:
     if not claim.within:
         return gain.high > 0 if direction else None
     # A bound in the cells' own unit is the loosest reading of all but a dropped multiplier.
-    scale = min(changes.scales(changes.cells_of(pairs), claim.relative))
+    scale = min(changes.scales(cells_of(pairs), claim.relative))
     bound = printed(claim.within.lstrip("+-")).high / scale
     return gain.high >= -bound and (bool(direction) or gain.low <= bound)

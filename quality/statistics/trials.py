@@ -50,8 +50,9 @@ class Trial:
             return cls(claim, study)
         samples = take_look(*(each.outcomes for each in series))
         departures = [it for each in claim.treatments for it in study.departures(series[0], each)]
-        arms, measure = dict(zip(names, samples, strict=True)), f"{series[0].split or ''} {metric}"
-        return cls(claim, study, arms, measure.strip(), departures, partial=claim != whole)
+        arms = dict(zip(names, samples, strict=True))
+        measure = wording.measure(series[0].split, metric)
+        return cls(claim, study, arms, measure, departures, partial=claim != whole)
 
     @property
     def effect(self) -> float | None:
@@ -80,21 +81,15 @@ class Trial:
         if not (claimed := self.claimed()) or self.study.scale == "rescored":
             return None
         if self.effect is not None and all(len(it.values) > 1 for it in self.arms.values()):
-            return None if self._units_differ() else seeds_to_detect(claimed, self._spreads())
-        cells = self.claim.cells
-        if len(cells) == 2 and all(
-            it["uncertainty_kind"] == "sd" and it["uncertainty"] for it in cells
-        ):
-            return seeds_to_detect(
-                float(self.claim.effect() or 0), [it["uncertainty"] for it in cells]
-            )
+            measured = [sample.sd for sample in self.arms.values()]
+            return None if self._units_differ() else seeds_to_detect(claimed, measured)
+        printed = [it["uncertainty_kind"] == "sd" and it["uncertainty"] for it in self.claim.cells]
+        if len(printed) == 2 and all(printed):
+            return seeds_to_detect(float(self.claim.effect() or 0), printed)
         return None
 
     def verdict(self, estimate: Estimate | None) -> Verdict:
         return self._from_estimate(estimate) if estimate else self._from_seeds()
-
-    def _spreads(self) -> list[float]:
-        return [sample.sd for sample in self.arms.values()]
 
     def _units_differ(self) -> bool:
         baseline = list(self.arms.values())[1]
@@ -110,8 +105,8 @@ class Trial:
             if sample.failures
         )
         if not (claimed := self.claimed()):
-            why = "The paper's cells give no direction"
-            why = "Both arms train here" if self.claim.treatment_better() is not None else why
+            undirected = self.claim.treatment_better() is None
+            why = "The paper's cells give no direction" if undirected else "Both arms train here"
             return Verdict("inconclusive", f"{why}. {found}{failures}")
         verdict = judge_effect(estimate, claimed)
         if verdict == "negligible" and self._units_differ():

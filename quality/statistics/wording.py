@@ -1,4 +1,4 @@
-"""Numbers and scales as verdicts word them."""
+"""Numbers, counts and scales as verdicts and reports word them."""
 
 import math
 
@@ -12,8 +12,16 @@ def show(value: float, beside: float | None = None, sign: bool = False) -> str:
     return f"{value:{'+' if sign else ''}.{decimals}f}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def seeds(count: int) -> str:
-    return f"{count} seed{'' if count == 1 else 's'}"
+    return counted(count, "seed")
+
+
+def measure(split: str | None, metric: str) -> str:
+    return f"{split} {metric}" if split else metric
 
 
 def conclusion(verdict: str, detectable: float = 0) -> str:

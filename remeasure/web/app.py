@@ -12,10 +12,8 @@ from remeasure.web.site import Site, site_of
 from tasks.project.problems import InputError
 from warehouse.errors import QueryError, WarehouseError
 
-_STATUS: dict[type[Exception], int] = {
-    **dict.fromkeys((InputError, QueryError, RequestValidationError), 400),
-    **dict.fromkeys((WarehouseError, ExpectationCrashed, OSError), 500),
-}
+_BAD_REQUESTS = (InputError, QueryError, RequestValidationError)
+_FAILURES = (WarehouseError, ExpectationCrashed, OSError)
 
 
 def create_app(site: Site) -> FastAPI:
@@ -29,19 +27,16 @@ def create_app(site: Site) -> FastAPI:
     app.mount(
         "/static", StaticFiles(packages=[("remeasure.web", "static"), ("tasks.report", "static")])
     )
-    app.add_exception_handler(HTTPException, _error_page)
-    for kind in _STATUS:
+    for kind in (HTTPException, *_BAD_REQUESTS, *_FAILURES):
         app.add_exception_handler(kind, _error_page)
     app.middleware("http")(guard)
     return app
 
 
 def _error_page(request: Request, error: Exception) -> Response:
+    status, message = 400 if isinstance(error, _BAD_REQUESTS) else 500, str(error)
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
-    else:
-        status = next(code for kind, code in _STATUS.items() if isinstance(error, kind))
-        message = str(error)
-    if isinstance(error, RequestValidationError):
+    elif isinstance(error, RequestValidationError):
         message = "\n".join(f"{it['loc'][-1]}: {it['msg']}." for it in error.errors())
     return site_of(request).render(request, "error.html", status, message=message)

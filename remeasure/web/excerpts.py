@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from tasks.tickets.inert import shortened
 from warehouse.reader import Reader, Row
 
 _LINES_AROUND = 3
@@ -28,24 +29,19 @@ class Excerpt:
 
 def excerpts(reader: Reader, finding: Row) -> list[Excerpt]:
     """Where the finding points, then the other notes' lines that it cites."""
-    facts = json.loads(finding["facts"] or "null")
-    # A project's own check may put anything there.
-    facts = facts if isinstance(facts, dict) else {}
+    facts = json.loads(finding["facts"] or "null") or {}
     file, _, line = (finding["location"] or "").rpartition(":")
     words = finding["quote"] or facts.get("text") or facts.get("recorded")
     places = [("source_id", file, line, words)]
-    if isinstance(others := facts.get("others"), list):
-        places += [
-            ("document", it.get("document"), it.get("line"), it.get("name"))
-            for it in others
-            if isinstance(it, dict)
-        ]
+    places += [
+        ("document", it["document"], it["line"], it["name"]) for it in facts.get("others", ())
+    ]
     return [
         Excerpt(note["source_id"], note["title"], lines)
         for column, key, number, words in places[:_MOST_EXCERPTS]
         if str(number).isdecimal()
-        for note in reader.rows(f"from internal.documents where {column} = ? limit 1", str(key))
-        if (lines := _lines(note["text"], int(number), str(words or "")))
+        for note in reader.rows(f"from internal.documents where {column} = ? limit 1", key)
+        if (lines := _lines(note["text"], int(number), words or ""))
     ]
 
 
@@ -62,7 +58,7 @@ def _lines(text: str, number: int, words: str) -> list[Line]:
     marked = _split("\n".join(lines[number - 1 : last]), words)
     plain = [[line] for line in lines[first - 1 : number - 1]]
     return [
-        Line(at, _shortened(pieces), at == number)
+        Line(at, _around_the_mark(pieces), at == number)
         for at, pieces in enumerate([*plain, *marked], first)
     ]
 
@@ -80,9 +76,9 @@ def _split(text: str, words: str) -> list[list[str]]:
     return lines
 
 
-def _shortened(pieces: list[str]) -> list[str]:
-    """Keeps the text nearest to the marked words."""
+def _around_the_mark(pieces: list[str]) -> list[str]:
+    """Of a long line, the text nearest to the marked words."""
     *before, last = pieces
     if before and len(before[0]) > _LONGEST_LINE:
         before[0] = f"…{before[0][-_LONGEST_LINE:]}"
-    return [*before, f"{last[:_LONGEST_LINE]}…" if len(last) > _LONGEST_LINE else last]
+    return [*before, shortened(last, _LONGEST_LINE)]

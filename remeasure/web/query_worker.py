@@ -16,8 +16,9 @@ import duckdb
 
 from remeasure.cli.output import for_people, write_csv
 from tasks.project.layout import Project
+from tasks.tickets.inert import shortened
 from warehouse.errors import QueryError, WarehouseError
-from warehouse.snapshots import reading
+from warehouse.snapshots import only_statement, reading
 
 MOST_ROWS_SHOWN = 200
 MOST_CELLS_SHOWN = 5000
@@ -33,10 +34,7 @@ _SETTINGS = {"memory_limit": "500MB", "threads": "2", "temp_directory": ""}
 
 def answer(root: str, query: str, style: str) -> object:
     with reading(Project(Path(root)).warehouse, **_SETTINGS) as reader:
-        statements = reader.connection.extract_statements(query)
-        if len(statements) != 1:
-            raise QueryError('Give exactly one query, such as "from claim_verdicts".')
-        if statements[0].type.name not in _READS:
+        if only_statement(reader, query).type.name not in _READS:
             raise QueryError("This box only reads. Give a query that starts with select or from.")
         cursor = reader.connection.execute(query)
         columns = [column[0] for column in cursor.description]
@@ -45,8 +43,7 @@ def answer(root: str, query: str, style: str) -> object:
 
 def _table(columns: list[str], rows: Iterator[Any]) -> dict[str, object]:
     def short(value: object) -> str:
-        text = for_people(value)
-        return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+        return shortened(for_people(value), _LONGEST_CELL)
 
     shown = list(islice(rows, max(1, min(MOST_ROWS_SHOWN, MOST_CELLS_SHOWN // len(columns)))))
     return {

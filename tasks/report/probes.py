@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from quality.statistics.studies import MeasuredStudy
+from quality.statistics.wording import measure
 from tasks.report.plots import Curve, Curves, HeatMap, Plot
 from tasks.report.studies import scale_of
 from warehouse.reader import Reader, Row
@@ -55,7 +56,7 @@ def probe_plots(reader: Reader, study: MeasuredStudy) -> list[Plot]:
 
     plots: list[Plot] = []
     for (metric, split, along, panel), runs in panels.items():
-        title, axis, hint = _BUILT_IN.get(metric, (f"{split or ''} {metric}".strip(), metric, ""))
+        title, axis, hint = _BUILT_IN.get(metric, (measure(split, metric), metric, ""))
         caption = f"{hint}A line is the mean of its seeds, and its band their range."
         fixed = metric == "position_similarity" and _are_alike(runs)
         if fixed:

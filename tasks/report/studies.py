@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from quality.statistics import wording
 from quality.statistics.samples import take_look
 from quality.statistics.studies import MeasuredStudy, Series
-from quality.statistics.wording import seeds
 from tasks.report.plots import Plot, Strip, Strips
 from tasks.report.queries import MEASURED_CELLS
 from warehouse.reader import Reader, Row
@@ -69,7 +69,7 @@ class StudyPlots:
         by_arm = self.series(metric)
         rows = [self._arm(arm, metric, series) for arm, series in by_arm.items()]
         split = next((it.split for it in by_arm.values()), None)
-        measure = f"{split or ''} {metric}".strip()
+        measure = wording.measure(split, metric)
         copying = None
         if metric == "bleu":
             (copying,) = self.reader.values(_COPYING, self.study.study_id, split)
@@ -94,7 +94,7 @@ class StudyPlots:
     def _arm(self, arm: str, metric: str, series: Series) -> Strip:
         (judged,) = take_look(series.outcomes)
         trained = tuple(it for it in series.outcomes if not isinstance(it, str))
-        failed, count = len(series.outcomes) - len(trained), len(series.outcomes)
+        failed, count = len(series.outcomes) - len(trained), wording.seeds(len(series.outcomes))
         mean = None if judged.fails else judged.mean
         interval = None
         if mean is not None and len(judged.values) > 1:
@@ -108,7 +108,7 @@ class StudyPlots:
         )
         if self._rescored:
             return Strip(arm, mean, reported=next(reported, None))
-        note = f"✕ {failed} of {seeds(count)} failed" if failed else seeds(count)
+        note = f"✕ {failed} of {count} failed" if failed else count
         return Strip(arm, mean, interval, trained, failed, next(reported, None), note)
 
     def claim(self, verdict: Row) -> list[Plot]:
@@ -139,7 +139,7 @@ class StudyPlots:
         return [
             Strips(
                 title="The measured effect"
-                + ("" if self._rescored else f", over {seeds(verdict['seeds'])} an arm"),
+                + ("" if self._rescored else f", over {wording.seeds(verdict['seeds'])} an arm"),
                 scale=scale_of(self.study),
                 caption=caption,
                 axis=f"the slope of {verdict['metric']}"
@@ -164,7 +164,8 @@ class StudyPlots:
         return [self._factorial(metric, effects) for effects in factorials.values()]
 
     def _factorial(self, metric: str, effects: list[Row]) -> Plot:
-        measure = f"{effects[0]['split'] or ''} {metric}".strip()
+        measure = wording.measure(effects[0]["split"], metric)
+        seeds = wording.seeds(effects[0]["seeds"])
         fixed = ", ".join(f"{name}: {level}" for name, level in effects[0]["held_fixed"].items())
         rows = (
             Strip(
@@ -178,7 +179,7 @@ class StudyPlots:
         return Strips(
             title=f"What each factor does to {measure}",
             scale=scale_of(self.study),
-            caption=f"Welch intervals over {seeds(effects[0]['seeds'])} an arm, Holm-adjusted. "
+            caption=f"Welch intervals over {seeds} an arm, Holm-adjusted. "
             f"One that crosses zero settles nothing.{f' Held fixed: {fixed}.' if fixed else ''}",
             axis=f"change in {measure}",
             rows=tuple(rows),

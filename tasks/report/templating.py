@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import jinja2
 
-from quality.statistics.wording import show
+from quality.statistics.wording import counted, show
 from tasks.report.plots import Plot
 
 
@@ -22,7 +22,7 @@ def environment(plot_address: Callable[[Plot], str], *packages: str) -> jinja2.E
     templates.filters |= {
         "number": lambda value, sign=False: "–" if value is None else show(value, sign=sign),
         "thousands": "{:,}".format,
-        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "counted": counted,
         "words": lambda name: name.replace("_", " "),
         "scale": lambda name: "rescored outputs" if name == "rescored" else f"{name} scale",
         "minute": "{:%Y-%m-%d %H:%M} UTC".format,

@@ -12,7 +12,7 @@ select
     verdicts.scale,  -- reduced, full or rescored. A reduced study speaks only to the direction.
     verdicts.verdict,  -- same_direction, reversed, negligible, inconclusive or not_run. For a value, as for a cell.
     verdicts.reason,  -- Why, in words.
-    claims.kind,  -- difference, range, failure, trend or value.
+    claims.kind,  -- difference, range, tally, failure, trend or value.
     verdicts.failed_seeds,  -- The judged runs, over both arms, that did not train.
     verdicts.detectable_effect,  -- The smallest effect that these seeds find four times in five.
     verdicts.rule_version,  -- The version of the rules that gave the verdict.

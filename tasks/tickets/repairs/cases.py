@@ -40,8 +40,8 @@ class Case:
 
     @cached_property
     def is_second_hand(self) -> bool:
-        query = "from internal.cells where second_hand and cell_id in (select unnest(?::varchar[]))"
-        return bool(self.reader.values(f"select 1 {query} limit 1", self.finding["cells"] or []))
+        query = "select second_hand from internal.cells where cell_id in ?"
+        return any(self.reader.values(query, self.finding["cells"] or []))
 
     @cached_property
     def note(self) -> Draft:

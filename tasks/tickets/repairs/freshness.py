@@ -29,7 +29,8 @@ def remember_files(project: Project, writer: "Writer") -> None:
     for name in names:
         # One that cannot be read just now has no row, and so counts as changed.
         with suppress(OSError):
-            rows.append({"source_id": name, "checksum": _checksum(project, name)})
+            content = project.resolve(name).read_bytes()
+            rows.append({"source_id": name, "checksum": _checksum(content)})
     writer.replace("checked_files", rows)
 
 
@@ -37,10 +38,10 @@ def open_unchanged(project: Project, reader: Reader, name: str) -> Draft:
     stored = reader.values("select checksum from internal.checked_files where source_id = ?", name)
     with suppress(OSError):
         content = project.resolve(name).read_bytes()
-        if stored == [hashlib.sha256(content).hexdigest()]:
+        if stored == [_checksum(content)]:
             return Draft.of(name, content)
     raise ChangedFile(name)
 
 
-def _checksum(project: Project, name: str) -> str:
-    return hashlib.sha256(project.resolve(name).read_bytes()).hexdigest()
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -53,11 +53,8 @@ def from_the_paper(case: Case) -> list[Repair]:
         return []
     old, repairs = case.facts["text"], []
     for candidate in case.facts["candidates"]:
-        new, note, statements = (
-            _as_the_note_has_it(candidate["text"], old),
-            case.note,
-            Statements(case),
-        )
+        new = _as_the_note_has_it(candidate["text"], old)
+        note, statements = case.note, Statements(case)
         for start, end in reversed(places):
             note = note.edited(start, end, new)
         _follow_quotes(statements, case.note, note, [(old, new)])

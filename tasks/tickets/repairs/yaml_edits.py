@@ -38,8 +38,6 @@ def with_value(
 
 def _replaced(content: Any, path: FieldPath, value: Any) -> Any:
     """A copy along the path, since aliases share their objects."""
-    if not path:
-        return value
     step, copy = path[0], content.copy()
     copy[step] = _replaced(content[step], path[1:], value) if path[1:] else value
     return copy
