@@ -13,16 +13,15 @@ from tasks.project.settings import ProjectSettings
 
 def extract_check(text: str, name: str) -> Extract:
     check = Check.parse(Path(name).stem, text, built_in=False)
+    fault: str | None
     if not re.fullmatch(r"[\w-]+", check.name):
         fault = "A check takes its file's name, which may have only letters, digits, _ and -."
     elif check.name in built_in_names():
         fault = f"{check.name} is a built-in check. Rename this file."
     elif check.severity not in SEVERITIES:
         fault = f'There is no severity "{check.severity}". {suggest(check.severity, SEVERITIES)}'
-    elif "```" in text:
-        fault = pasting_fault(text) or ""
     else:
-        fault = ""
+        fault = pasting_fault(text) if "```" in text else None
     if fault:
         raise InputError(Problem(fault, name))
     extract = Extract(check.name)

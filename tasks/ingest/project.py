@@ -11,7 +11,7 @@ from tasks.ingest.record import extract_document, notes_with_paper_files
 from tasks.ingest.results import extract_result
 from tasks.ingest.sources import Extract, Source, checksum, digest, synchronize
 from tasks.ingest.studies import extract_study
-from tasks.ingest.study_fingerprints import paper_fingerprints, study_fingerprint
+from tasks.ingest.studies.fingerprints import paper_fingerprints, study_fingerprint
 from tasks.ingest.vocabulary import load_vocabulary
 from tasks.project.layout import SETTINGS_FILE, Project, files_under, read_text
 from tasks.project.problems import InputError, Problem
@@ -56,8 +56,14 @@ def ingest(project: Project, writer: Writer) -> None:
     def read_notes(linked: set[Path]) -> None:
         documents = []
         for path, content in notes.items():
-            note = partial(extract_document, vocabulary=vocabulary, with_results=path in linked)
-            depends_on = (context, content, str(path in linked))
+            in_record, with_results = path.relative_to(record), path in linked
+            note = partial(
+                extract_document,
+                in_record=in_record,
+                vocabulary=vocabulary,
+                with_results=with_results,
+            )
+            depends_on = (context, content, str(in_record), str(with_results))
             documents.append(source(path, note, *depends_on, identity=path.stem))
         # A note has no keys or references to get wrong, and loading the gates takes five seconds.
         synchronize(project, writer, "document", documents, gated=False)

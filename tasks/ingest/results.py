@@ -1,7 +1,7 @@
 """A finished run's file as rows of the warehouse."""
 
 import re
-from datetime import UTC
+from datetime import UTC, datetime
 
 from tasks.ingest.sources import Extract
 from tasks.project.validation import parse_json
@@ -18,7 +18,7 @@ def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         run.model_dump(exclude={"metrics"})
         | {
             "ran_for": run.study_id,
-            "finished_at": run.finished_at.astimezone(UTC).replace(tzinfo=None),
+            "finished_at": naive_utc(run.finished_at),
         }
     )
     extract.tables["run_metrics"].extend(
@@ -38,3 +38,7 @@ def scoring_in(signature: str | None) -> str | None:
     """Scores from two of sacrebleu's tokenizers cannot be compared."""
     found = re.search(r"\btok[:.]([\w-]+)", signature or "")
     return _SCORING_BY_TOKENIZER.get(found[1], found[1]) if found else None
+
+
+def naive_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

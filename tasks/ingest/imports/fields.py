@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import get_args
 
 from tasks.ingest.cells import read_cell
-from tasks.ingest.imports.values import SEEDS, Scale, Status, naive_utc
+from tasks.ingest.imports.values import SEEDS, Scale, Status
+from tasks.ingest.results import naive_utc
 from tasks.project.labels import read_label
 from tasks.project.levels import name_key
 from tasks.project.problems import suggest

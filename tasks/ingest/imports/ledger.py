@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from tasks.ingest.imports.fields import FieldError
 from tasks.ingest.imports.stored import stored_values
 from tasks.ingest.imports.targets import Targets
-from tasks.ingest.imports.values import ImportedValue, describe_settings, key_of, settings_key
+from tasks.ingest.imports.values import ImportedValue, key_of, settings_key
+from tasks.ingest.systems import describe_system
 
 _TRAINED = """
     select source_id, study_id as study, arm, factors, scale, dataset, seed, status, metric, split,
@@ -68,7 +69,7 @@ class Ledger:
         if not earlier and _speaks_for_the_run(value):
             earlier = self._wholes.get((run, bool(value.metric)))
         if earlier := earlier or self._trained.get(run):
-            arm = value.cell_id or value.arm or describe_settings(value.factors)
+            arm = value.cell_id or value.arm or describe_system(value.factors)
             arm += "" if value.cell_id else f" in {value.study}"
             message = f"Seed {value.seed} of {arm} is {value.outcome()} here, and "
             raise FieldError("value", message + earlier.describe())

@@ -11,7 +11,8 @@ from pathlib import Path
 from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
 from tasks.ingest.imports.targets import Targets
-from tasks.ingest.imports.values import ImportedValue, naive_utc
+from tasks.ingest.imports.values import ImportedValue
+from tasks.ingest.results import naive_utc
 from tasks.ingest.sources import Extract
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, Problem

@@ -7,7 +7,8 @@ from typing import get_args
 
 from tasks.ingest.imports.stored import stored_values
 from tasks.ingest.imports.targets import StudyFile, Targets
-from tasks.ingest.imports.values import APART, ImportedValue, Scale, describe_settings, key_of
+from tasks.ingest.imports.values import APART, ImportedValue, Scale, key_of
+from tasks.ingest.systems import describe_system, shared_factors
 from warehouse.reader import Row
 
 _COMPARED_CELLS = """
@@ -111,9 +112,7 @@ def _name_arms(study: Study) -> None:
     """As the study file or the rows name them, or else by the factors in which they differ."""
     file_arms = study.file.arms if study.file else {}
     arms = list(study.arms.values())
-    shared = set.intersection(*(set(arm.first.factors.items()) for arm in arms))
-    if study.file:
-        shared &= study.file.shared.items()
+    shared = shared_factors([*(arm.first.factors for arm in arms), *file_arms.values()])
     others = []
     for arm in arms:
         arm.name = (study.file and study.file.arm_of(arm.first)) or ""
@@ -121,8 +120,8 @@ def _name_arms(study: Study) -> None:
             others.append(arm)
 
     def in_full(arm: Arm) -> str:
-        own = {k: v for k, v in arm.first.factors.items() if (k, v) not in shared}
-        return arm.first.cell_id or describe_settings(own) or arm.first.arm or "default"
+        own = {k: v for k, v in arm.first.factors.items() if k not in shared}
+        return arm.first.cell_id or describe_system(own) or arm.first.arm or "default"
 
     uses = Counter([*file_arms, *(arm.first.arm for arm in others)])
     taken = set(file_arms)

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from quality.statistics.probes import point_of
 from tasks.ingest.imports.values import ImportedValue, SettingsKey, key_of, settings_key
+from tasks.ingest.systems import known_factors, shared_factors
 from tasks.project.levels import name_key
 from tasks.project.vocabulary import Spellings, Vocabulary
 from warehouse.reader import Reader, Row
@@ -31,8 +33,7 @@ class StudyFile:
     _by_factors: dict[SettingsKey, list[str]] = field(init=False)
 
     def __post_init__(self) -> None:
-        first, *rest = [*self.arms.values()] or [{}]
-        self.shared = {k: v for k, v in first.items() if all(it.get(k) == v for it in rest)}
+        self.shared = shared_factors(self.arms.values())
         self._by_factors = {}
         for name, factors in self.arms.items():
             self._by_factors.setdefault(settings_key(factors), []).append(name)
@@ -49,7 +50,7 @@ class Targets:
         self._names = Spellings(vocabulary.names)
         self._papers: dict[str, dict[str, Row]] = {}
         self._systems: dict[SettingsKey, dict[str, str]] = {}
-        self._metrics: dict[str, str] = {}
+        self._metric_for = cache(vocabulary.metric_for)
         self.studies = {it["study_id"]: self._study_file(it) for it in reader.rows(_STUDY_FILES)}
         self._study_names: dict[str, str] = {name: name for name in self.studies}
         self._studies_by_key = {name_key(name): name for name in sorted(self.studies)}
@@ -101,11 +102,7 @@ class Targets:
                 value.dataset = value.dataset or study.dataset
         value.factors = self._system(value.factors)
         if value.metric:
-            if value.metric not in self._metrics:
-                self._metrics[value.metric] = (
-                    self.vocabulary.metric_for(value.metric) or value.metric
-                )
-            value.metric = self._metrics[value.metric]
+            value.metric = self._metric_for(value.metric) or value.metric
 
     def arm_key(self, value: ImportedValue) -> str | SettingsKey:
         study = self.studies.get(value.study)
@@ -119,8 +116,7 @@ class Targets:
     def _system(self, typed: Mapping[str, str]) -> dict[str, str]:
         key = tuple(typed.items())
         if key not in self._systems:
-            system = self._names.system(typed)
-            self._systems[key] = {name: level for name, level in sorted(system.items()) if level}
+            self._systems[key] = known_factors(self._names.system(typed))
         return self._systems[key]
 
     def _study_file(self, study: Row) -> StudyFile:

@@ -3,15 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    with_config,
-)
+from pydantic import ConfigDict, Field, with_config
 
 from quality.statistics.studies import protocol_key
 from tasks.project.levels import system_key
@@ -87,11 +83,3 @@ def settings_key(settings: Mapping[str, str] | None) -> SettingsKey:
 @lru_cache(maxsize=2**16)
 def _settings_key(settings: SettingsKey) -> SettingsKey:
     return tuple(sorted(system_key(dict(settings))))
-
-
-def describe_settings(settings: Mapping[str, str]) -> str:
-    return ", ".join(f"{name}={level}" for name, level in settings.items())
-
-
-def naive_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

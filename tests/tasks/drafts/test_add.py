@@ -2,8 +2,6 @@ import re
 
 import pytest
 
-from tasks.ingest.grids import read_grid
-
 ABLATIONS = """\
 ---
 title: 'Steps: "all" of them'
@@ -170,25 +168,3 @@ def test_the_vocabulary_counts_as_it_is_now(lab):
     lab.write("vocabulary.yaml", "factors: {gate: {levels: {true: [Gate]}}}")
     assert lab.command("add", "t.md").status == 0
     assert "# Gate resolves to {gate: true}" in (lab.root / "papers/t.yaml").read_text()
-
-
-def test_tables_are_laid_out_as_a_paper_file_takes_them(lab):
-    caption = "Scores " + "of many models " * 30
-    lab.write(
-        "t.html",
-        f"<table><caption>{caption}</caption><tr><th></th><th>|x|</th><th>模型</th></tr>"
-        "<tr><td>[b]A[/b]</td><td>1.50 ± 0.1</td><td></td></tr>"
-        "<tr><td>B</td><td>2.0</td><td>fail</td></tr></table>",
-    )
-    cells = lab.command("tables", "t.html", "--format", "json").json
-    heading, grid = lab.command("tables", "t.html", "--grid").out.split("\n", 1)
-    assert heading == f"Table 1: {caption.strip()}" == f"Table 1: {cells[0]['caption']}"
-    pasted = [
-        (row.label, column, cell.text)
-        for row in read_grid(grid).rows
-        for column, cell in row.cells.items()
-    ]
-    assert pasted == [(it["row_label"], it["column_label"], it["text"]) for it in cells]
-    assert len(pasted) == 3
-    assert max(map(len, lab.command("tables", "t.html").out.splitlines())) < 160
-    assert lab.command("tables", "t.html", "--grid", "--format", "csv").status == 2

@@ -80,6 +80,15 @@ def test_a_plain_folder_of_notes_is_a_record(lab):
     assert documents == ["README", "README", "idea"]
 
 
+def test_only_a_folder_inside_the_record_makes_a_journal(lab):
+    lab.write("remeasure.toml", 'record = "curation/notes"')
+    for name in ("idea.md", "history/entry.md"):
+        lab.write(f"curation/notes/{name}", "It gains 1.5.")
+    assert lab.check() == ""
+    found = lab.column("select document || ' ' || standing from internal.documents order by 1")
+    assert found == ["entry journal", "idea current"]
+
+
 def test_a_real_record_loads(lab, shared):
     lab.write("remeasure.toml", f"record = '{shared / 'record/current'}'")
     assert lab.check() == ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tasks.ingest.passages import (
+from tasks.ingest.record.passages import (
     ARXIV_NUMBER,
     DOCUMENT_ID,
     ID,

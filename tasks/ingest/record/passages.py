@@ -13,7 +13,9 @@ def word_set(words: str) -> frozenset[str]:
 # Anything longer is a pasted list or a dump, and too costly to search once for each number in it.
 _LONGEST_SENTENCE = 1500
 
-_FIELD = r"(?:summary|consensus_note|promote_when):"
+PROSE_FIELDS = ("summary", "consensus_note", "promote_when")
+
+_FIELD = f"(?:{'|'.join(PROSE_FIELDS)}):"
 _MARKER = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
 _BREAK = re.compile(rf"\n(?=[ \t]*[\n#|]|{_MARKER}|{_FIELD})\n*")
 _OPENING = re.compile(rf"{_FIELD}\s*(?:[>|][-+]?|[\"'])?|{_MARKER}")
@@ -171,6 +173,16 @@ def paragraphs_of(prose: str) -> Iterator[Paragraph]:
 
 def ids_named(text: str) -> list[str]:
     return (ID if _ARXIV_SIGN.search(text) else _DOCUMENT_ID).findall(text)
+
+
+def ids_in(prose: str) -> dict[str, int]:
+    """The line on which each id first stands."""
+    first_lines: dict[str, int] = {}
+    line, counted_to = 1, 0
+    for found in _DOCUMENT_ID.finditer(prose):
+        line, counted_to = line + prose.count("\n", counted_to, found.start()), found.start()
+        first_lines.setdefault(found[0], line)
+    return first_lines
 
 
 def in_past_tense(words: str | list[str]) -> bool:

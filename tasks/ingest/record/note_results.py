@@ -6,9 +6,16 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import attrgetter
 
-from tasks.ingest.citations import REFERENCE, first_authors, names_authors
-from tasks.ingest.passages import Paragraph, Sentence, ids_named, in_past_tense, plain, word_set
-from tasks.ingest.prose import Amount
+from tasks.ingest.record.amounts import Amount
+from tasks.ingest.record.citations import REFERENCE, first_authors, names_authors
+from tasks.ingest.record.passages import (
+    Paragraph,
+    Sentence,
+    ids_named,
+    in_past_tense,
+    plain,
+    word_set,
+)
 from tasks.ingest.techniques import techniques_of
 from tasks.project.vocabulary import Vocabulary
 from warehouse.reader import Row

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from quality.statistics import probes
 from quality.statistics.studies import protocol_key
-from tasks.ingest.trend_scopes import TrendScope
+from tasks.ingest.studies.trend_scopes import TrendScope
+from tasks.ingest.systems import describe_system, shared_factors
 from tasks.plan import factorials
 from tasks.project.levels import system_key
 from tasks.project.problems import FieldPath, suggest
@@ -71,7 +72,7 @@ class StudyDesign:
         trends = [
             (it, TrendScope(it.claim, study, names)) for it in self.claims if it.claim["trend"]
         ]
-        claimed = _shared([arm.factors for arm in self.arms])
+        claimed = shared_factors(arm.factors for arm in self.arms)
         shared = {name: level for _, scope in trends for name, level in scope.defaults.items()}
         shared |= claimed
         for name, typed in study.arms.items():
@@ -174,11 +175,11 @@ class StudyDesign:
 
     def _claimed_arm(self, cells: list[Row], subject: str, path: FieldPath) -> StudyArm:
         # A factor that varies over a claim's columns is not one that the claim fixes.
-        fixed = self._names.system(_shared([cell["factors"] for cell in cells]))
+        fixed = self._names.system(shared_factors(cell["factors"] for cell in cells))
         # One run of a built-in trainer reads a probe at all of its points.
         point = probes.point_of(cells[0], {}) if self._study.trainer.name else {}
         factors = {name: level for name, level in fixed.items() if level and name not in point}
-        name = _described(factors) if point else cells[0]["row_label"]
+        name = describe_system(factors) if point else cells[0]["row_label"]
         arm = self._add(StudyArm(name, factors, path, subject))
         arm.claimed_cells += cells
         return arm
@@ -188,7 +189,7 @@ class StudyDesign:
         trend.trend_arms.extend(arm for arm in self.arms if scope.holds(arm.factors))
         if not trend.trend_arms:
             factors = shared | scope.defaults
-            arm = StudyArm(_described(factors), factors, trend.path, trend.subject)
+            arm = StudyArm(describe_system(factors), factors, trend.path, trend.subject)
             trend.trend_arms.append(self._add(arm))
         if why := scope.obstacle(arm.factors for arm in trend.trend_arms):
             raise self._file.error(trend.path, why)
@@ -218,21 +219,9 @@ class StudyDesign:
         return self._arms.setdefault(key, arm)
 
     def _name_arms_apart(self) -> None:
-        shared = _shared([arm.factors for arm in self.arms])
+        shared = shared_factors(arm.factors for arm in self.arms)
         uses = Counter(arm.name for arm in self.arms)
         for arm in self.arms:
             if not arm.name or uses[arm.name] > 1:
                 own = {k: v for k, v in arm.factors.items() if k not in shared}
-                arm.name = _described(own) or arm.name or "default"
-
-
-def _described(factors: dict[str, str]) -> str:
-    return ", ".join(f"{factor}={level}" for factor, level in sorted(factors.items()))
-
-
-def _shared(systems: list[dict[str, str]]) -> dict[str, str]:
-    return {
-        factor: level
-        for factor, level in (systems[0].items() if systems else ())
-        if all(system.get(factor) == level for system in systems)
-    }
+                arm.name = describe_system(own) or arm.name or "default"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tasks.ingest.citations import REFERENCE, first_authors
-from tasks.ingest.passages import DOCUMENT_ID, ID, Paragraph, Sentence, plain
+from tasks.ingest.record.citations import REFERENCE, first_authors
+from tasks.ingest.record.passages import DOCUMENT_ID, ID, Paragraph, Sentence, plain
 from tasks.ingest.techniques import Techniques
 from warehouse.reader import Row
 

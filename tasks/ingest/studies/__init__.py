@@ -1,11 +1,14 @@
-"""A study file as rows of the warehouse: its arms, and the runs that it asks for."""
+"""A study file as rows of the warehouse: its arms, and the runs that it asks for.
+
+`arms` works out the arms, and `rescoring` ties those of a rescored study to released outputs.
+"""
 
 from typing import Any
 
 from models.protocol import SettingError
-from tasks.ingest.arms import StudyArm, StudyDesign
-from tasks.ingest.outputs import Rescoring
 from tasks.ingest.sources import Extract
+from tasks.ingest.studies.arms import StudyArm, StudyDesign
+from tasks.ingest.studies.rescoring import Rescoring
 from tasks.project.layout import Project
 from tasks.project.levels import level_key, name_key, typed_level
 from tasks.project.problems import InputError

@@ -54,7 +54,7 @@ def test_every_table_of_the_source_lands_annotated_or_not(sourced):
 def test_a_source_is_read_again_only_when_it_changes(sourced, monkeypatch):
     ingested(sourced)
     with monkeypatch.context() as patch:
-        patch.delattr("tasks.ingest.paper_source.read_document")
+        patch.delattr("tasks.ingest.papers.source.read_document")
         sourced.edit("papers/p.yaml", "wmt14", "wmt16")
         assert ingested(sourced) == ""
     query = "select dataset || ' ' || text from reported where row_label = 'PostNorm'"
@@ -93,17 +93,6 @@ def test_a_corrupt_or_missing_source_fails_alone(sourced):
     ]
     assert sourced.column("select distinct paper_id from reported order by 1") == ["p", "vision"]
     assert "not there" in sourced.column("select detail from coverage where subject = 'vision'")[0]
-
-
-def test_tables_needs_no_project_and_counts_what_it_cannot_read(sourced):
-    (sourced.root / "remeasure.toml").unlink()
-    sourced.edit("sources/p.md", "2.5", "2.5?")
-    finished = sourced.command("tables", "sources/p.md", "--format", "json")
-    assert "2 tables, 4 cells, 1 kept as text" in finished.err
-    promised = "table caption row_label column_label text value uncertainty status"
-    assert [finished.json[-1][key] for key in promised.split()] == [
-        *("Table 2", None, "long", "6", "2.5?", None, None, "text")
-    ]
 
 
 def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):

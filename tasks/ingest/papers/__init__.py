@@ -1,14 +1,18 @@
-"""A paper file as rows of the warehouse."""
+"""A paper file as rows of the warehouse.
+
+`source` opens the document that it names, `tables` gives the cells their meaning, and `claims`
+ties each claim to its cells.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tasks.ingest.ablations import add_ablations
 from tasks.ingest.cell_rows import add_unannotated
-from tasks.ingest.claims import add_claims
-from tasks.ingest.paper_source import PaperSource
+from tasks.ingest.papers.ablations import add_ablations
+from tasks.ingest.papers.claims import add_claims
+from tasks.ingest.papers.source import PaperSource
+from tasks.ingest.papers.tables import PaperTables
 from tasks.ingest.sources import Extract
-from tasks.ingest.tables import PaperTables
 from tasks.ingest.techniques import techniques_of
 from tasks.project.labels import read_label
 from tasks.project.layout import Project

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from tasks.ingest.absences import absences_in
-from tasks.ingest.citations import citations_in
-from tasks.ingest.note_results import NoteResults
 from tasks.ingest.notes import Note
-from tasks.ingest.passages import Paragraph, paragraphs_of
-from tasks.ingest.practices import advice_of
-from tasks.ingest.prose import Amount
+from tasks.ingest.record.absences import absences_in
+from tasks.ingest.record.amounts import Amount
+from tasks.ingest.record.citations import citations_in
+from tasks.ingest.record.note_results import NoteResults
+from tasks.ingest.record.passages import Paragraph, paragraphs_of
+from tasks.ingest.record.practices import advice_of
 from tasks.ingest.sources import Extract
 from tasks.ingest.techniques import techniques_of
 from tasks.project.papers import ARXIV_ID
@@ -53,11 +53,11 @@ def add_assertions(
 
 
 def _standing(note: Note, file: Path) -> str:
+    """`file` is relative to the record, whose own folder and those above it may have any name."""
     if note.listed("superseded_by") or (note.field("status") or "").lower() in _RETIRED:
         return "retired"
-    # The folders above the record's own may have any name.
     is_journal = "status" not in note.fields and (
-        any(map(_JOURNAL.fullmatch, (*file.parts[-5:-1], file.stem)))
+        any(map(_JOURNAL.fullmatch, (*file.parent.parts, file.stem)))
         or _TIMESTAMP.fullmatch(file.stem)
     )
     return "journal" if is_journal else "current"

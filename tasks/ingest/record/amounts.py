@@ -1,15 +1,12 @@
-"""Finds the numbers, and the ids of other documents, in a note's prose."""
+"""Finds the numbers in a note's prose."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tasks.ingest.cells import MULTIPLIER, UNIT, Cell, read_cell
-from tasks.ingest.passages import DOCUMENT_ID
 
 _CONTEXT_CHARACTERS = 60
-
-_DOCUMENT_ID = re.compile(DOCUMENT_ID)
 
 _AMOUNT = (
     r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,3}(?:\ 000)+|\d+,\d\d?(?![\d,])|\d+|(?=\.\d))(?:\.\d+)?"
@@ -64,13 +61,3 @@ def numbers_in(prose: str) -> Iterator[Amount]:
             around = prose[max(0, start - _CONTEXT_CHARACTERS) : end + _CONTEXT_CHARACTERS]
             cell = read_cell(found["number"].replace("*", ""))
             yield Amount(start, end, line, cell, around)
-
-
-def ids_in(prose: str) -> dict[str, int]:
-    """The line on which each id first stands."""
-    first_lines: dict[str, int] = {}
-    line, counted_to = 1, 0
-    for found in _DOCUMENT_ID.finditer(prose):
-        line, counted_to = line + prose.count("\n", counted_to, found.start()), found.start()
-        first_lines.setdefault(found[0], line)
-    return first_lines

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, get_args
 
 from quality.statistics.studies import protocol_key
-from tasks.ingest.arms import StudyDesign
+from tasks.ingest.studies.arms import StudyDesign
 from tasks.project.layout import Project
 from tasks.project.levels import name_key
 from tasks.project.problems import FieldPath, InputError, suggest

@@ -3,8 +3,9 @@
 from quality.statistics import changes
 from tasks.ingest.cells import read_cell
 from tasks.ingest.comparison_keys import add_keys, scope_keys
-from tasks.ingest.tables import PaperTables, ReadTable
-from tasks.ingest.trends import trend_cells
+from tasks.ingest.papers.tables import PaperTables, ReadTable
+from tasks.ingest.papers.trends import trend_cells
+from tasks.ingest.systems import known_factors
 from tasks.project.claims import Arm, Claim, Pair
 from tasks.project.levels import name_key
 from tasks.project.problems import FieldPath, closest
@@ -144,7 +145,7 @@ class _ClaimReader:
             cell_id=self.subject,
             caption=self.claim.caption,
             row_label=self.claim.id,
-            factors={name: level for name, level in sorted(factors.items()) if level},
+            factors=known_factors(factors),
             metric_origin="named",
             location=self.file.location((*self.path, "value")),
         )

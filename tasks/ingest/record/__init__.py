@@ -1,16 +1,21 @@
-"""A document of the record as rows of the warehouse."""
+"""A document of the record as rows of the warehouse.
+
+`passages` sets apart what a note quotes or recalls. From the rest, `assertions` gathers what the
+checks on the record read: `absences`, `citations`, `note_results` and `practices`.
+"""
 
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from tasks.ingest.assertions import add_assertions
 from tasks.ingest.cell_rows import add_unannotated, printed_columns
 from tasks.ingest.cells import read_cell
 from tasks.ingest.documents import named_grids
 from tasks.ingest.notes import Note, parse_note
-from tasks.ingest.prose import ids_in, numbers_in
 from tasks.ingest.readers.markdown import note_document
+from tasks.ingest.record.amounts import numbers_in
+from tasks.ingest.record.assertions import add_assertions
+from tasks.ingest.record.passages import PROSE_FIELDS, ids_in
 from tasks.ingest.sources import Extract
 from tasks.project.vocabulary import Vocabulary
 from warehouse.reader import Reader, Row
@@ -18,7 +23,6 @@ from warehouse.reader import Reader, Row
 _TEXT_FIELDS = ("status", "version", "arxiv", "doi", "url", "first_author", "consensus")
 _LIST_FIELDS = ("formerly", "tags", "keywords")
 _DATE_FIELDS = {"date": "filed", "published": "published"}
-_PROSE_FIELDS = ("summary", "consensus_note", "promote_when")
 _RELATIONS = (
     *("source", "introduced_by", "paper", "compared_against", "contested_by", "superseded_by"),
     *("extends", "extended_by", "corrects", "corrected_by", "explains", "explained_by"),
@@ -37,7 +41,9 @@ def notes_with_paper_files(reader: Reader) -> set[str]:
     )
 
 
-def extract_document(text: str, name: str, vocabulary: Vocabulary, with_results: bool) -> Extract:
+def extract_document(
+    text: str, name: str, in_record: Path, vocabulary: Vocabulary, with_results: bool
+) -> Extract:
     """Picking out results doubles the time, and is of no use without a paper file."""
     document = Path(name).stem
     note, extract = parse_note(text, name), Extract(document, exclusive=False)
@@ -50,7 +56,7 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary, with_results:
         | {"empty_relations": [it for it in _RELATIONS if note.fields.get(it) == []]}
     )
 
-    prose = note.prose(*_PROSE_FIELDS)
+    prose = note.prose(*PROSE_FIELDS)
     links = [
         (relation, at, target, note.front_matter.line((relation, at)))
         for relation in _RELATIONS
@@ -76,7 +82,7 @@ def extract_document(text: str, name: str, vocabulary: Vocabulary, with_results:
         {"document": document, "line": it.line, "context": it.context, **_columns(it.cell.text)}
         for it in amounts
     ]
-    add_assertions(extract, note, Path(name), prose, amounts if with_results else None, vocabulary)
+    add_assertions(extract, note, in_record, prose, amounts if with_results else None, vocabulary)
     return extract
 
 

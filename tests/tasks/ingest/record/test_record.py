@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tasks.ingest.prose import numbers_in
+from tasks.ingest.record.amounts import numbers_in
 
 NOTE = """\
 ---

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tasks.ingest.notes import Note
-from tasks.ingest.passages import Paragraph, plain, word_set
+from tasks.ingest.record.passages import Paragraph, plain, word_set
 from tasks.ingest.techniques import Techniques
 
 _ADOPTS = re.compile(

@@ -152,18 +152,19 @@ def test_a_number_from_prose_is_a_cell():
         ("difference: +2.00", "kind: tally\n    within: 3%", "points or a share"),
         ("difference: +2.00", "scope: low resource", "p.yaml:25: .*`key: value`"),
         ("difference: +2.00", "reruns: other", "PAPER/CLAIM"),
-        ("split: dev", "metric: chrf", None),
-        ("a: {dataset: one,", "a: {metric: chrf,", None),
     ],
 )
 def test_a_bad_file_gets_its_line_its_field_and_the_likely_fix(old, new, expected):
     assert old in PAPER
-    text = PAPER.replace(old, new, 1)
-    if expected is None:
-        text = text.replace("baseline: Theirs", "baseline: PreNorm + FixNorm")
-        expected = r"mix metrics \(bleu, chrf\). Name one `column`"
     with pytest.raises(InputError, match=expected):
-        rows(text)
+        rows(PAPER.replace(old, new, 1))
+
+
+@pytest.mark.parametrize("annotation", ["split: dev", "dataset: one"])
+def test_a_claim_whose_rows_or_columns_mix_metrics_is_refused(annotation):
+    text = PAPER.replace(annotation, "metric: chrf")
+    with pytest.raises(InputError, match=r"mix metrics \(bleu, chrf\). Name one `column`"):
+        rows(text.replace("baseline: Theirs", "baseline: PreNorm + FixNorm"))
 
 
 @pytest.mark.parametrize("size", ["25M", "250", "12 ms"])

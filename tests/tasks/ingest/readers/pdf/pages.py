@@ -10,6 +10,8 @@ from tasks.ingest.readers import pdf
 FONT = "Times-Roman"
 PITCH = 12
 PROSE = "we train every model for the same number of steps"
+SCORES = [["Model", "BLEU", "Loss"], ["Base", "27.3", "1.84"], ["Large", "28.4", "1.79"]]
+OTHERS = [["Norm", "Speed", "Memory"], ["Layer", "3.50", "12.5"], ["RMS", "3.68", "11.9"]]
 
 
 class Page:

@@ -10,9 +10,10 @@ from tasks.ingest.cell_rows import cell_id, printed_columns
 from tasks.ingest.cells import Cell
 from tasks.ingest.comparison_keys import add_keys
 from tasks.ingest.grids import Grid, GridError, GridRow, read_grid
-from tasks.ingest.metric_origins import metric_origin, names_no_system
-from tasks.ingest.paper_source import PaperSource
+from tasks.ingest.papers.metric_origins import metric_origin, names_no_system
+from tasks.ingest.papers.source import PaperSource
 from tasks.ingest.sources import Extract
+from tasks.ingest.systems import known_factors
 from tasks.project.annotations import Annotations, Quotation
 from tasks.project.labels import LabelReading, read_heading, read_label
 from tasks.project.levels import name_key
@@ -250,4 +251,4 @@ class PaperTables:
         omitted = {name: level for name, level in self.vocabulary.omitted.items() if name in used}
         for cell in cells:
             factors = omitted | cell["factors"] if cell["omits"] else cell["factors"]
-            cell["factors"] = {name: level for name, level in sorted(factors.items()) if level}
+            cell["factors"] = known_factors(factors)
