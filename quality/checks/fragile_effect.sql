@@ -40,10 +40,10 @@ reversals as (
         worst.by_noise,
         treatment,
         baseline,
-        'where both arms have ' || nullif(array_to_string([
+        [
             it.key || ': ' || it.value for it in map_entries(treatment.factors)
             if baseline.factors[it.key] = it.value
-        ], ', '), '') as setting,
+        ] as held_fixed,
         treatment.row_label = baseline.row_label as along_row,
         concat_ws('/', treatment.paper_id, treatment.table_id) as place
     from by_claim
@@ -77,7 +77,7 @@ select
         )
     ) as title,
     format(
-        E'The claim rests on {}, for {} ({}), and {}.\n\nIn {}{}{}, the same change goes the '
+        E'The claim rests on {}, for {} ({}), and {}. In {}{}{}, the same change goes the '
         || E'other way, by more than {}: "{}" has {} {} in "{}" ({}), '
         || E'and "{}" has {} in "{}" ({}).\n\n'
         || 'The two comparisons may differ in something that their paper files do not say, such '
@@ -88,7 +88,7 @@ select
         coalesce('has the scope ' || scope, 'has no `scope`, so it is taken to hold anywhere'),
         place,
         coalesce(', on ' || treatment.dataset, ''),
-        coalesce(', ' || setting, ''),
+        if(len(held_fixed) > 0, ', with ' || array_to_string(held_fixed, ', '), ''),
         if(by_noise, 'its noise', 'half of the claimed effect'),
         treatment.row_label, treatment.text, treatment.metric, treatment.column_label,
         treatment.location,
@@ -105,7 +105,7 @@ select
     ) as evidence,
     list_sort(list_distinct(cells || [treatment.cell_id, baseline.cell_id])) as cells,
     if(treatment.source_id <> claims.source_id, [treatment.source_id], null) as rests_on,
-    json_object('setting', setting) as facts
+    json_object('held_fixed', held_fixed) as facts
 from internal.claim_effects as effects
 join internal.claims using (subject)
 left join by_claim using (subject)

@@ -42,8 +42,8 @@ def from_title(case: Case, addition: str = "") -> list[Repair]:
 
 
 def fragile(case: Case) -> list[Repair]:
-    setting = case.facts.get("setting")
-    return from_title(case, f", {setting}" if setting else "")
+    fixed = case.facts.get("held_fixed")
+    return from_title(case, f", where both arms have {_listed(fixed)}" if fixed else "")
 
 
 def rerun(case: Case) -> list[Repair]:
