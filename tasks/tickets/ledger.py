@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from tasks.ingest.results import naive_utc
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.tickets.journal import STATUS_AFTER, Event, EventName, Journal, append_events
@@ -27,7 +28,7 @@ def load(journal: Journal, writer: Writer) -> None:
     tickets = [
         ticket.finding.model_dump()
         | {"ticket_id": ticket.ticket_id, "status": ticket.status, "reason": ticket.reason}
-        | {"opened_at": _utc(ticket.opened_at), "updated_at": _utc(ticket.updated_at)}
+        | {"opened_at": naive_utc(ticket.opened_at), "updated_at": naive_utc(ticket.updated_at)}
         for ticket in journal.tickets.values()
     ]
     writer.replace("tickets", tickets)
@@ -68,10 +69,6 @@ def record(
 def _event_rows(events: Sequence[Event], first_number: int) -> list[Row]:
     return [
         {"event_number": number, "ticket_id": event.ticket_id, "event": event.event}
-        | {"happened_at": _utc(event.at), "reason": event.reason}
+        | {"happened_at": naive_utc(event.at), "reason": event.reason}
         for number, event in enumerate(events, first_number)
     ]
-
-
-def _utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None)

@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from tasks.ingest.results import naive_utc
 from tasks.project.layout import Project, read_text, replace_text
 from tasks.project.problems import InputError
 from tasks.project.validation import FORMAT, Format, parse_json
@@ -54,7 +55,7 @@ def read_news(project: Project, reader: Reader, memory: Path, started_at: dateti
         except InputError as error:
             raise InputError(f"{error} Delete it to start afresh.") from None
     else:
-        started = started_at.astimezone(UTC).replace(tzinfo=None)
+        started = naive_utc(started_at)
         heard = {it["ticket_id"]: "resolved" for it in tickets if it["updated_at"] < started}
     return News(
         [
