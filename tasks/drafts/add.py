@@ -7,7 +7,7 @@ from pathlib import Path
 from tasks.drafts.paper_file import draft
 from tasks.drafts.systems import slug
 from tasks.ingest.documents import named_grids
-from tasks.ingest.paper_source import read_source
+from tasks.ingest.papers.source import read_source
 from tasks.ingest.vocabulary import read_vocabulary
 from tasks.project.layout import Project, replace_text
 from tasks.project.papers import ARXIV_ID
