@@ -35,6 +35,7 @@ QUERIES = (
     "from measured where study_id = 's7'",
     "from measured where metric = 'accuracy' and split = 'test' and value > 70",
     "from measured where factors['trick7'] = 'true' and point is null",
+    "from measured where status = 'diverged'",
     "from reported_vs_measured where paper_id = 'p7'",
     "from reported_vs_measured where verdict = 'not_reproduced'",
     "from claim_verdicts where paper_id = 'p7'",

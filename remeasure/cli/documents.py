@@ -5,7 +5,8 @@ from textwrap import shorten
 
 from rich.cells import cell_len, set_cell_size
 
-from remeasure.cli.output import Format, console, counted, errors, plain, print_rows, say
+from quality.statistics.wording import counted
+from remeasure.cli.output import Format, console, errors, plain, print_rows, say
 from remeasure.cli.place import command_for, shortest
 from tasks.ingest.documents import NamedGrid, named_grids
 from tasks.ingest.readers import read_document

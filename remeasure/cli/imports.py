@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from remeasure.cli.output import counted, say
+from quality.statistics.wording import counted
+from remeasure.cli.output import say
 from remeasure.cli.place import chosen_folder, chosen_project
 
 if TYPE_CHECKING:

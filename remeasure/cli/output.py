@@ -54,10 +54,6 @@ def say_more(unlisted: int, indent: str = "") -> None:
         say(f"{indent}… and {unlisted:,} more.")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], style: Format) -> None:
     if style is Format.json:
         names = _distinct(columns)

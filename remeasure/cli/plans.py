@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from remeasure.cli.output import Format, FormatOption, counted, errors, plain, print_rows, say
+from quality.statistics.wording import counted
+from remeasure.cli.output import Format, FormatOption, errors, plain, print_rows, say
 from remeasure.cli.output import console as output
 from remeasure.cli.place import chosen_project
 

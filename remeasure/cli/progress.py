@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from quality.statistics.wording import show
-from remeasure.cli.output import console, counted, plain, say
+from quality.statistics.wording import counted, show
+from remeasure.cli.output import console, plain, say
 from tasks.plan.queue import PlannedRun
 from tasks.runs.outcomes import RunOutcome
 from tasks.runs.results import RunRecord

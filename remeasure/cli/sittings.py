@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from flows.launch import run_night, the_only_night
-from remeasure.cli.output import MOST_LISTED, counted, errors, plain, say, say_more
+from quality.statistics.wording import counted
+from remeasure.cli.output import MOST_LISTED, errors, plain, say, say_more
 from remeasure.cli.place import command_for, shortest
 from remeasure.cli.progress import ProgressBars
 from remeasure.cli.tickets import print_headline
 from tasks import steps
 from tasks.audit import check_errors
 from tasks.ingest.project import problems
+from tasks.ingest.results import naive_utc
 from tasks.nights.keeper import kept_night
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
@@ -25,7 +27,8 @@ _CHANGED_TICKETS = """
     order by event_number
 """
 _LOADED = """
-    select count(*) filter (kind = 'paper') as paper, count(*) filter (kind = 'document') as note,
+    select count(*) filter (kind = 'paper') as paper,
+        (select count(*) from internal.documents where standing <> 'journal') as note,
         (select count(*) from internal.cells) as cell,
         (select count(*) from internal.claims) as claim,
         (select count(*) from internal.runs) as run
@@ -91,7 +94,7 @@ def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
 
 
 def _print_changed_tickets(reader: Reader, since: datetime) -> None:
-    changed = reader.rows(_CHANGED_TICKETS, since.replace(tzinfo=None))
+    changed = reader.rows(_CHANGED_TICKETS, naive_utc(since))
     for ticket in changed[:MOST_LISTED]:
         print_headline(ticket, "new" if ticket["event"] == "opened" else ticket["event"])
     say_more(len(changed) - MOST_LISTED)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from quality.statistics.wording import counted
 from remeasure.cli.output import (
     MOST_LISTED,
     Format,
     FormatOption,
-    counted,
     plain,
     print_rows,
     say,

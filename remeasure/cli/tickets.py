@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from remeasure.cli.output import Format, FormatOption, counted, plain, print_rows, say
+from quality.statistics.wording import counted
+from remeasure.cli.output import Format, FormatOption, plain, print_rows, say
 from remeasure.cli.place import chosen_project, command_for
 from tasks.project.problems import InputError
 from tasks.snapshot import current_snapshot

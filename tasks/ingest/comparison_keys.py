@@ -45,7 +45,7 @@ def scope_keys(
         if name_key(dimension) in _PROTOCOL:
             return protocol_name_key(typed)
         if name_key(dimension) == "metric":
-            return vocabulary.metric_for(typed) or typed
+            return vocabulary.metric_name(typed)
         return _level(names.level(names.factor(dimension), typed), paper_id)
 
     return {

@@ -25,7 +25,7 @@ def extract_result(text: str, name: str, vocabulary: Vocabulary) -> Extract:
         metric.model_dump()
         | {
             "run_id": run.run_id,
-            "metric": vocabulary.metric_for(metric.name) or metric.name,
+            "metric": vocabulary.metric_name(metric.name),
             "scoring": metric.scoring or scoring_in(metric.signature),
             "point": {axis: str(at) for axis, at in metric.point.items()} or None,
         }

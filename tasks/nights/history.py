@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
+from tasks.ingest.results import naive_utc
 from tasks.nights.night import Night, NightState
 from tasks.project.layout import Project
 from warehouse.writer import Writer, writing
@@ -35,10 +36,7 @@ def store_night(project: Project, night: Night, unless: Collection[NightState] =
 
 
 def _write(writer: Writer, night: Night) -> None:
-    started, finished = (
-        moment.astimezone(UTC).replace(tzinfo=None)
-        for moment in (night.started_at, night.finished_at)
-    )
+    started, finished = naive_utc(night.started_at), naive_utc(night.finished_at)
     events = Counter(
         writer.values(
             "select event from ticket_events where happened_at >= ? and happened_at < ?",

@@ -66,6 +66,10 @@ class Vocabulary:
     def metric_for(self, spelling: str) -> str | None:
         return self._metric_by_spelling.get(name_key(spelling))
 
+    def metric_name(self, spelling: str) -> str:
+        """A metric that is not known goes by its spelling."""
+        return self.metric_for(spelling) or spelling
+
     def _add(self, file: YamlFile) -> None:
         entries = validate(VocabularyFile, file)
         for typed_name, factor_entry in entries.factors.items():

@@ -24,6 +24,12 @@ def test_check_is_strict_only_when_asked_and_only_about_open_tickets(vision):
     assert vision.command("check", "--strict").status == 0
 
 
+def test_a_records_changelog_is_not_counted_among_its_notes(lab):
+    lab.write("record/LIT-1.md", "---\nstatus: Active\n---\nA note.")
+    lab.write("record/changelog.d/repair.md", "A repair.")
+    assert "Audited 0 papers, 1 note," in lab.command("check").out
+
+
 def test_reviewing_a_ticket(vision, ticket_id):
     assert ticket_id in vision.command("tickets", "list").out
     assert vision.command("tickets", "dismiss", ticket_id[2:6], "--reason", "[b]Fine").status == 0

@@ -50,7 +50,7 @@ class Targets:
         self._names = Spellings(vocabulary.names)
         self._papers: dict[str, dict[str, Row]] = {}
         self._systems: dict[SettingsKey, dict[str, str]] = {}
-        self._metric_for = cache(vocabulary.metric_for)
+        self._metric_name = cache(vocabulary.metric_name)
         self.studies = {it["study_id"]: self._study_file(it) for it in reader.rows(_STUDY_FILES)}
         self._study_names: dict[str, str] = {name: name for name in self.studies}
         self._studies_by_key = {name_key(name): name for name in sorted(self.studies)}
@@ -102,7 +102,7 @@ class Targets:
                 value.dataset = value.dataset or study.dataset
         value.factors = self._system(value.factors)
         if value.metric:
-            value.metric = self._metric_for(value.metric) or value.metric
+            value.metric = self._metric_name(value.metric)
 
     def arm_key(self, value: ImportedValue) -> str | SettingsKey:
         study = self.studies.get(value.study)

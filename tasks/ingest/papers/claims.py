@@ -120,7 +120,7 @@ class _ClaimReader:
 
     def _metric(self) -> str | None:
         typed = self.claim.metric
-        return typed and (self.tables.vocabulary.metric_for(typed) or typed)
+        return typed and self.tables.vocabulary.metric_name(typed)
 
     def _pairs(self) -> list[list[CellPair]]:
         if self.claim.kind == "trend":

@@ -83,7 +83,7 @@ class PaperTables:
             if (value := getattr(layer, name)) is not None
         }
         if "metric" in given:
-            given["metric"] = self.vocabulary.metric_for(given["metric"]) or given["metric"]
+            given["metric"] = self.vocabulary.metric_name(given["metric"])
         return given
 
     def unannotated(self, heading: str = "") -> Row:
