@@ -128,7 +128,7 @@ def cut_short(project: Project, night: Night, state: NightState, reason: str | N
     def left(run: NightRun) -> NightRun:
         if run.state == "running" and result_path(project, run.run_id).exists():
             return replace(run, state="finished", progress=None)
-        if run.state == "running":
+        if run.state == "running" or (run.state == "waiting" and run.started_at):
             detail = "the night ended while it ran; the next night goes on with it"
             return replace(run, state="interrupted", detail=detail)
         if run.state == "waiting" and not run.detail:

@@ -43,7 +43,10 @@ class Keeper(Watcher):
         self._other.planned(runs)
 
     def delayed(self, run: PlannedRun, why: str) -> None:
-        self._post(NightRun.of(run, "waiting", why))
+        # One that waits to be tried again has begun, so a kill interrupts it too.
+        earlier = self._runs.get(run.run_id)
+        began = earlier.started_at if earlier else None
+        self._post(replace(NightRun.of(run, "waiting", why), started_at=began))
         self._other.delayed(run, why)
 
     def started(self, run: PlannedRun, where: str) -> None:
