@@ -25,10 +25,14 @@ def parse_duration(typed: object) -> float:
     text = str(typed).strip().lower()
     if text != "0" and not re.fullmatch(f"(?:{_SPAN})+", text):
         raise ValueError(f'"{typed}" is not a length of time. Give its unit: 90s, 10m or 1h30m.')
-    spans = [(float(amount), _SECONDS_IN[unit[0]]) for amount, unit in re.findall(_SPAN, text)]
-    if any(larger <= smaller for (_, larger), (_, smaller) in pairwise(spans)):
-        raise ValueError(f'"{typed}" is several lengths of time. Give one, as in 1h30m.')
-    return sum(amount * seconds for amount, seconds in spans)
+    return sum(float(amount) * _SECONDS_IN[unit[0]] for amount, unit in re.findall(_SPAN, text))
+
+
+def _parse_delay(typed: object) -> float:
+    units = [_SECONDS_IN[unit[0]] for _, unit in re.findall(_SPAN, str(typed).lower())]
+    if any(larger <= smaller for larger, smaller in pairwise(units)):
+        raise ValueError(f'"{typed}" is several lengths of time. List them: ["10s", "1m"].')
+    return parse_duration(typed)
 
 
 def _false_is_off(given: object) -> object:
@@ -125,7 +129,7 @@ class ProjectSettings(Schema):
     budget: Annotated[float, BeforeValidator(parse_duration)] = 8 * 3600
     """Seconds of training in one night."""
     retry_delays: Annotated[
-        list[Annotated[float, BeforeValidator(parse_duration)]], BeforeValidator(as_list)
+        list[Annotated[float, BeforeValidator(_parse_delay)]], BeforeValidator(as_list)
     ] = [10, 60, 300]
     record: Text | None = None
     corpora: Text | None = None

@@ -108,12 +108,14 @@ def test_a_full_disk_does_not_hurt_and_the_board_catches_up(lab, room):
 
 
 def test_a_killed_night_is_recorded_once_with_what_became_of_each_run(lab):
-    done, stored, running, crashed, queued = planned = runs(5)
+    done, stored, running, crashed, queued, to_retry = planned = runs(6)
     with night(lab) as keeper:
         keeper.doing("training", "killed")
         keeper.planned(planned)
-        for run in (done, stored, running, crashed):
+        for run in (done, stored, running, crashed, to_retry):
             keeper.started(run, "a core")
+        keeper.delayed(to_retry, "its trainer was killed a moment before its night")
+        keeper.delayed(queued, "it needs a GPU")
         keeper.ended(RunOutcome(done, "finished"))
         keeper.ended(RunOutcome(crashed, "crashed", "out of cheese"))
         lab.write(result_path(lab.project, stored.run_id), "{}")
@@ -130,7 +132,7 @@ def test_a_killed_night_is_recorded_once_with_what_became_of_each_run(lab):
             "interrupted",
             "It was killed, or the machine went down, while training.",
             2,
-            1,
+            2,
             1,
             1,
         )
@@ -139,6 +141,7 @@ def test_a_killed_night_is_recorded_once_with_what_became_of_each_run(lab):
         (running.run_id, "interrupted"),
         (crashed.run_id, "crashed"),
         (queued.run_id, "waiting"),
+        (to_retry.run_id, "interrupted"),
     ]
 
     # One that was killed while reporting had run to its end.

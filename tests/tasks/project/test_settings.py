@@ -6,7 +6,10 @@ from tasks.project.settings import load_settings, parse_duration
 
 @pytest.mark.parametrize(
     ("typed", "seconds"),
-    [("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5 hours", 5400), ("10 MIN", 600), (0, 0)],
+    [
+        *(("90s", 90), ("10m", 600), ("10 MIN", 600), (0, 0)),
+        *((typed, 5400) for typed in ("1h30m", "1.5 hours", "30m 1h")),
+    ],
 )
 def test_durations(typed, seconds):
     assert parse_duration(typed) == seconds
