@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,17 +29,30 @@ _START_SECONDS = 300
 # Below those that the system hands out, one of which might be in use at the next start.
 _LASTING_PORTS = range(20_000, 32_000)
 _LARGEST_LOG_BYTES = 2**20
+# A night's own server has no deployment, worker or automation, and their polling slows training.
+_UNNEEDED_BY_A_NIGHT = (
+    *("SCHEDULER", "LATE_RUNS", "FOREMAN", "TRIGGERS", "REPOSSESSOR"),
+    *("PAUSE_EXPIRATIONS", "CANCELLATION_CLEANUP", "CLEANUP_RECONCILER"),
+)
 
 
 class Server:
     """We hold its socket, so clients wait for it while it starts or is started again."""
 
-    def __init__(self, folder: Path, listener: socket.socket, password: str, ui: bool) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        listener: socket.socket,
+        password: str,
+        ui: bool,
+        services_off: Sequence[str] = (),
+    ) -> None:
         self.port: int = listener.getsockname()[1]
         self.address = f"http://{LOOPBACK}:{self.port}"
         self.password = password
         self.log = folder / "server.log"
         self._folder, self._listener, self._ui = folder, listener, ui
+        self._services_off = services_off
         self._process = self._spawn()
 
     def has_ended(self) -> bool:
@@ -89,6 +102,7 @@ class Server:
         inherited = {key: it for key, it in os.environ.items() if not key.startswith("PREFECT_")}
         return inherited | {
             **NO_TELEMETRY,
+            **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in self._services_off},
             # Theirs may lead to the researcher's own `flows`.
             "PYTHONPATH": str(Path(__file__).parents[1]),
             "PREFECT_HOME": str(self._folder),
@@ -114,7 +128,7 @@ class Server:
 def embedded_server(home: Path) -> Iterator[Server]:
     """One night's own."""
     with socket.create_server((LOOPBACK, 0)) as listener:
-        server = Server(home, listener, new_password(), ui=False)
+        server = Server(home, listener, new_password(), ui=False, services_off=_UNNEEDED_BY_A_NIGHT)
         try:
             point_at(server.port, server.password, embedded=True)
             yield server
