@@ -1,6 +1,7 @@
 """Prefect's settings. It reads them when it is imported, so this module does not import it."""
 
 import json
+import logging
 import os
 import secrets
 from collections.abc import Iterator
@@ -91,7 +92,9 @@ def configure_prefect(home: Path) -> None:
     )
     # The log still goes to the server. The terminal is for progress bars.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
+    if os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL") == "CRITICAL":
+        # Whatever that level, Prefect would print each batch of its log that the server refuses.
+        logging.raiseExceptions = False
     files = ScheduleServerFiles.under(home)
     if uses_embedded_server() and is_held(files.lock) and (port := files.port()):
         point_at(port, files.password(), embedded=False)

@@ -12,6 +12,7 @@ from tasks.nights.keeper import Keeper
 from tasks.nights.locks import holding
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
+from warehouse.space import naming_a_full_disk
 
 _DRAIN_SECONDS = 20
 
@@ -28,7 +29,8 @@ def run_night(
 ) -> list[RunOutcome]:
     """A first signal calls off the training, and the rest of the night still runs."""
     # Prefect imports from the working directory, which may hold a `tasks.py`.
-    with chdir(project.home):
+    # Its server has many ways to fail on a full disk, and few of them name the cause.
+    with chdir(project.home), naming_a_full_disk(project.root, Exception):
         return run_stoppably(lambda: _night(project, budget, started_at, keeper), keeper.called_off)
 
 

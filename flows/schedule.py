@@ -20,6 +20,7 @@ from tasks.nights.locks import holding
 from tasks.nights.schedule import Schedule, schedule_lock
 from tasks.project.layout import Project
 from tasks.runs.processes import GRACE_SECONDS
+from warehouse.space import naming_a_full_disk
 
 if TYPE_CHECKING:
     from flows.rota import Rota
@@ -38,7 +39,7 @@ def serve_schedule(project: Project, schedule: Schedule, entrypoint: str, tell: 
     stopping = threading.Event()
 
     def serve() -> None:
-        with _server(project, tell) as server:
+        with naming_a_full_disk(project.root, Exception), _server(project, tell) as server:
             _serve(project, schedule, entrypoint, server, stopping, tell)
 
     refusal = NightError("This project's schedule is being served already. Stop that one first.")

@@ -19,6 +19,7 @@ from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
 from warehouse.reader import Reader
 from warehouse.snapshots import reading
+from warehouse.space import naming_a_full_disk
 
 _CHANGED_TICKETS = """
     select tickets.*, event from tickets join ticket_events using (ticket_id)
@@ -50,7 +51,11 @@ def run_check(project: Project, strict: bool) -> int:
 def run_nightly(project: Project, budget: float | None) -> int:
     started_at = datetime.now(UTC)
     bars = ProgressBars()
-    with the_only_night(project), kept_night(project, started_at, bars) as keeper:
+    with (
+        naming_a_full_disk(project.root),
+        the_only_night(project),
+        kept_night(project, started_at, bars) as keeper,
+    ):
         keeper.doing("auditing")
         # Prefect takes half a minute to start, and the first tickets need not wait for it.
         steps.check(project)
