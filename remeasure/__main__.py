@@ -1,5 +1,6 @@
 """The `remeasure` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -25,8 +26,10 @@ def prepare_interpreter() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
-    # By default, the collector spends seconds on rescanning imported modules and loaded rows.
+    # By default, the collector spends seconds on rescanning imported modules and loaded rows,
+    # and seconds more on taking them apart at the exit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _shadows_ours(folder: Path, ours: Path) -> bool:
