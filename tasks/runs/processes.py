@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -49,11 +50,13 @@ def supervise(
         try:
             guarding.enter_context(_guarded(child.pid, held))
             remember(child.pid, marker)
-            while not stopped and not _exits_within(child, POLL_SECONDS):
+            exited = _watch_for_exit(child)
+            while not stopped and not exited.wait(POLL_SECONDS):
                 stopped = not keep_going()
         finally:
             if child.poll() is None:
-                _end_family(psutil.Process(child.pid))
+                with suppress(psutil.NoSuchProcess):
+                    _end_family(psutil.Process(child.pid))
             _signal_group(child.pid, signal.SIGKILL)
             marker.unlink(missing_ok=True)
     return child.wait(), stopped
@@ -120,10 +123,16 @@ def _is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def _exits_within(child: subprocess.Popen[bytes], seconds: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(seconds)
-    return child.returncode is not None
+def _watch_for_exit(child: subprocess.Popen[bytes]) -> threading.Event:
+    """`Popen.wait` with a timeout wakes dozens of times a second, on a core that trainers need."""
+    exited = threading.Event()
+
+    def watch() -> None:
+        child.wait()
+        exited.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return exited
 
 
 def _signal_group(leader: int, number: signal.Signals) -> None:
