@@ -105,8 +105,13 @@ class Evidence:
         return bleu
 
     def study(self, study: str) -> Row:
-        found = self._one("from internal.studies where study_id = ?", study)
-        return found | {"config": json.loads(found["config"])}
+        return self._one("from internal.studies where study_id = ?", study)
+
+    def settings(self, study: str) -> Row:
+        """Its config, and the factors that all of its arms share, as those from a claim may."""
+        query = "select factors from internal.study_arms where study_id = ?"
+        shared = set.intersection(*(set(it.items()) for it in self._reader.values(query, study)))
+        return dict(json.loads(self.study(study)["config"])) | dict(sorted(shared))
 
     def devices(self) -> list[str]:
         return self._reader.values("select distinct device from internal.runs order by device")

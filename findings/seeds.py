@@ -49,11 +49,12 @@ def probe(metric: str, **point: object) -> Reading:
     return lambda values: float(_at(values, metric, point)[0]["value"])
 
 
-def g_slope(stack: str, *sublayers: str) -> Reading:
+def g_slope(stack: str, *sublayers: str, first_layer: int = 1) -> Reading:
     """The change in ScaleNorm's g for each layer, averaged over these kinds of sublayer."""
 
     def slope(values: list[Row], sublayer: str) -> float:
         found = _at(values, "scalenorm_g", {"stack": stack, "sublayer": sublayer})
+        found = [it for it in found if int(it["point"]["layer"]) >= first_layer]
         layers = [int(it["point"]["layer"]) for it in found]
         return linear_regression(layers, [it["value"] for it in found]).slope
 

@@ -65,3 +65,13 @@ def test_a_slope_is_read_from_its_own_stack_and_sublayers():
     ]
     assert minus(g_slope("decoder", "a", "b"), g_slope("encoder", "a"))(values) == pytest.approx(2)
     assert probe("scalenorm_g", stack="encoder", layer=10)(values) == 18
+
+
+def test_a_slope_can_leave_out_the_first_layers():
+    point = {"stack": "encoder", "sublayer": "a"}
+    values = [
+        {"metric": "scalenorm_g", "point": point | {"layer": str(layer)}, "value": g}
+        for layer, g in {1: 12, 2: 7, 3: 8}.items()
+    ]
+    assert g_slope("encoder", "a")(values) == pytest.approx(-2)
+    assert g_slope("encoder", "a", first_layer=2)(values) == pytest.approx(1)

@@ -32,6 +32,17 @@ def test_the_committed_page_is_what_the_committed_runs_give(tmp_path, each_valid
     assert drawn == committed
 
 
+def test_a_studys_settings_name_the_factors_that_it_takes_from_its_claims():
+    after_heading = PAGE.read_text(encoding="utf-8").partition("### depth-without-warmup\n\n")[2]
+    settings = dict(re.findall(r"`(\w+): (\S+)`", after_heading.splitlines()[0]))
+    assert (settings["init"], settings["schedule"], settings["steps"]) == (
+        "small",
+        "no_warmup",
+        "500",
+    )
+    assert not {"layers", "placement"} & settings.keys()
+
+
 def test_every_figure_in_the_notes_is_in_a_row(shared):
     notes = "".join(path.read_text(encoding="utf-8") for path in (shared / "notes").iterdir())
     figures = set(re.findall(r"(?<![\d.])\d{1,2}\.\d+", re.sub(r"Section [\d.]+", "", notes)))
