@@ -15,9 +15,11 @@ from prefect.states import Cancelled, Completed, Failed
 
 from flows.errors import AnotherNightError, NightError
 from flows.turns import due_at, is_overtaken, record_skipped, skipped
+from quality.errors import ExpectationCrashed
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.project.settings import parse_duration
+from warehouse.errors import WarehouseError
 
 SCHEDULER_VARIABLE = "REMEASURE_SCHEDULER_PID"
 
@@ -41,7 +43,7 @@ def deployable(whole_night: WholeNight) -> Flow[..., State[Any]]:
             threading.Thread(target=_end_with, args=[int(scheduler)], daemon=True).start()
         try:
             return _in_turn(whole_night, Project.containing(Path(project)), _seconds(budget))
-        except (InputError, NightError) as error:
+        except (ExpectationCrashed, InputError, NightError, OSError, WarehouseError) as error:
             return Failed(message=str(error))
 
     return night

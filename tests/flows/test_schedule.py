@@ -309,8 +309,15 @@ def test_the_documented_prefect_yaml_runs_only_the_newest_late_night(lab, team_s
 
         late = [late_by(1), late_by(2), late_by(3)]
         assert working.wait_until(states) == ["Completed", "Skipped", "Skipped"], working.output
-    assert (len(nights(lab, "finished")), len(nights(lab, "skipped"))) == (1, 2)
-    assert lab.column("select value from measured where metric = 'accuracy'") == [71, 71]
+        assert (len(nights(lab, "finished")), len(nights(lab, "skipped"))) == (1, 2)
+        assert lab.column("select value from measured where metric = 'accuracy'") == [71, 71]
+
+        # A night that cannot use the warehouse fails in the words that the command would use.
+        lab.project.warehouse.private.write_bytes(b"damaged" * 1000)
+        late = [late_by(0)]
+        assert working.wait_until(states) == ["Failed"], working.output
+        message = team_server.call("GET", f"flow_runs/{late[0]['id']}")["state"]["message"]
+        assert message.startswith("The warehouse cannot be written")
 
 
 @pytest.mark.parametrize(
