@@ -121,7 +121,6 @@ def test_cron_fires_and_nights_take_turns_through_every_mishap(project_with_runs
         hold.unlink()
         schedule.wait_to_say("ended: Completed")
         assert lab.column("select value from measured where metric = 'accuracy'") == [71, 71]
-        assert any(run["auto_scheduled"] and run["start_time"] for run in api.all("flow_runs"))
 
         # A night fails, and the next one takes place all the same.
         lab.edit("remeasure.toml", 'budget = "8h"', 'budget = "soon"')
@@ -132,6 +131,8 @@ def test_cron_fires_and_nights_take_turns_through_every_mishap(project_with_runs
         add_study(lab, "second")
         lab.edit("remeasure.toml", 'budget = "soon"', 'budget = "8h"')
         schedule.wait_until(lambda: len(calls(lab, "started")) > 2)
+        # Only now: the first night may have come due before Prefect's scheduler had looked.
+        assert any(run["auto_scheduled"] and run["start_time"] for run in api.all("flow_runs"))
 
         family = schedule.family()
         schedule.terminate()
