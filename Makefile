@@ -12,7 +12,7 @@ PYTEST := $(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder --d
 # Otherwise each of the hundreds of processes that the tests start compiles our code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-reading-list bench-audit bench-review bench-nights chaos
+.PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-reading-list bench-record bench-audit bench-review bench-nights chaos
 
 run: $(INSTALLED)
 	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
@@ -50,6 +50,10 @@ bench-ingest: $(INSTALLED)
 
 bench-reading-list: $(INSTALLED)
 	$(BIN)/python -m benchmarks.reading_list "$(PAPERS)"
+	$(BIN)/python -m benchmarks.standalone_audit "$(PAPERS)"
+
+bench-record: $(INSTALLED)
+	$(BIN)/python -m benchmarks.record "$(PAPERS)"
 
 bench-audit: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
@@ -79,5 +83,6 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt uv torch
 	$(BIN)/uv pip install --quiet --python $(BIN)/python \
 		--constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib || true
+	$(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/|/lm_eval/tasks/|/nltk/' .venv/lib \
+		remeasure flows tasks quality warehouse models || true
 	@touch $@

@@ -19,8 +19,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(sys.executable).parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 TARGETS = PYPROJECT["tool"]["hatch"]["build"]["targets"]
-WHEEL_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".svg"}
-SDIST_KINDS = WHEEL_KINDS | {"", ".csv", ".json", ".jsonl", ".png", ".txt", ".xz"}
+WHEEL_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".json", ".svg"}
+SDIST_KINDS = WHEEL_KINDS | {"", ".csv", ".jsonl", ".png", ".txt", ".xz"}
 ALWAYS_IN_AN_SDIST = {".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml"}
 ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "prefect_dask")
 PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql")
@@ -33,7 +33,7 @@ ENVIRONMENT = {
 
 TINY_STUDY = """\
 id: tiny
-corpus: verses
+corpus: wycliffe-kjv
 arms: [{norm: rmsnorm}]
 config: {layers: 1, width: 16, heads: 2, subwords: 200, steps: 10, beam: 1}
 seeds: 1

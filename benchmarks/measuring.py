@@ -8,11 +8,15 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from tasks.project.layout import Project
 
 REMEASURE = str(Path(sys.executable).with_name("remeasure"))
+_SECONDS_BETWEEN_SAMPLES = 0.05
 
 
 def peak_gigabytes(usage: resource.struct_rusage | None = None) -> float:
@@ -31,6 +35,20 @@ def timed(*arguments: str | Path) -> tuple[float, float]:
     if child.returncode:
         raise SystemExit(f"remeasure {' '.join(map(str, arguments))} exited {child.returncode}")
     return time.perf_counter() - started, peak_gigabytes(usage)
+
+
+def timed_with_workers(*arguments: str | Path) -> tuple[float, float]:
+    """Wall-clock seconds, and the peak gigabytes of the command and its workers together."""
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen([REMEASURE, *map(str, arguments)], stdout=subprocess.DEVNULL) as command:
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                family = [command, *command.children(recursive=True)]
+                peak = max(peak, sum(it.memory_info().rss for it in family))
+            time.sleep(_SECONDS_BETWEEN_SAMPLES)
+    if command.returncode:
+        raise SystemExit(f"remeasure {' '.join(map(str, arguments))} exited {command.returncode}")
+    return time.perf_counter() - started, peak / 1e9
 
 
 def measure(name: str, step: Callable[[Project], object], project: Project) -> None:

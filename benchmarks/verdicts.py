@@ -2,13 +2,15 @@
 
 import argparse
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
 from models import scoring
 from models.rescoring import paired_p_value
-from quality.statistics.effects import two_sided_bootstrap_p
-from quality.statistics.samples import LOOKS, judged_samples
+from quality.statistics.blocks import blocked_contrast
+from quality.statistics.effects import contrast, holm, two_sided_bootstrap_p
+from quality.statistics.samples import FEWEST_SEEDS, LOOKS, judged_samples
 from quality.verdicts.bootstraps import ALPHA
 from quality.verdicts.numbers import Reported, judge_number
 
@@ -33,6 +35,75 @@ def simulate(deviation: float, off_by: float, trials: int) -> dict[str, float]:
         counts["ever_accused"] += "not_reproduced" in verdicts
     names = ("ever_accused", "reproduced", "inconclusive", "not_reproduced")
     return {name: counts[name] / trials for name in names}
+
+
+@dataclass(frozen=True)
+class Design:
+    """A study's arms, their noise, and the contrast that is tested."""
+
+    deviations: tuple[float, ...]
+    """Each arm's own noise. The first arms are those that `weights` compare."""
+    weights: tuple[float, ...] = (1, -1)
+    shared: float = 0
+    """The deviation of a seed's effect on all arms."""
+    by_level: float = 0
+    """The deviation of a seed's effect on the gap itself, as where a level shares its weights."""
+    same_seeds: bool = True
+
+
+_MAIN_EFFECT = (0.5, -0.5, 0.5, -0.5)
+DESIGNS = {
+    "two arms": Design((1, 1)),
+    "two arms, correlated": Design((1, 1), shared=1.5),
+    "two of four": Design((1, 1, 1, 1)),
+    "two of four, correlated": Design((1, 1, 1, 1), shared=1.5),
+    "two of four, other seeds": Design((3, 1, 1, 1), shared=1.5, same_seeds=False),
+    "two of four, one 3x": Design((3, 1, 1, 1)),
+    "two of four, one 8x": Design((8, 1, 1, 1)),
+    "two of eight, both 3x": Design((3, 3, 1, 1, 1, 1, 1, 1)),
+    "two of four, a third 4x": Design((1, 1, 4, 1)),
+    "main effect": Design((1, 1, 1, 1), _MAIN_EFFECT),
+    "main effect, correlated": Design((1, 1, 1, 1), _MAIN_EFFECT, shared=1.5),
+    "main effect, one 3x": Design((3, 1, 1, 1), _MAIN_EFFECT),
+    "main effect, correlated by level": Design((1, 1, 1, 1), _MAIN_EFFECT, by_level=1),
+}
+
+
+def simulate_effects(design: Design, trials: int) -> dict[str, float]:
+    """How often arms with equal means are told apart at any look, by the rule and by Welch's test.
+
+    `first_misses` is how often the interval at the first look would miss a large true effect.
+    `width_N` is the rule's median interval at N seeds, as a share of Welch's.
+    """
+    draw, arms, most = np.random.default_rng(0), len(design.deviations), max(LOOKS)
+    levels = np.sign([*design.weights, *[0] * (arms - len(design.weights))])[:, None]
+    draws = draw.normal(size=(trials, arms, most)) * np.array(design.deviations)[:, None]
+    draws += draw.normal(0, design.shared, (trials, 1 if design.same_seeds else arms, most))
+    draws += draw.normal(0, design.by_level, (trials, 1, most)) * levels
+
+    counts: Counter[str] = Counter()
+    widths: dict[int, list[tuple[float, float]]] = {look: [] for look in LOOKS}
+    for study in draws.tolist():
+        found = set()
+        for look in LOOKS:
+            by_seed = [
+                dict(enumerate(arm[:look], 0 if design.same_seeds else at * most))
+                for at, arm in enumerate(study)
+            ]
+            weighted = list(zip(design.weights, by_seed, strict=False))
+            tested = blocked_contrast(weighted, by_seed[len(weighted) :])
+            samples = judged_samples(*(arm[:look] for arm in study))
+            (ours,) = holm([tested])
+            (welch,) = holm([contrast(list(zip(design.weights, samples, strict=False)))])
+            found |= {name for name, it in (("rule", ours), ("welch", welch)) if it.clears_zero}
+            if look == FEWEST_SEEDS and tested.p_value < tested.alpha:
+                found.add("first_misses")
+            widths[look].append((ours.high - ours.low, welch.high - welch.low))
+        counts.update(found)
+    medians = {look: np.median(pairs, axis=0) for look, pairs in widths.items()}
+    return {name: counts[name] / trials for name in ("rule", "welch", "first_misses")} | {
+        f"width_{look}": float(ours / welch) for look, (ours, welch) in medians.items()
+    }
 
 
 def simulate_outputs(
@@ -71,11 +142,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=20_000)
     parser.add_argument("--pairs", type=int, default=600, help="pairs of outputs for each size")
+    parser.add_argument("--studies", type=int, default=5000, help="studies for each design")
     arguments = parser.parse_args()
     for deviation in (0.3, 0.6):
         for off_by in (0, 2):
             shares = simulate(deviation, off_by, arguments.trials)
             print(f"deviation={deviation} off_by={off_by}  {_listed(shares)}")
+    for name, design in DESIGNS.items():
+        print(f"{name}  {_listed(simulate_effects(design, arguments.studies))}", flush=True)
     for lines, differing in ((20, 20), (100, 100), (40, 5)):
         shares = simulate_outputs(lines, differing, arguments.pairs)
         print(f"lines={lines} differing={differing}  {_listed(shares)}", flush=True)

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from findings.page import PAGE, write_page
+from findings.reproductions import REPRODUCTIONS, export_reproductions
 from findings.runs import RUNS, export_runs, project_with_runs
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
@@ -17,7 +18,18 @@ def main() -> None:
         type=Path,
         help=f"projects that ran the studies, whose results first replace those in {RUNS.name}",
     )
-    folders = parser.parse_args().projects
+    parser.add_argument(
+        "--reproduced",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PROJECT",
+        help=f"a project whose results replace those of the same cells in {REPRODUCTIONS.name}",
+    )
+    arguments = parser.parse_args()
+    folders = arguments.projects
+    for folder in arguments.reproduced:
+        export_reproductions(Project.containing(folder))
     with tempfile.TemporaryDirectory() as scratch:
         if folders:
             trained = [Project.containing(folder) for folder in folders]

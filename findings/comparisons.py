@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from findings.seeds import Reading, Seeds
 from quality import wording
-from quality.statistics.effects import Contrast, Estimate, contrast, holm, judge_by_failures
+from quality.statistics.blocks import BySeed, blocked_contrast
+from quality.statistics.effects import Contrast, Estimate, holm, judge_by_failures
 from quality.statistics.samples import FEWEST_SEEDS, Sample, judged_samples
 from quality.verdicts.numbers import too_few_seeds
 
@@ -37,7 +38,11 @@ def judge(seeds: Seeds, study: str, family: Mapping[str, Comparison]) -> dict[st
         name: judged_samples(*(seeds.outcomes(study, arm, each.reading) for arm in each.arms))
         for name, each in family.items()
     }
-    contrasts = {name: found for name in family if (found := _contrast(samples[name]))}
+    contrasts = {
+        name: _contrast(seeds, study, each)
+        for name, each in family.items()
+        if not any(sample.fails or too_few_seeds(sample) for sample in samples[name])
+    }
     estimates = dict(zip(contrasts, holm(list(contrasts.values())), strict=True))
     findings = {}
     for name, each in family.items():
@@ -51,10 +56,12 @@ def judge(seeds: Seeds, study: str, family: Mapping[str, Comparison]) -> dict[st
     return findings
 
 
-def _contrast(samples: list[Sample]) -> Contrast | None:
-    if any(sample.fails or too_few_seeds(sample) for sample in samples):
-        return None
-    return contrast(list(zip((1, -1), samples, strict=False)))
+def _contrast(seeds: Seeds, study: str, comparison: Comparison) -> Contrast:
+    def read(arm: str) -> BySeed:
+        return seeds.by_seed(study, arm, comparison.reading)
+
+    others = (read(arm) for arm in seeds.arms(study) if arm not in comparison.arms)
+    return blocked_contrast(list(zip((1, -1), map(read, comparison.arms), strict=False)), others)
 
 
 def _from_estimate(

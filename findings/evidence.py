@@ -61,8 +61,9 @@ class Evidence:
     def verdict(self, subject: str, study: str) -> MeasuredResult:
         query = "from internal.claim_verdicts where subject = ? and study_id = ?"
         found = self._one(query, subject, study)
-        # The page says this once, above all of its rows.
-        text = found["reason"].removesuffix(wording.REDUCED).removeprefix("Measured ").strip()
+        # The row's other columns give the answer. That the scale is reduced is said above them all.
+        text = found["details"] or found["reason"].removesuffix(wording.REDUCED).strip()
+        text = wording.joined(" ", text.removeprefix("Measured "), found["outlook"])
         return MeasuredResult(text, found["verdict"], study, found["seeds"])
 
     def value(self, subject: str, study: str, arm: str, reading: Reading) -> MeasuredResult:

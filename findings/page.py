@@ -11,6 +11,7 @@ import jinja2
 from findings import seeds
 from findings.comparisons import Comparison
 from findings.evidence import Evidence
+from findings.reproductions import judged_reproductions
 from quality.verdicts.measured_studies import load_studies
 from tasks.project.layout import Project
 from tasks.report.drawing import draw
@@ -69,6 +70,7 @@ def write_page(project: Project, path: Path) -> None:
             "data": Evidence(reader),
             "pictures": pictures,
             "read": seeds,
+            "reproductions": judged_reproductions(),
             "Comparison": Comparison,
         }
         text = templates.get_template("page.md").render()

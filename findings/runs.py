@@ -8,9 +8,9 @@ from pathlib import Path
 
 from remeasure.starter import create_project
 from tasks import steps
+from tasks.audit import problems
 from tasks.import_runs import import_file
 from tasks.load.imports.columns import Flags
-from tasks.load.project import problems
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from warehouse.files import replace_text
@@ -49,7 +49,7 @@ def export_runs(trained: Sequence[Project], scratch: Path, path: Path) -> int:
     for each in trained:
         if each.results.is_dir():
             shutil.copytree(each.results, project.results, dirs_exist_ok=True)
-    _check(project)
+    check_strictly(project)
     with reading(project.warehouse) as reader:
         rows = reader.rows(_KEPT)
     if not rows:
@@ -65,7 +65,7 @@ def export_runs(trained: Sequence[Project], scratch: Path, path: Path) -> int:
 def project_with_runs(scratch: Path, path: Path) -> Project:
     project = _starter_with_its_studies(scratch)
     import_file(project, path, path.name, Flags())
-    _check(project)
+    check_strictly(project)
     return project
 
 
@@ -77,7 +77,8 @@ def _starter_with_its_studies(folder: Path) -> Project:
     return project
 
 
-def _check(project: Project) -> None:
+def check_strictly(project: Project) -> None:
+    """Raises InputError if a file of the project does not load."""
     steps.check(project)
     with reading(project.warehouse) as reader:
         if found := problems(reader):

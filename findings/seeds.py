@@ -8,7 +8,7 @@ from quality.statistics.samples import Outcome
 from warehouse.reader import Reader, Row
 
 _VALUES = """
-    select study_id, arm, any_value(status) as status,
+    select study_id, arm, seed, any_value(status) as status,
         list({'metric': metric, 'split': split, 'point': point, 'value': value}) as values
     from measured
     group by study_id, arm, seed
@@ -33,12 +33,18 @@ class Seeds:
             runs[run["study_id"], run["arm"]].append(run)
         return cls(runs)
 
-    def outcomes(self, study: str, arm: str, reading: Reading) -> list[Outcome]:
+    def arms(self, study: str) -> list[str]:
+        return [arm for of_study, arm in self._runs if of_study == study]
+
+    def by_seed(self, study: str, arm: str, reading: Reading) -> dict[int, Outcome]:
         """Each seed's value or failure, in seed order, as verdicts take the runs of one import."""
-        return [
-            reading(run["values"]) if run["status"] == "completed" else run["status"]
+        return {
+            run["seed"]: reading(run["values"]) if run["status"] == "completed" else run["status"]
             for run in self._runs[study, arm]
-        ]
+        }
+
+    def outcomes(self, study: str, arm: str, reading: Reading) -> list[Outcome]:
+        return list(self.by_seed(study, arm, reading).values())
 
 
 def final(metric: str, split: str | None) -> Reading:

@@ -12,15 +12,19 @@ from prefect.runtime import flow_run
 
 from flows.reproduce import RECORDER, reproduce
 from tasks import steps
+from tasks.add.record import fetch_missing_papers
 from tasks.project.layout import Project
 from tasks.project.settings import load_settings
 from tasks.report.page import write_report
 from tasks.runs.outcomes import RunOutcome
 from tasks.runs.pruning import prune_checkpoints
+from tasks.second_reader import ask_second_reader
 from tasks.tickets.digests.delivery import deliver, post_summary
 
 # Files and the warehouse already say what is done; Prefect's cache would only go stale.
 ingest = task(name="ingest", cache_policy=NO_CACHE)(steps.ingest_files)
+fetch_papers = task(name="fetch-papers", cache_policy=NO_CACHE)(fetch_missing_papers)
+second_reading = task(name="second-reading", cache_policy=NO_CACHE)(ask_second_reader)
 audit = task(name="audit", cache_policy=NO_CACHE)(steps.audit_warehouse)
 tickets = task(name="tickets", cache_policy=NO_CACHE)(steps.settle_tickets)
 prune = task(name="prune", cache_policy=NO_CACHE)(prune_checkpoints)
@@ -43,6 +47,12 @@ def nightly(root: Path, budget: float | None, started_at: datetime) -> list[RunO
     night_id = str(flow_run.id) + (f"-{flow_run.run_count}" if flow_run.run_count > 1 else "")
     recorder.doing("auditing", night_id)
     ingest(project)
+    # Of Prefect's log, only this level reaches the terminal.
+    tell = get_run_logger().critical
+    if fetch_papers(project, tell, recorder.stop_requested):
+        ingest(project)
+    if second_reading(project, tell, recorder.stop_requested):
+        ingest(project)
     review(project.root)
     recorder.doing("training")
     outcomes = reproduce(project.root, load_settings(project).budget if budget is None else budget)

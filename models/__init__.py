@@ -1,1 +1,1 @@
-"""The built-in trainers. Needs only torch, numpy, sentencepiece and sacrebleu."""
+"""The built-in trainers. Training needs only torch, numpy, sentencepiece and sacrebleu."""

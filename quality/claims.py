@@ -23,18 +23,32 @@ _CLAIMS = """
     select claims.*, direction, maximum, margin
     from internal.claims
     left join internal.metrics using (metric)
+    where subject in ({among})
 """
+_PAIRS = "from internal.claim_cells where subject in ({among}) order by pair, rowid"
 _CLAIMED_CELLS = """
     select cells.*, direction
-    from internal.cells
+    from internal.judged_cells as cells
     left join internal.metrics using (metric)
-    where cell_id in (select unnest([treatment_cell, baseline_cell]) from internal.claim_cells)
+    where cell_id in (
+        select unnest([treatment_cell, baseline_cell]) from internal.claim_cells
+        where subject in ({among})
+    )
 """
+RESTATED = """
+    select of_note.subject, min(of_paper.subject) as first_made_as
+    from internal.claim_keys as of_note
+    join internal.claim_keys as of_paper using (cells_key)
+    where of_note.subject in (select subject from internal.note_claims)
+        and of_paper.subject not in (select subject from internal.note_claims)
+    group by of_note.subject
+"""
+"""One row is a note's claim that a sentence of its paper makes too. They are one claim."""
 
 
 @dataclass(frozen=True)
 class ReportedClaim:
-    """A claim of a paper file, with its cells and what the vocabulary says of its metric."""
+    """A typed or extracted claim, with its cells and what the vocabulary says of its metric."""
 
     subject: str
     paper_id: str
@@ -150,13 +164,21 @@ def _mean(cells: list[Row]) -> Decimal:
     return mean(Decimal(cell["digits"]) for cell in cells)
 
 
-def load_claims(reader: Reader) -> dict[str, ReportedClaim]:
-    cells = {cell["cell_id"]: cell for cell in reader.rows(_CLAIMED_CELLS)}
-    pairs_by_claim = reader.grouped("subject", "from internal.claim_cells order by pair, rowid")
+def load_claims(
+    reader: Reader, among: str = "select subject from internal.claims"
+) -> dict[str, ReportedClaim]:
+    """`among` is a query for the subjects that are wanted."""
+    cells = {cell["cell_id"]: cell for cell in reader.rows(_CLAIMED_CELLS.format(among=among))}
+    pairs_by_claim = reader.grouped("subject", _PAIRS.format(among=among))
     claims = {}
-    for row in reader.rows(_CLAIMS):
+    for row in reader.rows(_CLAIMS.format(among=among)):
         comparisons: dict[int, list[CellPair]] = {}
-        for pair in pairs_by_claim.get(row["subject"], ()):
+        pairs = pairs_by_claim.get(row["subject"], ())
+        # A note that cannot be read keeps its claims, while its paper may have lost their cells.
+        named = {it[arm] for it in pairs for arm in ("treatment_cell", "baseline_cell") if it[arm]}
+        if not named <= cells.keys():
+            continue
+        for pair in pairs:
             arms = cells[pair["treatment_cell"]], cells.get(pair["baseline_cell"])
             comparisons.setdefault(pair["pair"], []).append(arms)
         claims[row["subject"]] = ReportedClaim(

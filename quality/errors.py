@@ -4,3 +4,7 @@ class ExpectationCrashed(Exception):
 
 class CheckError(Exception):
     """A user's check is not one that can be run."""
+
+
+RULE_ERRORS = (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
+"""What a rule raises on input that it did not foresee. That must not stop the other rules."""

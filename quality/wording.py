@@ -49,6 +49,11 @@ def joined(separator: str, *parts: object) -> str:
     return separator.join(str(part) for part in parts if part is not None)
 
 
+def in_words(items: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
 def list_text(items: Sequence[object]) -> str:
     """A list as DuckDB 2.0 casts it to text. Stored evidence has this form, so it cannot change."""
     return f"[{', '.join(map(_item_text, items))}]"

@@ -18,8 +18,7 @@ _MOST_ERRORS_SHOWN = 5
 def _run_night(project: Project, budget: float | None) -> bool:
     """Run `remeasure nightly`. Returns False if it was stopped, and raises if it failed."""
     from remeasure.cli.run_commands import run_nightly
-    from tasks.audit import check_errors
-    from tasks.load.project import problems
+    from tasks.audit import check_errors, problems
     from warehouse.snapshots import reading
 
     with chdir(project.root):

@@ -3,14 +3,23 @@
 from uuid import uuid4
 
 from quality.checks import run_checks
+from quality.verdicts.untested import update_untested
 from tasks.project.fingerprints import digest, rules_digest
 from warehouse.reader import Reader
 from warehouse.writer import Writer
 
 _AUDITED = "audited"
 _JUDGED = "judged"
-# Verdicts read none of these, so editing a note does not repeat them.
+# Of these, verdicts read only the claims that studies test. So most edits do not repeat them.
 _ONLY_FOR_CHECKS = ("document", "check", "settings")
+_TESTED_CLAIMS_OF_NOTES = """
+    select subject, fingerprint
+    from internal.note_claims
+    join internal.claims using (subject, source_id)
+    join internal.sources using (source_id)
+    where subject in (select subject from internal.study_claims)
+    order by all
+"""
 
 
 def audit(writer: Writer) -> bool:
@@ -25,13 +34,19 @@ def audit(writer: Writer) -> bool:
 
     # Unique, so that an audit that ends in an error still counts as a change.
     writer.set_state(_AUDITED, f"begun {uuid4()}")
-    judged = digest(rules_digest(), [it for it in by_kind if it["kind"] not in _ONLY_FOR_CHECKS])
+    judged = digest(
+        rules_digest(),
+        [it for it in by_kind if it["kind"] not in _ONLY_FOR_CHECKS],
+        writer.rows(_TESTED_CLAIMS_OF_NOTES),
+    )
     if writer.state(_JUDGED) != judged:
         from quality.verdicts.writing import write_verdicts
 
         writer.set_state(_JUDGED, "begun")
         write_verdicts(writer)
         writer.set_state(_JUDGED, judged)
+    else:
+        update_untested(writer)
     run_checks(writer)
     if not check_errors(writer):
         writer.set_state(_AUDITED, everything)
@@ -42,4 +57,12 @@ def check_errors(reader: Reader) -> list[str]:
     return reader.values(
         "select format('The check {} could not run, so it opened and closed nothing: {}',"
         " check_name, error) from internal.check_runs where error is not null"
+    )
+
+
+def problems(reader: Reader) -> list[str]:
+    """Why each skipped file was skipped. The files of an unreachable folder share one reason."""
+    return reader.values(
+        "select problem from internal.sources where state <> 'loaded'"
+        " group by problem order by min(source_id)"
     )

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from tasks.audit import problems
 from tasks.load.imports.columns import Columns, Flags
 from tasks.load.imports.curves import Steps, last_points, place_on_curves, without_blanks
 from tasks.load.imports.duplicates import KnownValues, reconcile
 from tasks.load.imports.fields import FieldError
+from tasks.load.imports.known_formats import harness_records, with_trainer_metrics
 from tasks.load.imports.records import Records, read_records
 from tasks.load.imports.rows import RowReader
 from tasks.load.imports.stored import MAX_STORED_BYTES, Heading, stored_form, stored_values
@@ -16,7 +18,6 @@ from tasks.load.imports.targets import Targets
 from tasks.load.imports.units import convert_units
 from tasks.load.imports.values import ImportedValue
 from tasks.load.parallel_reading import read_ahead
-from tasks.load.project import problems
 from tasks.load.vocabulary import load_vocabulary
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, Problem
@@ -49,7 +50,12 @@ class Imported:
 
 def import_file(project: Project, path: Path, name: str, flags: Flags) -> Imported:
     """Validate the file and store its new values under results/, for the next ingest to load."""
-    records = read_records(path, name, flags.is_heading)
+    records = harness_records(path, name, flags)
+    if not records:
+        if flags.task or flags.score:
+            raise InputError(Problem("--task and --score are for lm-eval's results alone.", name))
+        records = read_records(path, name, flags.is_heading)
+        flags = with_trainer_metrics(records, flags)
     columns = Columns(records, flags)
     if len(records.rows) * max(len(columns.metrics), 1) > MAX_VALUES:
         raise InputError(Problem(f"It has over {MAX_VALUES:,} values. Split it.", name))

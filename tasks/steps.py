@@ -11,8 +11,9 @@ from tasks.nights.night import Night, NightRun
 from tasks.plan.queue import PlannedRun, plan
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
-from tasks.tickets.lifecycle import decide, update_tickets
+from tasks.tickets.lifecycle import decide, judge_info, update_tickets
 from tasks.tickets.refresh import ensure_ingested, ingest, refresh
+from warehouse.reader import Row
 from warehouse.writer import writing
 
 
@@ -63,6 +64,20 @@ def decide_tickets(
         ids = decide(project, writer, typed_ids, decision, reason)
         writer.publish_tickets()
     return ids
+
+
+def judge_findings(
+    project: Project,
+    typed: Sequence[str],
+    decision: Literal["confirmed", "dismissed"],
+    reason: str | None,
+) -> list[Row]:
+    with writing(project.warehouse) as writer:
+        ensure_ingested(project, writer)
+        audit(writer)
+        judged = judge_info(project, writer, typed, decision, reason)
+        writer.publish()
+    return judged
 
 
 def record_night(

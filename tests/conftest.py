@@ -19,7 +19,7 @@ from hypothesis import HealthCheck, settings
 from remeasure.cli import app
 from remeasure.starter import create_project
 from tasks import steps
-from tasks.load.project import problems
+from tasks.audit import problems
 from tasks.plan.queue import unrun
 from tasks.project.results import RunRecord, store_result
 from tasks.read.formats import read_document
@@ -33,6 +33,8 @@ gc.set_threshold(100_000)
 # A developer's own settings must not send a test's tickets anywhere.
 for secret in ("GITHUB_TOKEN", "GH_TOKEN", "REMEASURE_GITHUB_TOKEN", "REMEASURE_DIGEST_URL"):
     os.environ.pop(secret, None)
+for setting in ("REMEASURE_READER_ENDPOINT", "REMEASURE_READER_KEY"):
+    os.environ.pop(setting, None)
 
 settings.register_profile(
     "seeded",

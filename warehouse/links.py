@@ -16,7 +16,7 @@ HASH_NAME = re.compile(r"[0-9a-f]{16}")
 """The name of a run's folder, and of a corpus's."""
 
 # These may lead to any folder, since only subfolders with a HASH_NAME are written in them.
-_BULK_FOLDERS = ("runs", "corpora")
+_BULK_FOLDERS = ("runs", "corpora", "environments", "repositories", "tries")
 # These may lead to a folder that is empty, or that has one of these, as only ours would.
 _MARKERS = {
     "prefect": ("prefect.db", "schedule/listening.lock"),

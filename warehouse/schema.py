@@ -47,14 +47,15 @@ def refuse_newer_release(reader: Reader) -> None:
 
 def create(connection: DuckDBPyConnection, state: dict[str, str]) -> None:
     """Create the tables and views in an empty database, with these rows in `internal.state`."""
-    _create_tables(connection)
+    create_internal(connection)
     _create_views(connection)
     connection.execute(f"create table internal.migrations as select {GENERATION} as version")
     for name, value in (state | {"views": fingerprint()}).items():
         connection.execute("insert into internal.state values (?, ?)", [name, value])
 
 
-def _create_tables(connection: DuckDBPyConnection) -> None:
+def create_internal(connection: DuckDBPyConnection) -> None:
+    """Create the tables and the internal views, which are all that the checks read."""
     from warehouse.rows.base import TABLES
 
     for path in ROWS.glob("[!_]*.py"):
@@ -65,10 +66,10 @@ def _create_tables(connection: DuckDBPyConnection) -> None:
             f'"{it.name}" {it.sql_type}{"" if it.nullable else " not null"}' for it in row.COLUMNS
         )
         connection.execute(f"create table internal.{name} ({columns})")
+    connection.execute(_INTERNAL_VIEWS.read_text(encoding="utf-8"))
 
 
 def _create_views(connection: DuckDBPyConnection) -> None:
-    connection.execute(_INTERNAL_VIEWS.read_text(encoding="utf-8"))
     for path in sorted(VIEWS.glob("*.sql")):
         name, query = path.stem, path.read_text(encoding="utf-8")
         connection.execute(f"create or replace view main.{name} as\n{query}")

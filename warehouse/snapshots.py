@@ -19,8 +19,10 @@ from warehouse.schema import literal
 
 # Analysts' notebooks often have an older DuckDB than ours.
 STORAGE_VERSION = "v1.4.0"
-# Small blocks: a snapshot has many near-empty tables, and each takes whole blocks.
-BLOCK_BYTES = 16384
+# Each near-empty table takes whole blocks, so small blocks keep a small snapshot small. Large ones
+# are written three times as fast.
+_SMALL_BLOCK, _LARGE_BLOCK = 2**14, 2**18
+_MOST_ROWS_IN_SMALL_BLOCKS = 100_000
 
 _RESTRICT = "use snapshot; set enable_external_access = false; set lock_configuration = true"
 _REPLACE_TICKETS = """
@@ -40,15 +42,23 @@ _COPY_WITHOUT_ENV = """
     commit;
     detach theirs;
 """
-_FILE_FORMAT = f"(storage_version '{STORAGE_VERSION}', block_size {BLOCK_BYTES})"
 
 
 def publish(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> None:
     """Replace both snapshots. The caller holds the writer's lock."""
     with _staged(connection, files) as staged:
-        connection.execute(f"attach {literal(str(staged))} as publishing {_FILE_FORMAT}")
+        connection.execute(
+            f"attach {literal(str(staged))} as publishing {_file_format(connection)}"
+        )
         connection.execute(f"copy from database {files.private.stem} to publishing")
         connection.execute("detach publishing")
+
+
+def _file_format(connection: duckdb.DuckDBPyConnection) -> str:
+    """For a copy of the one database with tables that is attached."""
+    (rows,) = Reader(connection).values("select sum(estimated_size) from duckdb_tables()")
+    block = _SMALL_BLOCK if rows <= _MOST_ROWS_IN_SMALL_BLOCKS else _LARGE_BLOCK
+    return f"(storage_version '{STORAGE_VERSION}', block_size {block})"
 
 
 def publish_tickets(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> bool:
@@ -97,7 +107,7 @@ def _without_env(snapshot: Path) -> Path:
     copy = snapshot.with_name("shared.duckdb")
     with duckdb.connect(config=OFFLINE) as connection:
         connection.execute(f"attach {literal(str(snapshot))} as ours (read_only)")
-        connection.execute(f"attach {literal(str(copy))} as theirs {_FILE_FORMAT}")
+        connection.execute(f"attach {literal(str(copy))} as theirs {_file_format(connection)}")
         connection.execute(_COPY_WITHOUT_ENV)
     return copy
 

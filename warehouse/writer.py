@@ -58,6 +58,7 @@ class Writer(Reader):
         self._column_types: dict[str, dict[str, str]] = {}
         for table, column, kind in connection.execute(
             "select table_name, column_name, data_type from duckdb_columns()"
+            " semi join duckdb_tables() using (table_oid)"
             " where schema_name = 'internal' order by column_index"
         ).fetchall():
             self._column_types.setdefault(table, {})[column] = kind
@@ -184,6 +185,15 @@ def _confine(connection: duckdb.DuckDBPyConnection, files: WarehouseFiles) -> No
     """Block file access: a project's own checks run here, and may have come with a clone."""
     connection.execute(f"set allowed_directories = [{schema.literal(str(files.staging))}]")
     connection.execute("set enable_external_access = false")
+
+
+@contextmanager
+def in_memory(files: WarehouseFiles) -> Iterator[Writer]:
+    """An empty database that is gone afterwards. Nothing is written to `files` unless published."""
+    with duckdb.connect(config=OFFLINE | {"temp_directory": str(files.staging)}) as connection:
+        connection.execute("set enable_progress_bar = false")
+        schema.create_internal(connection)
+        yield Writer(connection, files)
 
 
 @contextmanager

@@ -132,11 +132,23 @@ def time_decoding(groups: list[WorkerGroup]) -> Rounds:
     return rates
 
 
-def compare(setup: Setup, rounds: int, steps: int) -> None:
+def best_ratio(rates: Rounds, other: str) -> str:
+    """remeasure against `other`, each in the layout of runs and threads that suits it best."""
+    layouts = [
+        [each for group, each in rates.items() if group.name == name]
+        for name in ("remeasure", other)
+    ]
+    if not all(layouts):
+        return "not measured"
+    ours, theirs = (max(each, key=median) for each in layouts)
+    return f"{ratio(ours, theirs):.2f}"
+
+
+def compare(setup: Setup, others: list[str], rounds: int, steps: int | None) -> None:
+    """With no `steps`, only the speed of training is compared."""
     layouts = [(CORES, 1), (1, CORES)]
     if setup.device == "cuda":
         layouts = [(RUNS_SHARING_A_CARD, 1), (1, 1)]
-    others = ["plain", "peer"] if setup.peer else ["plain"]
     with ExitStack() as stack:
         groups = [
             WorkerGroup(stack, setup, name, runs, threads)
@@ -145,25 +157,14 @@ def compare(setup: Setup, rounds: int, steps: int) -> None:
             if name != "remeasure" or threads == 1  # The engine never uses more.
         ]
         training = time_training(groups, rounds, setup.device)
-        compare_learning([group for group in groups if group.runs > 1], steps)
-        decoding = time_decoding([group for group in groups if group.name != "plain"])
+        decoding: Rounds = {}
+        if steps is not None:
+            compare_learning([group for group in groups if group.runs > 1], steps)
+            decoding = time_decoding([group for group in groups if group.name != "plain"])
         print(f"\nPeak memory of a remeasure run: {max(groups[0].call('peak_gigabytes')):.2f} GB\n")
-
-    def best(rates: Rounds, name: str) -> list[float]:
-        return max((each for group, each in rates.items() if group.name == name), key=median)
-
-    ours = best(training, "remeasure")
-    against_peer = dict.fromkeys(("train_vs_peer", "decode_vs_peer"), "not measured")
-    if setup.peer:
-        # As it ships, the peer is one process with every core.
-        shipped = groups[-1]
-        print(f"train_vs_peer_at_its_best={ratio(ours, best(training, 'peer')):.2f}")
-        decoding_ratio = ratio(best(decoding, "remeasure"), best(decoding, "peer"))
-        against_peer["train_vs_peer"] = f"{ratio(ours, training[shipped]):.2f}"
-        against_peer["decode_vs_peer"] = f"{decoding_ratio:.2f}"
-    print(f"train_vs_plain={ratio(ours, best(training, 'plain')):.2f}")
-    for name, value in against_peer.items():
-        print(f"{name}={value}")
+    print(f"train_vs_plain={best_ratio(training, 'plain')}")
+    print(f"train_vs_peer={best_ratio(training, 'peer')}")
+    print(f"decode_vs_peer={best_ratio(decoding, 'peer')}")
 
 
 def fetch_corpus(folder: Path, scratch: Path) -> dict[str, Any]:
@@ -188,6 +189,8 @@ def main() -> None:
     add("--scalenorm", action="store_true", help="ScaleNorm and FixNorm in the engine and the peer")
     add("--rounds", type=int, default=7, help="timed turns at training for each implementation")
     add("--steps", type=int, default=200, help="updates before dev losses are compared")
+    add("--training-only", action="store_true", help="compare neither dev losses nor decoding")
+    add("--no-plain", action="store_true", help="leave the plain PyTorch loop out")
     options = parser.parse_args()
     if options.peer and not (options.peer / "controller.py").exists():
         parser.error(f"{options.peer} is not a checkout of tnq177/transformers_without_tears")
@@ -211,7 +214,8 @@ def main() -> None:
             peer=options.peer,
             scratch=scratch,
         )
-        compare(setup, options.rounds, options.steps)
+        others = ([] if options.no_plain else ["plain"]) + (["peer"] if options.peer else [])
+        compare(setup, others, options.rounds, None if options.training_only else options.steps)
 
 
 if __name__ == "__main__":

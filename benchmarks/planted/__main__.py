@@ -11,9 +11,16 @@ import yaml
 from benchmarks.measuring import timed
 from benchmarks.planted.notes import IN_PROSE, IN_PROSE_UNSOURCED, notes, spellings
 from benchmarks.planted.papers import Result, later_paper, paper, reruns, whole_text
-from quality.checks import built_in_names
 from tasks.project.layout import Project
 from warehouse.snapshots import reading
+
+# The other checks are measured on real papers and notes.
+CHECKS = (
+    *("anachronistic_origin", "arithmetic_mismatch", "author_mismatch", "confounded_comparison"),
+    *("effect_reversed", "fragile_effect", "impossible_value", "incomparable_protocol"),
+    *("not_reproduced", "rerun_disagrees", "source_mismatch", "stale_absence"),
+    *("unsupported_number", "within_noise"),
+)
 
 
 def write_project(root: Path, results: list[Result]) -> None:
@@ -54,7 +61,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="make the project here, to look at afterwards")
     options = parser.parse_args()
-    kinds = sorted([*built_in_names(), IN_PROSE, IN_PROSE_UNSOURCED])
+    kinds = sorted([*CHECKS, IN_PROSE, IN_PROSE_UNSOURCED])
     faults = [*kinds * options.faults, *[None] * options.clean]
     chance = random.Random(options.seed)
     results = [Result(f"t{at}", chance, fault) for at, fault in enumerate(faults, 1000)]

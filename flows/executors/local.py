@@ -5,7 +5,7 @@ from tasks.project.layout import Project
 from tasks.project.results import store_result
 from tasks.project.settings import Devices
 from tasks.runs import devices, processes
-from tasks.runs.execute import PROCESS_MARKER, Hardware, clean_up, execute
+from tasks.runs.execute import Hardware, clean_up, execute
 from tasks.runs.executors import Slot
 from tasks.runs.outcomes import RunCallbacks, RunOutcome
 
@@ -17,7 +17,7 @@ class LocalExecutor:
 
     def __init__(self, project: Project, settings: Devices) -> None:
         """The caller holds the night's lock, so any trainer still running is an orphan."""
-        for marker in project.home.glob(f"runs/*/{PROCESS_MARKER}"):
+        for marker in project.home.glob(f"runs/*/{processes.MARKER}"):
             processes.end_orphan(marker)
         self._project = project
         self._settings = settings

@@ -6,25 +6,84 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
-from models.network.dropout import Dropout
+from models.network.dropout import Dropout, masked
+from models.network.layout import Layout
 
 Gradients = tuple[Tensor | None, ...]
 
 # The logits of this many tokens stay in cache from the matmul that makes them to the last use.
 _LOSS_ROWS = 256
+# So do this many hidden units of the feed-forward block, through the passes between its matmuls.
+_HIDDEN_UNITS = 2**17
 
 
-class MaskedSum(Function):
-    """Computes residual + update * mask, which is dropout and the residual sum in one pass."""
+def _linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """Faster than addmm, which first copies the bias to memory that is not yet in cache."""
+    return torch.mm(x, weight.T).add_(bias)
+
+
+def _scaled_bmm(a: Tensor, b: Tensor, scale: float) -> Tensor:
+    return a.new_empty(*a.shape[:2], b.shape[2]).baddbmm_(a, b, beta=0, alpha=scale)
+
+
+class DroppedSum(Function):
+    """Computes residual + dropout(update), and writes it over `update`."""
 
     @staticmethod
-    def forward(ctx: Any, residual: Tensor, update: Tensor, mask: Tensor) -> Tensor:
-        ctx.save_for_backward(mask)
-        return torch.addcmul(residual, update, mask)
+    def forward(ctx: Any, update: Tensor, residual: Tensor, dropout: Dropout) -> Tensor:
+        ctx.mask, ctx.scale = dropout.mask(*update.shape), dropout.scale
+        ctx.mark_dirty(update)
+        masked(update, ctx.mask, out=update)
+        return torch.add(residual, update, alpha=ctx.scale, out=update)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Gradients:
-        return gradient, gradient * ctx.saved_tensors[0], None
+        for_update = masked(gradient, ctx.mask, out=torch.empty_like(gradient)).mul_(ctx.scale)
+        return for_update, gradient if ctx.needs_input_grad[1] else None, None
+
+
+class ProjectToHeads(Function):
+    """Stacked square linear layers, each split into heads while its output is still in cache."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, layout: Layout
+    ) -> tuple[Tensor, ...]:
+        ctx.layout = layout
+        ctx.save_for_backward(x, weight)
+        parts = zip(torch.split(weight, x.shape[1]), torch.split(bias, x.shape[1]), strict=True)
+        return tuple(layout.to_heads(_linear(x, *part)).contiguous() for part in parts)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Gradients:
+        x, weight = ctx.saved_tensors
+        for_x, for_weight = torch.empty_like(x), torch.empty_like(weight)
+        for_bias, width = weight.new_empty(len(weight)), x.shape[1]
+        for index, gradient in enumerate(gradients):
+            by_token = ctx.layout.from_heads(gradient)
+            part = slice(index * width, (index + 1) * width)
+            torch.sum(by_token, 0, out=for_bias[part])
+            torch.mm(by_token.T, x, out=for_weight[part])
+            for_x.addmm_(by_token, weight[part], beta=min(index, 1))
+        return for_x, for_weight, for_bias, None
+
+
+class ProjectFromHeads(Function):
+    """Joins the heads and applies a linear layer."""
+
+    @staticmethod
+    def forward(ctx: Any, heads: Tensor, weight: Tensor, bias: Tensor, layout: Layout) -> Tensor:
+        x = layout.from_heads(heads)
+        ctx.layout = layout
+        ctx.save_for_backward(x, weight)
+        return _linear(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Gradients:
+        x, weight = ctx.saved_tensors
+        for_bias, for_weight = gradient.sum(0), gradient.T @ x
+        for_heads = ctx.layout.zero_padding_(ctx.layout.to_heads(gradient @ weight))
+        return for_heads, for_weight, for_bias, None
 
 
 class FeedForward(Function):
@@ -43,21 +102,26 @@ class FeedForward(Function):
         output_bias: Tensor,
         dropout: Dropout,
     ) -> Tensor:
-        hidden = torch.addmm(expand_bias, x, expand.T).relu_()
+        hidden = x @ expand.T
+        mask = dropout.mask(*hidden.shape) if dropout.active else None
         ctx.scale = dropout.scale if dropout.active else 1.0
-        if dropout.active:
-            dropout.zero_(hidden)
+        rows = max(1, _HIDDEN_UNITS // len(expand))
+        for start in range(0, len(x), rows):
+            units = hidden[start : start + rows].add_(expand_bias).relu_()
+            if mask is not None:
+                masked(units, mask[start : start + rows], out=units)
+        if mask is not None:
             output = output * ctx.scale  # Cheaper than scaling the hidden units.
         ctx.save_for_backward(x, hidden, expand, output)
-        return torch.addmm(output_bias, hidden, output.T)
+        return _linear(hidden, output, output_bias)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Gradients:
         x, hidden, expand, output = ctx.saved_tensors
-        for_output = (gradient.T @ hidden).mul_(ctx.scale)
+        for_output_bias, for_output = gradient.sum(0), (gradient.T @ hidden).mul_(ctx.scale)
         passed = gradient @ output
         torch.ops.aten.threshold_backward.grad_input(passed, hidden, 0, grad_input=passed)
-        return passed @ expand, passed.T @ x, passed.sum(0), for_output, gradient.sum(0), None
+        return passed @ expand, passed.T @ x, passed.sum(0), for_output, for_output_bias, None
 
 
 class ToLength(Function):
@@ -103,25 +167,30 @@ class Attend(Function):
         scores = torch.bmm(queries, keys.mT)
         by_row = scores.view(*ctx.shapes[0][:3], -1)
         torch.add(bias, by_row, alpha=scale, out=by_row)
-        weights = scores.softmax(-1)
-        kept = dropout.mask(weights).mul_(weights) if dropout.active else weights
-        ctx.save_for_backward(queries, keys, values, weights, kept)
-        return torch.bmm(kept, values).view(ctx.shapes[0])
+        weights = kept = scores.softmax(-1)
+        ctx.mask, ctx.kept_scale = None, 1.0
+        if dropout.active:
+            ctx.mask, ctx.kept_scale = dropout.mask(*weights.shape), dropout.scale
+            kept = masked(weights, ctx.mask, out=scores)
+        ctx.save_for_backward(queries, keys, values, weights)
+        return _scaled_bmm(kept, values, ctx.kept_scale).view(ctx.shapes[0])
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Gradients:
-        queries, keys, values, weights, kept = ctx.saved_tensors
+        queries, keys, values, weights = ctx.saved_tensors
         query_shape, key_shape, bias_shape = ctx.shapes
         gradient = gradient.flatten(0, 1)
-        for_values = torch.bmm(kept.mT, gradient).view(key_shape)
-        for_scores = torch.bmm(gradient, values.mT).mul_(kept)
-        for_scores.addcmul_(weights, for_scores.sum(-1, keepdim=True), value=-1)
+        for_weights = _scaled_bmm(gradient, values.mT, ctx.kept_scale)
+        if ctx.mask is not None:
+            masked(for_weights, ctx.mask, out=for_weights)
+        for_scores = torch._softmax_backward_data(for_weights, weights, -1, weights.dtype)
+        kept = weights if ctx.mask is None else masked(weights, ctx.mask, out=for_weights)
+        for_values = _scaled_bmm(kept.mT, gradient, ctx.kept_scale).view(key_shape)
         for_bias = None
         if ctx.needs_input_grad[3]:
-            for_bias = for_scores.view(*query_shape[:3], -1).sum_to_size(bias_shape).clone()
-        for_scores.mul_(ctx.scale)
-        for_queries = torch.bmm(for_scores, keys).view(query_shape)
-        for_keys = torch.bmm(for_scores.mT, queries).view(key_shape)
+            for_bias = for_scores.view(*query_shape[:3], -1).sum_to_size(bias_shape)
+        for_queries = _scaled_bmm(for_scores, keys, ctx.scale).view(query_shape)
+        for_keys = _scaled_bmm(for_scores.mT, queries, ctx.scale).view(key_shape)
         return for_queries, for_keys, for_values, for_bias, None, None
 
 
@@ -137,7 +206,8 @@ class OutputLoss(Function):
         on_label = hidden.new_full((_LOSS_ROWS, 1), smoothing - 1)
         for rows in torch.split((labels >= 0).nonzero()[:, 0], _LOSS_ROWS):
             states, wanted = hidden.index_select(0, rows), labels[rows, None]
-            log_probabilities = torch.addmm(bias, states, weight.T).log_softmax(-1)
+            logits = _linear(states, weight, bias)
+            log_probabilities = torch.log_softmax(logits, -1, out=logits)
             plain -= log_probabilities.gather(1, wanted).sum()
             if smoothing:
                 uniform -= log_probabilities.sum() / len(bias)

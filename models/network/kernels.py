@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from models.network import cpu_kernels
 from models.network.dropout import Dropout
+from models.network.layout import Layout
 
 # Keeps a zero vector at zero. It is far below any length that a trained model has.
 EPSILON = 1e-5
@@ -31,14 +32,31 @@ def _apply(function: Any, *arguments: object) -> Any:
 def drop(x: Tensor, dropout: Dropout) -> Tensor:
     if not dropout.active:
         return x
-    return x * dropout.mask(x) if uses_cpu_kernels(x) else functional.dropout(x, dropout.rate)
+    if uses_cpu_kernels(x):
+        return add_dropped(x.new_zeros(()), x.clone(), dropout)
+    return functional.dropout(x, dropout.rate)
 
 
 def add_dropped(residual: Tensor, update: Tensor, dropout: Dropout) -> Tensor:
+    """residual + dropout(update), which may overwrite `update`."""
     if dropout.active and uses_cpu_kernels(update):
-        total: Tensor = _apply(cpu_kernels.MaskedSum, residual, update, dropout.mask(update))
+        total: Tensor = _apply(cpu_kernels.DroppedSum, update, residual, dropout)
         return total
     return residual + drop(update, dropout)
+
+
+def project_to_heads(x: Tensor, linear: nn.Linear, layout: Layout) -> tuple[Tensor, ...]:
+    """Apply stacked square projections. Each gives (rows, heads, length, size)."""
+    if uses_cpu_kernels(x):
+        return tuple(_apply(cpu_kernels.ProjectToHeads, x, linear.weight, linear.bias, layout))
+    return tuple(map(layout.to_heads, linear(x).split(x.shape[1], 1)))
+
+
+def project_from_heads(heads: Tensor, linear: nn.Linear, layout: Layout) -> Tensor:
+    if uses_cpu_kernels(heads):
+        x: Tensor = _apply(cpu_kernels.ProjectFromHeads, heads, linear.weight, linear.bias, layout)
+        return x
+    return linear.forward(layout.from_heads(heads))
 
 
 def to_length(x: Tensor, length: Tensor | float, measured: int | None = None) -> Tensor:

@@ -98,7 +98,7 @@ class Attention(nn.Module):
         if self.g is not None:
             queries, scale = kernels.to_length(queries, self.g), 1.0
         mixed = kernels.attend(queries, keys, values, bias, scale, self.dropout)
-        return self.output.forward(layout.from_heads(mixed))
+        return kernels.project_from_heads(mixed, self.output, layout)
 
 
 class SelfAttention(Attention):
@@ -109,7 +109,7 @@ class SelfAttention(Attention):
         self.query_key_value = _attention_linear(settings, 3)
 
     def forward(self, x: Tensor, context: Context) -> Tensor:
-        queries, keys, values = context.layout.to_heads(self.query_key_value(x), 3)
+        queries, keys, values = kernels.project_to_heads(x, self.query_key_value, context.layout)
         if context.rotation is not None:
             queries, keys = rotate(queries, *context.rotation), rotate(keys, *context.rotation)
         keys = self.normalized(keys)
@@ -132,11 +132,11 @@ class SourceAttention(Attention):
         if context.cache is not None and self in context.cache.source:
             keys, values = context.cache.source[self]
         else:
-            keys, values = source.layout.to_heads(self.key_value(source.states), 2)
+            keys, values = kernels.project_to_heads(source.states, self.key_value, source.layout)
             keys = self.normalized(keys)
             if context.cache is not None:
                 context.cache.source[self] = torch.stack((keys.to(values.dtype), values))
-        queries = context.layout.to_heads(self.query(x), 1).squeeze(0)
+        (queries,) = kernels.project_to_heads(x, self.query, context.layout)
         return self.mix(queries, keys, values, source.bias, context.layout)
 
 

@@ -46,6 +46,24 @@ class Skipped:
     """Whether this may hide a finding. If so, no ticket at or under the subject closes."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Discrepancy:
+    """The numbers and the place of a finding that rests on a paper's own text and tables."""
+
+    printed: str
+    """The offending number as printed. Several are joined by `; `."""
+    expected: str | None
+    """What it should be, or what stands elsewhere."""
+    table: str | None = None
+    row_label: str | None = None
+    column_label: str | None = None
+    sentence: str | None = None
+    """Only for a finding about prose."""
+    ruled_out: Sequence[str] = ()
+    """The innocent explanations that were tried and do not fit, each a short phrase. They are
+    listed after the finding's message."""
+
+
 @dataclass(frozen=True, slots=True)
 class Flagged:
     """A finding: what is wrong with the subject, and what would resolve it."""
@@ -65,6 +83,7 @@ class Flagged:
     """Other files that the finding needs. While one cannot be loaded, its ticket stays open."""
     facts: Mapping[str, object] | None = None
     """What an automatic repair needs to know. It is stored as JSON."""
+    discrepancy: Discrepancy | None = None
 
 
 Result = Passed | Skipped | Flagged
@@ -93,6 +112,11 @@ class Check:
     """Without it, as for a user's check, giving no result counts as passing."""
     reads_record: bool = True
     """If false, an edit to a note keeps the check's stored results instead of running it."""
+    for_papers: Callable[[Reader, Sequence[str]], Iterable[Result]] | None = None
+    """For a check that reads nothing of the record but its claims: the results of some papers.
+    After an edit to a note, it is run for the papers on which the record's claims have changed."""
+    unaided: bool = False
+    """Whether it can find something in papers for which nothing was typed. `audit` runs these."""
 
 
 def read_sql(beside: str, name: str) -> str:

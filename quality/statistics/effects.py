@@ -1,10 +1,10 @@
-"""Welch intervals for contrasts between arms, and what an interval says about a claim."""
+"""Intervals for contrasts between arms, and what an interval says about a claim."""
 
 import math
 import sys
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from statistics import NormalDist
@@ -25,10 +25,18 @@ class Contrast:
     error: float
     degrees_of_freedom: float
     alpha: float
+    seeds: int = FEWEST_SEEDS
+    blocked: bool = False
+    """Whether the arms were compared seed by seed."""
+    cautious: "Contrast | None" = None
+    """Where `error` assumes that all arms are equally noisy, the test that does not."""
 
     @property
     def p_value(self) -> float:
         return t_two_sided_p(self.degrees_of_freedom, self.effect / self.error)
+
+    def half_width(self, alpha: float) -> float:
+        return t_quantile(self.degrees_of_freedom, 1 - alpha / 2) * self.error
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,19 @@ class Estimate:
     confidence: float
     detectable: float
     """The smallest true effect whose interval would clear zero four times in five."""
+    contrast: Contrast | None = None
+    cautious: "Estimate | None" = None
+    """The wider interval that a verdict must rest on, if that is not this one."""
 
     @property
     def clears_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    @property
+    def reach(self) -> float:
+        """Half the width of the interval that a verdict must rest on."""
+        cautious = self.cautious or self
+        return cautious.high / 2 - cautious.low / 2
 
     def describe(self, metric: str) -> str:
         effect, low, high = (
@@ -76,7 +93,7 @@ def contrast(weighted: Sequence[tuple[float, Sample]], tied_sd: float | None = N
         for each, (_, sample) in zip(errors, weighted, strict=True)
     )
     effect = math.fsum(weight * sample.mean for weight, sample in weighted)
-    return Contrast(effect, error, freedom, weighted[0][1].alpha)
+    return Contrast(effect, error, freedom, weighted[0][1].alpha, weighted[0][1].seeds)
 
 
 def two_sided_bootstrap_p(sacrebleu_p: float, differing_lines: int) -> float:
@@ -98,17 +115,25 @@ def holm(contrasts: Sequence[Contrast]) -> list[Estimate]:
     """Intervals that clear zero exactly where Holm's step-down test rejects."""
     estimates = {}
     remaining, still_rejecting = len(contrasts), True
-    for at, each in sorted(enumerate(contrasts), key=lambda it: it[1].p_value / it[1].alpha):
-        alpha = each.alpha / remaining
-        critical = t_quantile(each.degrees_of_freedom, 1 - alpha / 2)
-        half_width = critical * each.error
-        detectable = half_width + t_quantile(each.degrees_of_freedom, POWER) * each.error
-        estimates[at] = Estimate(
-            each.effect, each.effect - half_width, each.effect + half_width, 1 - alpha, detectable
-        )
+    tests = [each.cautious or each for each in contrasts]
+    for at in sorted(range(len(tests)), key=lambda it: tests[it].p_value / tests[it].alpha):
+        estimates[at] = _estimate(contrasts[at], remaining)
         still_rejecting = still_rejecting and estimates[at].clears_zero
         remaining -= still_rejecting
     return [estimates[at] for at in range(len(contrasts))]
+
+
+def _estimate(contrast: Contrast, tests: int) -> Estimate:
+    effect, alpha = contrast.effect, contrast.alpha / tests
+    reach = contrast.half_width(alpha)
+    detectable = reach + t_quantile(contrast.degrees_of_freedom, POWER) * contrast.error
+    estimate = Estimate(effect, effect - reach, effect + reach, 1 - alpha, detectable, contrast)
+    if not contrast.cautious:
+        return estimate
+    cautious = _estimate(contrast.cautious, tests)
+    if cautious.clears_zero != estimate.clears_zero:
+        return cautious
+    return replace(estimate, detectable=cautious.detectable, cautious=cautious)
 
 
 def detectable_in_deviations(seeds: int) -> float:
@@ -128,10 +153,31 @@ def seeds_to_detect(effect: float, deviations: Sequence[float]) -> int:
     return counts.start + enough
 
 
+def seeds_to_find(estimate: Estimate, effect: float) -> int:
+    """As `seeds_to_detect`, but at the noise, the design and the Holm level of an estimate."""
+    counts = range(FEWEST_SEEDS, _MOST_SEEDS_COUNTED)
+    enough = bisect_left(counts, True, key=lambda it: chance_to_find(estimate, effect, it) >= POWER)
+    return counts.start + enough
+
+
+def chance_to_find(estimate: Estimate, effect: float, seeds: int) -> float:
+    """How likely a true effect of this size is to show with this many seeds an arm."""
+    if not (now := estimate.contrast):
+        raise ValueError("Only an estimate that `holm` made has a standard error.")
+    holm_share = (1 - estimate.confidence) / now.alpha
+    alpha = holm_share * LOOKS[max(look for look in LOOKS if look <= seeds)]
+    freedom = (seeds - 1) * (1 if now.blocked else now.degrees_of_freedom / (now.seeds - 1))
+    shift = abs(effect) / now.error * math.sqrt(seeds / now.seeds)
+    beyond = shift - t_quantile(freedom, 1 - alpha / 2)
+    tail = t_two_sided_p(freedom, beyond) / 2
+    return 1 - tail if beyond > 0 else tail
+
+
 def judge_effect(estimate: Estimate, claimed: float) -> str:
     if estimate.clears_zero and claimed:
         return "same_direction" if (estimate.effect > 0) == (claimed > 0) else "reversed"
-    if max(abs(estimate.low), abs(estimate.high)) < abs(claimed) / 2:
+    cautious = estimate.cautious or estimate
+    if max(abs(cautious.low), abs(cautious.high)) < abs(claimed) / 2:
         return "negligible"
     return "inconclusive"
 

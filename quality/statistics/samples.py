@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 # The seed counts at which a verdict is drawn, and the error rate that each may spend.
 LOOKS = {3: 0.01, 5: 0.02, 10: 0.02}
@@ -39,7 +40,7 @@ class Sample:
     def mean(self) -> float:
         return statistics.fmean(self.values)
 
-    @property
+    @cached_property
     def sd(self) -> float:
         return statistics.stdev(self.values)
 

@@ -19,7 +19,7 @@ from warehouse.reader import Reader, Row
 
 _RERUN_CELLS = """
     from internal.study_cells
-    join internal.cells using (cell_id)
+    join internal.judged_cells using (cell_id)
     left join internal.metrics using (metric)
     where metric is not null and status in ('number', 'fail')
     order by study_id, position

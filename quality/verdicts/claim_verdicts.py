@@ -10,6 +10,7 @@ from quality.verdicts.bootstraps import judge_released
 from quality.verdicts.comparisons import ArmComparison
 from quality.verdicts.measured_studies import MeasuredStudy
 from quality.verdicts.numbers import Verdict
+from quality.verdicts.secondary import secondary_results
 from quality.verdicts.trends import Trend
 from warehouse.reader import Reader, Row
 
@@ -37,12 +38,7 @@ def judge_claims(
             claim = claims[subject]
             row = _range_row(parts, claim) if claim.kind == "range" else parts[0]
             rows.append(_row(claim, _with_study(row, study)))
-
-    tested = {row["subject"] for row in rows}
-    untested = Verdict("not_run", "No loaded study tests this claim.")._asdict()
-    return rows + [
-        _row(claim, untested) for claim in claims.values() if claim.subject not in tested
-    ]
+    return rows
 
 
 def _row(claim: ReportedClaim, judged: Row) -> Row:
@@ -52,6 +48,7 @@ def _row(claim: ReportedClaim, judged: Row) -> Row:
         "seeds": 0,
         "failed_seeds": 0,
         "rule_version": RULE_VERSION,
+        "answer": judged["reason"],
         **judged,
     }
 
@@ -82,10 +79,12 @@ def _judge(
         judge_released(reader, study.study_id, comparisons) if study.scale == "rescored" else {}
     )
 
+    secondary = secondary_results(comparisons, list(contrasts.values()))
+
     for at, test in enumerate(tests):
         estimate = estimates.get(at)
         if isinstance(test, Trend):
-            yield _trend_row(test, estimate)
+            yield _explained(_trend_row(test, estimate), test, estimate)
         elif not test.arms:
             yield _not_run(test)
         elif test.claim.kind == "value" and (
@@ -95,7 +94,25 @@ def _judge(
                 "from_cell": True
             }
         else:
-            yield _comparison_row(test, estimate, released.get(at) or test.verdict(estimate))
+            row = _comparison_row(test, estimate, released.get(at) or test.verdict(estimate))
+            yield _explained(row | secondary.get(at, {}), test, estimate)
+
+
+def _explained(row: Row, test: ArmComparison | Trend, estimate: Estimate | None) -> Row:
+    """After the answer come what would settle it and the secondary metric. Details stand apart."""
+    if not estimate:
+        return row
+    details, outlook = test.details(estimate), None
+    if row["verdict"] == "inconclusive":
+        outlook = test.outlook(estimate)
+        # Beside a pooled interval, the cautious test's figure would seem to contradict it.
+        if not estimate.cautious:
+            details += f" {wording.conclusion('inconclusive', estimate.detectable)}"
+    return row | {
+        "reason": wording.joined(" ", row["reason"], outlook, row.get("secondary")),
+        "outlook": outlook,
+        "details": wording.joined(" ", details, row.get("secondary_details")),
+    }
 
 
 def _interval(estimate: Estimate | None) -> Row:
@@ -135,7 +152,7 @@ def _comparison_row(comparison: ArmComparison, estimate: Estimate | None, verdic
         "measured_effect": comparison.effect,
         "seeds": samples[0].seeds,
         "failed_seeds": sum(len(each.failures) for each in samples),
-        "seeds_needed": comparison.seeds_needed(),
+        "seeds_needed": comparison.seeds_needed(estimate),
         "arms": " against ".join(comparison.arms),
         "protocol_differences": comparison.protocol_differences,
         "partial": comparison.partial,
@@ -151,10 +168,12 @@ def _range_row(parts: list[Row], claim: ReportedClaim) -> Row:
     shared = verdicts.pop() if len(verdicts) == 1 else "inconclusive"
     reasons = [f"{part['arms']}: {part['reason']}" for part in judged]
     reasons.append(f"That is {len(judged)} of the range's {len(claim.comparisons)} pairs.")
+    details = [f"{part['arms']}: {part['details']}" for part in judged if "details" in part]
     # The row can show an effect and an interval only if there is a single pair.
     return (judged[0] if len(parts) == 1 else {}) | {
         "verdict": "reversed" if any(it["verdict"] == "reversed" for it in parts) else shared,
         "reason": " ".join(dict.fromkeys(reasons)),
+        "details": " ".join(dict.fromkeys(details)) or None,
         "seeds": min(part["seeds"] for part in judged),
         "failed_seeds": sum(part["failed_seeds"] for part in judged),
         "seeds_needed": max(filter(None, (part["seeds_needed"] for part in judged)), default=None),
@@ -174,9 +193,11 @@ def _with_study(row: Row, study: MeasuredStudy) -> Row:
             remarks.append(wording.REDUCED)
         elif differences:
             remarks.append(f"Here {differences[0]}, so this speaks only to the effect's direction.")
+    answer = " ".join([row["reason"], *remarks])
     return row | {
         "study_id": study.study_id,
         "scale": study.scale,
         "comparable": study.scale != "reduced" and not differences,
-        "reason": " ".join([row["reason"], *remarks]),
+        "answer": answer,
+        "reason": wording.joined(" ", answer, row.get("details")),
     }

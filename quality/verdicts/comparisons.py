@@ -8,15 +8,17 @@ from quality.claims import ReportedClaim
 from quality.statistics.effects import (
     Contrast,
     Estimate,
-    contrast,
     judge_by_failures,
     judge_effect,
     seeds_to_detect,
+    seeds_to_find,
 )
 from quality.statistics.samples import FEWEST_SEEDS, Sample, judged_samples
 from quality.verdicts import units
+from quality.verdicts.contrasts import study_contrast
 from quality.verdicts.measured_studies import MeasuredStudy, Series
-from quality.verdicts.numbers import Verdict, too_few_seeds
+from quality.verdicts.numbers import ANSWERS, Verdict, too_few_seeds
+from quality.verdicts.outlooks import outlook
 from warehouse.reader import Row
 
 
@@ -83,27 +85,65 @@ class ArmComparison:
         samples = list(self.arms.values())
         if self.effect is None or any(too_few_seeds(each) for each in samples) or self._tie():
             return None
-        tied_sd = self.claim.treatments[0]["rounding_tolerance"]
-        return contrast([(1, samples[0]), (-1, samples[1])], tied_sd)
+        cell, weights = self.claim.treatments[0], dict(zip(self.arms, (1, -1), strict=True))
+        metric, tied_sd = self.claim.metric or "", cell["rounding_tolerance"]
+        return study_contrast(
+            self.study, weights, self.series, metric, cell["split"], tied_sd, cell
+        )
 
-    def seeds_needed(self) -> int | None:
+    def sought(self) -> float | None:
+        """The claimed effect, if it is in the unit of the runs."""
+        return None if self.effect is None or self._paper_has_other_unit() else self.claimed()
+
+    def seeds_needed(self, estimate: Estimate | None = None) -> int | None:
         """Estimated from the runs' spread, or from the paper's until each arm has two runs."""
         if not (claimed := self.claimed()) or self.study.scale == "rescored":
             return None
         if self.effect is not None and all(len(it.values) > 1 for it in self.arms.values()):
+            if not self.sought():
+                return None
             measured = [sample.sd for sample in self.arms.values()]
-            return None if self._paper_has_other_unit() else seeds_to_detect(claimed, measured)
+            return (
+                seeds_to_find(estimate, claimed) if estimate else seeds_to_detect(claimed, measured)
+            )
         printed = [it["uncertainty_kind"] == "sd" and it["uncertainty"] for it in self.claim.cells]
         if len(printed) == 2 and all(printed):
             return seeds_to_detect(float(self.claim.effect() or 0), printed)
         return None
 
     def verdict(self, estimate: Estimate | None) -> Verdict:
+        """The verdict, with the answer in plain words. `details` has the interval."""
         verdict, reason = self._from_estimate(estimate) if estimate else self._without_interval()
         remarks = [
             it for arm, each in self.series.items() for it in each.remarks(f"The runs of {arm}")
         ]
         return Verdict(verdict, " ".join([reason, *remarks]))
+
+    def outlook(self, estimate: Estimate) -> str | None:
+        """What would settle an inconclusive verdict, if the paper claims an effect to look for."""
+        seeds = {arm: len(each.outcomes) for arm, each in self.series.items()}
+        return outlook(self.study, seeds, estimate, self.sought()) if self.claimed() else None
+
+    def details(self, estimate: Estimate) -> str:
+        treatment, _ = self.arms.values()
+        paired = (
+            ", compared seed by seed" if estimate.contrast and estimate.contrast.blocked else ""
+        )
+        failures = "".join(
+            f" {name}: {sample.describe_failures()}."
+            for name, sample in self.arms.items()
+            if sample.failures
+        )
+        found = f"Measured {estimate.describe(self.measure)} over {treatment.seeds} seeds"
+        return f"{found}{paired}.{failures}"
+
+    def describe_gap(self, estimate: Estimate, measure: str) -> str:
+        treatment, baseline = self.arms
+        size = wording.show(abs(estimate.effect), estimate.high - estimate.low or None)
+        if not float(size):
+            return f'"{treatment}" and "{baseline}" have the same {measure}'
+        side = "higher" if estimate.effect > 0 else "lower"
+        return f'"{treatment}" has {size} {side} {measure} than "{baseline}"'
 
     def one_sided_text_mismatch(self) -> str | None:
         """Why one of two released outputs is scored at a disadvantage, if one is."""
@@ -134,23 +174,19 @@ class ArmComparison:
         return bool(mismatch) and not self.claim.relative
 
     def _from_estimate(self, estimate: Estimate) -> Verdict:
-        treatment, _ = self.arms.values()
-        found = f"Measured {estimate.describe(self.measure)} over {treatment.seeds} seeds."
-        failures = "".join(
-            f" {name}: {sample.describe_failures()}."
-            for name, sample in self.arms.items()
-            if sample.failures
-        )
-        if not (claimed := self.claimed()):
+        gap, claimed = self.describe_gap(estimate, self.measure), self.claimed()
+        reach = f"give or take {wording.show((estimate.high - estimate.low) / 2)}"
+        failed = sum(len(sample.failures) for sample in self.arms.values())
+        failures = f" {failed} of the runs did not train." if failed else ""
+        if not claimed:
             undirected = self.claim.treatment_better() is None
             why = "The paper's cells give no direction" if undirected else "Both arms train here"
-            return Verdict("inconclusive", f"{why}. {found}{failures}")
+            return Verdict("inconclusive", f"{why}. {gap}, {reach}.{failures}")
         verdict = judge_effect(estimate, claimed)
         if verdict == "negligible" and self._paper_has_other_unit():
             verdict = "inconclusive"
-        return Verdict(
-            verdict, f"{found}{failures} {wording.conclusion(verdict, estimate.detectable)}"
-        )
+        answer = f"{ANSWERS[verdict]}: {gap}{'' if estimate.clears_zero else f', {reach}'}."
+        return Verdict(verdict, answer + failures)
 
     def _without_interval(self) -> Verdict:
         """The verdict where arms tie or differ in unit, or one fails or has too few seeds."""

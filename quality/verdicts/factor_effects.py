@@ -1,22 +1,39 @@
 """Main effects and interactions, for the studies whose arms form a factorial."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from quality import wording
 from quality.claims import ReportedClaim
-from quality.statistics.effects import contrast, holm
+from quality.statistics.effects import Contrast, Estimate, holm, seeds_to_find
 from quality.statistics.factorials import Factorial, find_factorials
 from quality.statistics.samples import judged_samples
-from quality.verdicts import RULE_VERSION, units
+from quality.verdicts import RULE_VERSION
+from quality.verdicts.comparisons import ArmComparison
+from quality.verdicts.contrasts import comparable_series, study_contrast
 from quality.verdicts.measured_studies import MeasuredStudy, Series
-from quality.verdicts.numbers import too_few_seeds
+from quality.verdicts.outlooks import outlook
 from warehouse.reader import Reader, Row
+
+Spellings = Mapping[tuple[str, str], str]
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """A factorial's arms on one metric, with the contrast for each of its terms."""
+
+    study: MeasuredStudy
+    factorial: Factorial
+    metric: str
+    series: dict[str, Series]
+    contrasts: list[Contrast]
 
 
 def estimate_factor_effects(
     reader: Reader, claims: Mapping[str, ReportedClaim], studies: Mapping[str, MeasuredStudy]
 ) -> list[Row]:
-    """Estimate the effects on each metric that a tested claim or the vocabulary names."""
+    """Estimate the effects on each metric that a claim, the study or the vocabulary names."""
     maximums = {it["metric"]: it["maximum"] for it in reader.rows("from internal.metrics")}
     spellings = {
         (it["factor"], it["level"]): it["spelling"] for it in reader.rows("from internal.levels")
@@ -28,80 +45,94 @@ def estimate_factor_effects(
     for study in studies.values():
         links = [it for it in links_by_study.get(study.study_id, ()) if it["subject"] in claims]
         tested = [claims[link["subject"]] for link in links]
-        metrics = maximums.keys() | {claim.metric for claim in tested}
-        split = next((cell["split"] for claim in tested for cell in claim.treatments), None)
-        tolerances = {
-            it.metric: cell["rounding_tolerance"] for it in tested for cell in it.treatments[:1]
-        }
         corners = [(link["baseline_arm"], link["treatment_arm"]) for link in links]
         for factorial in find_factorials(study.factors, corners):
-            subjects = {
-                link["subject"]
-                for link, arms in zip(links, corners, strict=True)
+            inside = [
+                ArmComparison.of(claim, study, link)
+                for claim, link, arms in zip(tested, links, corners, strict=True)
                 if set(arms) <= factorial.signs.keys()
-            }
-            rows += [
-                row | {"subjects": sorted(subjects)}
-                for metric in study.metrics()
-                if metric in metrics
-                for row in _effects(
-                    study,
-                    factorial,
-                    metric,
-                    maximums.get(metric),
-                    split,
-                    tolerances.get(metric),
-                    spellings,
-                )
             ]
+            subjects = sorted({it.claim.subject for it in inside})
+            measured = list(_measure(study, factorial, tested, maximums))
+            claimed = {it.claim.metric for it in inside}
+            primary = [it for each in measured if each.metric in claimed for it in each.contrasts]
+            for each in measured:
+                # The secondary metric is a second chance to find something, so it pays for both.
+                is_secondary = each.metric == study.secondary and each.metric not in claimed
+                beside = primary if is_secondary else []
+                estimates = holm([*beside, *each.contrasts])[len(beside) :]
+                own = [it for it in inside if it.claim.metric == each.metric]
+                shared = {"subjects": subjects, "outlook": _outlook(each, estimates, own)}
+                rows += [row | shared for row in _rows(each, estimates, spellings)]
     return rows
 
 
-def _effects(
+def _measure(
     study: MeasuredStudy,
     factorial: Factorial,
-    metric: str,
-    maximum: float | None,
-    split: str | None,
-    tied_sd: float | None,
-    spellings: Mapping[tuple[str, str], str],
-) -> Iterator[Row]:
-    series = [each for arm in factorial.signs if (each := study.series(arm, metric, split))]
-    if len(series) < len(factorial.signs):
-        return
-    samples = dict(
-        zip(factorial.signs, judged_samples(*(it.outcomes for it in series)), strict=True)
-    )
-    if any(sample.fails or too_few_seeds(sample) for sample in samples.values()):
-        return
-    values = [value for sample in samples.values() for value in sample.values]
-    unit_in_doubt = units.may_be_percentage(metric, maximum) and not all(
-        it.unit_known for it in series
-    )
-    if unit_in_doubt and units.look_mixed(values, maximum):
-        return
-    by_arm = dict(zip(factorial.signs, series, strict=True))
-    terms = list(factorial.terms())
-    contrasts = [
-        contrast([(weights[arm], samples[arm]) for arm in samples], tied_sd) for _, weights in terms
-    ]
-    failed = sum(len(sample.failures) for sample in samples.values())
+    tested: Sequence[ReportedClaim],
+    maximums: Mapping[str, float | None],
+) -> Iterator[_Measured]:
+    split = next((cell["split"] for claim in tested for cell in claim.treatments), None)
+    tied_sds = {
+        it.metric: cell["rounding_tolerance"] for it in tested for cell in it.treatments[:1]
+    }
+    named = {*maximums, study.secondary, *(claim.metric for claim in tested)}
+    for metric in (it for it in study.metrics() if it in named):
+        if series := comparable_series(study, factorial.signs, metric, split, maximums.get(metric)):
+            contrasts = [
+                study_contrast(study, weights, series, metric, split, tied_sds.get(metric))
+                for _, weights in factorial.terms()
+            ]
+            yield _Measured(study, factorial, metric, series, contrasts)
 
-    for position, ((factors, _), estimate) in enumerate(zip(terms, holm(contrasts), strict=True)):
+
+def _outlook(
+    measured: _Measured, estimates: Sequence[Estimate], claims: Sequence[ArmComparison]
+) -> str | None:
+    """Of the main effects that may be as large as claimed, what would settle the noisiest."""
+    sought = min((abs(size) for it in claims if (size := it.sought())), default=None)
+    if not sought:
+        return None
+    # More seeds would not mend a factor that does not reach the trainer.
+    unsettled = [
+        it
+        for factor, it in zip(measured.factorial.changes, estimates, strict=False)
+        if not it.clears_zero
+        and abs(it.effect) + it.reach >= sought
+        and not _changes_nothing(factor, measured.factorial, measured.series)
+    ]
+    if not unsettled:
+        return None
+    hardest = max(unsettled, key=lambda it: seeds_to_find(it, sought))
+    seeds = {arm: len(it.outcomes) for arm, it in measured.series.items()}
+    return outlook(measured.study, seeds, hardest, math.copysign(sought, hardest.effect))
+
+
+def _rows(
+    measured: _Measured, estimates: Sequence[Estimate], spellings: Spellings
+) -> Iterator[Row]:
+    study, factorial, metric = measured.study, measured.factorial, measured.metric
+    samples = judged_samples(*(it.outcomes for it in measured.series.values()))
+    failed = sum(len(sample.failures) for sample in samples)
+    terms = zip(factorial.terms(), estimates, strict=True)
+    for position, ((factors, _), estimate) in enumerate(terms):
         name, change = " × ".join(factors), None
         if len(factors) == 1:
             change = " → ".join(_spelled(name, factorial.changes[name], spellings))
         verdict = "increase" if estimate.effect > 0 else "decrease"
         conclusion = f"a clear {verdict}"
         if not estimate.clears_zero:
-            verdict = "inconclusive"
-            detectable = wording.show(estimate.detectable)
-            conclusion = f"inconclusive, as these seeds could detect only {detectable} or more"
-        if len(factors) == 1 and _changes_nothing(name, factorial, by_arm):
+            verdict = conclusion = "inconclusive"
+            # Beside a pooled interval, the cautious test's figure would seem to contradict it.
+            if not estimate.cautious:
+                detectable = wording.show(estimate.detectable)
+                conclusion += f", as these seeds could detect only {detectable} or more"
+        if len(factors) == 1 and _changes_nothing(name, factorial, measured.series):
             conclusion = "inconclusive, as its arms tie on every seed: it may not reach the trainer"
-        measured = f"{name} ({change or 'interaction'}): {estimate.describe(metric)}"
         if failed:
             conclusion += f"; {failed} of the runs did not train"
+        found = f"{name} ({change or 'interaction'}): {estimate.describe(metric)}"
         yield {
             "study_id": study.study_id,
             "position": position,
@@ -109,15 +140,15 @@ def _effects(
             "change": change,
             "held_fixed": factorial.held_fixed,
             "metric": metric,
-            "split": series[0].split,
+            "split": next(iter(measured.series.values())).split,
             "effect": estimate.effect,
             "ci_low": estimate.low,
             "ci_high": estimate.high,
             "detectable_effect": estimate.detectable,
-            "seeds": next(iter(samples.values())).seeds,
+            "seeds": samples[0].seeds,
             "scale": study.scale,
             "verdict": verdict,
-            "summary": f"{measured}, {conclusion}",
+            "summary": f"{found}, {conclusion}",
             "rule_version": RULE_VERSION,
         }
 
@@ -132,9 +163,7 @@ def _changes_nothing(factor: str, factorial: Factorial, series: Mapping[str, Ser
     )
 
 
-def _spelled(
-    factor: str, levels: tuple[str, str], spellings: Mapping[tuple[str, str], str]
-) -> tuple[str, ...]:
+def _spelled(factor: str, levels: tuple[str, str], spellings: Spellings) -> tuple[str, ...]:
     if all((factor, level) in spellings for level in levels):
         return tuple(spellings[factor, level] for level in levels)
     return levels

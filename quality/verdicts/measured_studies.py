@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from models.protocol.scoring_rules import PROTOCOL_MARK
 from quality.statistics.samples import Outcome, is_overflow
 from quality.verdicts import units
 from warehouse.reader import Reader, Row
@@ -17,8 +18,11 @@ _STUDIES = """
     select study_id, scale, dataset, dataset_id, study_id in (
         select study_id from internal.study_claims anti join internal.sources
             on fingerprint = paper_fingerprint
-    ) as outdated
+    ) as outdated, secondary, maximum as secondary_maximum,
+        case when source_id in (select source_id from internal.sources where kind = 'study')
+            then seeds end as most_seeds
     from internal.studies
+    left join (select metric as secondary, maximum from internal.metrics) using (secondary)
     order by study_id
 """
 # Imported seeds are ordered by their import. A trained seed is ordered by the time when it and all
@@ -26,14 +30,15 @@ _STUDIES = """
 _RUNS = """
     with printed as (
         select distinct metric, factors
-        from internal.study_cells join internal.cells using (cell_id)
+        from internal.study_cells join internal.judged_cells using (cell_id)
     ),
     finals as (
         select run_id, list({
             'metric': metric, 'split': split, 'scoring': scoring, 'point': point,
             'split_key': coalesce(split_key, ''), 'scoring_key': coalesce(scoring_key, ''),
             'value': case when not not_finite then value end,
-            'from_sacrebleu': coalesce(contains(signature, 'version'), false)
+            'from_sacrebleu': coalesce(contains(signature, 'version'), false),
+            'protocol': case when starts_with(signature, ?) then note end
         } order by rowid) as finals
         from internal.run_metrics as read
         where (value is not null or not_finite) and (point is null or exists (
@@ -49,7 +54,7 @@ _RUNS = """
         where not regexp_matches(lower(metric), ?)
         group by run_id
     )
-    select study_id, wanted.arm, run_id, status, finals, checksum,
+    select study_id, wanted.arm, wanted.seed, run_id, status, seconds, finals, checksum,
         imported_at is not null as imported,
         wanted.source_id <> studies.source_id as added_to_study_file
     from internal.study_runs as wanted
@@ -71,7 +76,7 @@ _ARMS = """
 _CELLS = """
     select study_id, arm, metric, value, unit, split, split_key, scoring_key, maximum, direction
     from internal.study_cells
-    join internal.cells using (cell_id)
+    join internal.judged_cells using (cell_id)
     left join internal.metrics using (metric)
 """
 _UNNAMED_FACTOR = "/"
@@ -85,6 +90,7 @@ class Series:
     scoring: str | None
     split_key: str
     scoring_key: str
+    seeds: list[int]
     outcomes: list[Outcome]
     results: list[object]
     """For each seed, a value that is equal only for runs that agree in every metric."""
@@ -92,10 +98,16 @@ class Series:
     """The factor that put the values in the paper's unit, if they were in another."""
     unit_known: bool = False
     """Whether sacrebleu gave all the values, so that 0.3 is no fraction."""
+    protocol: str | None = None
+    """For a checkpoint, a sentence that gives the scoring rule, the shots and the examples."""
 
     @property
     def values(self) -> list[float]:
         return [it for it in self.outcomes if not isinstance(it, str)]
+
+    @property
+    def by_seed(self) -> dict[int, Outcome]:
+        return dict(zip(self.seeds, self.outcomes, strict=False))
 
     def ties_with(self, other: "Series") -> bool:
         """Whether two arms agree in every metric, on each of two or more seeds."""
@@ -104,7 +116,7 @@ class Series:
 
     def remarks(self, runs: str) -> list[str]:
         """Sentences that say what was done to the values. `runs` is their grammatical subject."""
-        remarks = []
+        remarks = [self.protocol] if self.protocol else []
         if len(self.results) > len(self.outcomes):
             remarks.append(describe_identical(runs, len(self.results)))
         if self.converted_by:
@@ -122,6 +134,10 @@ class MeasuredStudy:
     dataset_id: str | None
     outdated: bool
     """Its file no longer loads, and its arms were read from a paper that has changed since."""
+    secondary: str | None
+    secondary_maximum: float | None
+    most_seeds: int | None
+    """The `seeds` of its file. None for a study that imported runs make up."""
     factors: dict[str, dict[str, str]] = field(default_factory=dict)
     runs: dict[str, list[Row]] = field(default_factory=dict)
     outputs: dict[str, Row] = field(default_factory=dict)
@@ -135,6 +151,9 @@ class MeasuredStudy:
     def metrics(self) -> list[str]:
         runs = (run for arm in self.runs.values() for run in arm)
         return sorted({final["metric"] for run in runs for final in run["finals"] or ()})
+
+    def is_all_imported(self) -> bool:
+        return all(run["imported"] for arm in self.runs.values() for run in arm)
 
     def series(
         self, arm: str, metric: str, split: str | None, cell: Row | None = None
@@ -216,6 +235,7 @@ class MeasuredStudy:
     def _series(self, arm: str, chosen: Row | None, cell: Row | None) -> Series | None:
         levels = cell["factors"].items() if cell else set()
         axes = point_of(cell, self.factors[arm]).keys() if cell else set()
+        seeds: list[int] = []
         outcomes: list[Outcome] = []
         results: list[object] = []
         used: list[Row] = []
@@ -234,6 +254,7 @@ class MeasuredStudy:
                 used.append(final)
             else:
                 continue
+            seeds.append(run["seed"])
             results.append((outcomes[-1], run["checksum"]))
         # If the seeds that trained did not report this metric, the failed ones are a biased sample.
         failed = sum(run["status"] != "completed" for run in runs)
@@ -243,10 +264,12 @@ class MeasuredStudy:
             chosen["split"] if chosen else None,
             chosen["scoring"] if chosen else None,
             *(_protocol(chosen) if chosen else ("", "")),
+            seeds,
             outcomes,
             results,
             converted_by=next((it["converted_by"] for it in used if "converted_by" in it), None),
             unit_known=all(it["from_sacrebleu"] for it in used),
+            protocol=used[0]["protocol"] if used else None,
         )
         return replace(series, outcomes=outcomes[:1]) if self._is_one_run(series) else series
 
@@ -325,7 +348,7 @@ def load_studies(reader: Reader) -> dict[str, MeasuredStudy]:
         study.factors[name], study.runs[name] = arm["factors"] | own, []
         if arm["corpus"]:
             study.outputs[name] = json.loads(arm["corpus"])
-    for run in reader.rows(_RUNS, units.MACHINE_METRICS):
+    for run in reader.rows(_RUNS, PROTOCOL_MARK, units.MACHINE_METRICS):
         if not studies[run["study_id"]].outdated:
             studies[run["study_id"]].runs[run["arm"]].append(run)
     for study_id, cells in reader.grouped("study_id", _CELLS).items():

@@ -13,6 +13,14 @@ from quality.statistics.samples import FEWEST_SEEDS, Sample
 _TOLERANCE_OF_MARGIN = 0.1
 _TOLERANCE_OF_VALUE = 0.001
 
+# How the reason for a verdict on an effect begins.
+ANSWERS = {
+    "same_direction": "The runs show the reported direction",
+    "reversed": "The runs show the opposite of the reported direction",
+    "negligible": "The effect is less than half of the reported one",
+    "inconclusive": "These seeds do not settle it",
+}
+
 
 class Verdict(NamedTuple):
     """A verdict's name, as docs/verdicts.md lists them, and the sentences that explain it."""

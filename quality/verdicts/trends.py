@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from quality import wording
 from quality.claims import ReportedClaim
 from quality.statistics.effects import Contrast, Estimate, contrast
 from quality.statistics.samples import Outcome, Sample, is_overflow, judged_samples
@@ -18,7 +17,8 @@ from quality.verdicts.measured_studies import (
     are_identical,
     describe_identical,
 )
-from quality.verdicts.numbers import Verdict, too_few_seeds
+from quality.verdicts.numbers import ANSWERS, Verdict, too_few_seeds
+from quality.verdicts.outlooks import outlook
 from warehouse.reader import Reader, Row
 
 _VALUES = """
@@ -37,6 +37,9 @@ Reading = tuple[object, float, float]
 class Trend:
     """A claim that a metric rises or falls with a factor, and the slopes measured for it."""
 
+    study: MeasuredStudy
+    seeds: dict[str, int]
+    """For each arm that it is read from, how many seeds have given a slope or failed."""
     metric: str
     factor: str
     rises: bool
@@ -99,7 +102,8 @@ class Trend:
             fault, outcomes = f"{units.MIXED}.", []
         slopes = judged_samples(outcomes)[0] if outcomes else None
         differences = _outside_scope(claim, study, split)
-        return cls(metric, factor, direction == "rises", slopes, differences, fault)
+        seeds = dict.fromkeys(arms, len(outcomes))
+        return cls(study, seeds, metric, factor, direction == "rises", slopes, differences, fault)
 
     def contrast(self) -> Contrast | None:
         if self.fault or not self.slopes or self.slopes.fails or too_few_seeds(self.slopes):
@@ -116,14 +120,20 @@ class Trend:
             return too_few_seeds(self.slopes) or Verdict(
                 "inconclusive", f"There is no slope, since {self.slopes.describe_failures()}."
             )
-        slope = estimate.describe(f"{self.metric} for each unit of {self.factor}")
-        found = f"Measured {slope} over {self.slopes.seeds} seeds."
-        if self.slopes.failures:
-            found += f" {self.slopes.describe_failures()}."
-        verdict = "inconclusive"
+        verdict, moves = "inconclusive", "neither clearly rises nor clearly falls"
         if estimate.clears_zero:
             verdict = "same_direction" if (estimate.effect > 0) == self.rises else "reversed"
-        return Verdict(verdict, f"{found} {wording.conclusion(verdict, estimate.detectable)}")
+            moves = "rises" if estimate.effect > 0 else "falls"
+        return Verdict(verdict, f"{ANSWERS[verdict]}: {self.metric} {moves} with {self.factor}.")
+
+    def details(self, estimate: Estimate) -> str:
+        slope = estimate.describe(f"{self.metric} for each unit of {self.factor}")
+        failures = self.slopes.describe_failures() if self.slopes else ""
+        found = f"Measured {slope} over {self.slopes.seeds if self.slopes else 0} seeds."
+        return f"{found} {failures}." if failures else found
+
+    def outlook(self, estimate: Estimate) -> str:
+        return outlook(self.study, self.seeds, estimate, claimed=None)
 
 
 def _outside_scope(claim: ReportedClaim, study: MeasuredStudy, split_key: str) -> list[str]:

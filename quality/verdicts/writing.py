@@ -5,6 +5,7 @@ from quality.verdicts.cell_verdicts import best_of, judge_cells
 from quality.verdicts.claim_verdicts import judge_claims
 from quality.verdicts.factor_effects import estimate_factor_effects
 from quality.verdicts.measured_studies import load_studies
+from quality.verdicts.untested import WITH_VERDICTS, untested_row
 from warehouse.reader import Row
 from warehouse.rows.base import TableRow
 from warehouse.rows.verdicts import CellVerdictRow, ClaimVerdictRow, FactorEffectRow
@@ -12,11 +13,15 @@ from warehouse.writer import Writer
 
 
 def write_verdicts(writer: Writer) -> None:
-    claims, studies = load_claims(writer), load_studies(writer)
+    claims, studies = load_claims(writer, WITH_VERDICTS), load_studies(writer)
     cell_verdicts = judge_cells(writer, studies)
     with writer.transaction():
         _replace(writer, CellVerdictRow, best_of(cell_verdicts))
-        _replace(writer, ClaimVerdictRow, judge_claims(writer, claims, studies, cell_verdicts))
+        verdicts = judge_claims(writer, claims, studies, cell_verdicts)
+        _replace(writer, ClaimVerdictRow, verdicts)
+        tested = {it["subject"] for it in verdicts}
+        untested = (it for it in claims.values() if it.subject not in tested)
+        writer.add_rows(ClaimVerdictRow, list(map(untested_row, untested)))
         _replace(writer, FactorEffectRow, estimate_factor_effects(writer, claims, studies))
 
 

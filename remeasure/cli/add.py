@@ -6,40 +6,61 @@ import typer
 
 from quality.wording import counted
 from remeasure.cli.arguments import chosen_folder, chosen_project, command_for, shortest
-from remeasure.cli.output import errors, say
+from remeasure.cli.output import errors, progress_bar, say, say_left_out
 from tasks.project.problems import InputError
 
 if TYPE_CHECKING:
-    from tasks.add.papers import Additions
+    from tasks.add.drafter import Additions
+    from tasks.add.record import RecordAdditions
 
-_FILES_NAMED = 3
+_NOTES_NAMED = 10
 
 
 def add(
     context: typer.Context,
     what: Annotated[
-        list[str], typer.Argument(metavar="PATH|ARXIV_ID...", help="The papers, or their folders.")
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="PATH|ARXIV_ID...",
+            help="The papers, their folders, or an export of them such as a .bib file.",
+        ),
+    ] = None,
     paper_id: Annotated[
         str | None, typer.Option("--id", help="For one paper. Omitted: first author and year.")
     ] = None,
+    record: Annotated[
+        bool,
+        typer.Option(
+            "--record", help="Add the paper of each note: from the paths given, or else from arXiv."
+        ),
+    ] = False,
 ) -> None:
     """Draft a paper file for each document, or paper on arXiv."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    project, folder = chosen_project(context), chosen_folder(context)
+    if record and paper_id is not None:
+        raise InputError("--id names one paper, and --record adds many. Leave one of them out.")
+    if record:
+        from tasks.add.record import add_record_papers
 
-    from tasks.add.papers import add_papers
+        with progress_bar() as show:
+            result = add_record_papers(project, what or [], folder, show)
+        _print_additions(additions := result.additions)
+        _print_notes(result)
+    elif what:
+        from tasks.add.papers import add_papers
 
-    project = chosen_project(context)
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Finding")
-
-        def show(doing: str, done: int, total: int) -> None:
-            bar.update(task, description=doing, completed=done, total=total)
-
-        additions = add_papers(project, what, chosen_folder(context), paper_id, show)
-    _print_additions(additions)
-    if additions.added:
+        with progress_bar() as show:
+            additions = add_papers(project, what, folder, paper_id, show)
+        _print_additions(additions)
+        if additions.passed_over and not (
+            additions.added or additions.repeats or additions.failures
+        ):
+            raise InputError(
+                "No entry has a PDF or an arXiv id. Export the library with its files."
+            )
+    else:
+        raise InputError("Name a file, a folder or an arXiv id, or give --record.")
+    if additions.added or additions.without_source:
         say(f"Next: {command_for(project)} check")
     if additions.failures:
         raise typer.Exit(2 if any(isinstance(it, InputError) for it in additions.failures) else 1)
@@ -52,18 +73,32 @@ def _print_additions(additions: "Additions") -> None:
         say(f"Drafted {shortest(it.paper_file)}, with {found}, from {source}.")
         for remark in it.remarks:
             say(f"  {remark}", style="yellow")
+    for path in additions.without_source:
+        say(f"Drafted {shortest(path)}, with arXiv's metadata and no source.")
+    for sentence in additions.passed_over:
+        say(sentence, style="yellow")
     for repeat in additions.repeats:
         say(f"{shortest(repeat.document)} is already there, as {shortest(repeat.paper_file)}.")
-    if others := additions.left_out:
-        names = ", ".join(it.name for it in others[:_FILES_NAMED])
-        more = ", …" * (len(others) > _FILES_NAMED)
-        say(f"Left out {counted(len(others), 'file')} of other kinds: {names}{more}", style="dim")
+    say_left_out(additions.left_out)
     for failure in additions.failures:
         say(str(failure), style="red", to=errors)
     counts = {
         "added": len(additions.added),
+        "with metadata only": len(additions.without_source),
         "already there": len(additions.repeats),
+        "not to be had": len(additions.passed_over),
         "not added": len(additions.failures),
     }
     if sum(counts.values()) > 1:
         say(", ".join(f"{n:,} {what}" for what, n in counts.items() if n) + ".", style="bold")
+
+
+def _print_notes(result: "RecordAdditions") -> None:
+    if not result.notes:
+        say("No note of the record names a paper. Give each an `arxiv`, a `doi` or a `citekey`.")
+        return
+    lacking = result.without_paper
+    say(f"Notes with a paper file: {result.notes - len(lacking):,} of {result.notes:,}.")
+    if lacking:
+        names = ", ".join(lacking[:_NOTES_NAMED]) + ", …" * (len(lacking) > _NOTES_NAMED)
+        say(f"Without one: {names}", style="yellow")

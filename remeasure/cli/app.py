@@ -8,7 +8,19 @@ import typer
 
 from flows.errors import NightError
 from quality.errors import ExpectationCrashed
-from remeasure.cli import add, imports, plans, schedule, status, tickets, worker
+from remeasure.cli import (
+    add,
+    audit,
+    imports,
+    plans,
+    schedule,
+    second_reader,
+    status,
+    study_drafts,
+    tickets,
+    try_study,
+    worker,
+)
 from remeasure.cli.arguments import chosen_folder, chosen_project, command_for, parse_flag, shortest
 from remeasure.cli.output import Format, FormatOption, errors, print_rows, say
 from tasks.project.problems import FetchError, InputError
@@ -108,6 +120,7 @@ def tables(
     print_tables(chosen_folder(context) / file, str(file), style, grid)
 
 
+app.command()(audit.audit)
 app.command()(add.add)
 
 
@@ -138,7 +151,10 @@ def review(
 
 
 app.command("import-runs")(imports.import_runs)
+app.command("draft-study")(study_drafts.draft_study)
 app.command()(plans.plan)
+app.command("try")(try_study.try_study)
+app.command("second-read")(second_reader.second_read)
 app.command()(status.status)
 app.command()(review)
 app.command()(schedule.schedule)

@@ -8,15 +8,18 @@ from rich.cells import cell_len, set_cell_size
 
 from quality.wording import counted
 from remeasure.cli.output import Format, console, errors, plain, print_rows, say
+from tasks.extract.sentences import find_sentences
 from tasks.project.problems import InputError
+from tasks.read.document import Document
 from tasks.read.formats import read_document
 from tasks.read.named_grids import NamedGrid, named_grids
-from tasks.resolve.meanings import infer_meanings
+from tasks.resolve.meanings import PaperText, TableMeanings
 from tasks.resolve.vocabulary import Vocabulary
 
 _COLUMNS = (
     *("table", "caption", "row_label", "column_label", "text", "value", "uncertainty", "status"),
     *("unit", "parts", "location", "system", "dataset", "metric", "shots", "bold", "underline"),
+    *("split", "role"),
 )
 _LONGEST_CAPTION = 40
 
@@ -30,7 +33,7 @@ def print_tables(path: Path, name: str, style: Format, as_grids: bool) -> None:
         for table in tables:
             _print_grid(table)
     else:
-        _print_cells(tables, name, style)
+        _print_cells(document, tables, name, style)
     cells = [cell for it in tables for row in it.grid.rows for cell in row.cells.values()]
     found = f"{counted(len(tables), 'table')}, {counted(len(cells), 'cell')}"
     as_text = sum(cell.status == "text" for cell in cells)
@@ -56,7 +59,7 @@ def _print_grid(table: NamedGrid) -> None:
     say()
 
 
-def _print_cells(tables: list[NamedGrid], name: str, style: Format) -> None:
+def _print_cells(document: Document, tables: list[NamedGrid], name: str, style: Format) -> None:
     captions = {table.name: table.printed.caption for table in tables}
     if style is Format.table:
         # A caption runs to a paragraph, and stands beside every cell.
@@ -65,24 +68,27 @@ def _print_cells(tables: list[NamedGrid], name: str, style: Format) -> None:
             for key, text in captions.items()
         }
     vocabulary = Vocabulary()
-    rows = [row for it in tables for row in _cell_rows(it, captions[it.name], name, vocabulary)]
+    text = PaperText(find_sentences(document, list(captions)), document.title, vocabulary)
+    rows = [
+        row
+        for it in tables
+        for row in _cell_rows(it, captions[it.name], name, TableMeanings(it, text, vocabulary))
+    ]
     # A terminal has room only for what is printed.
     shown = _COLUMNS.index("system") if style is Format.table else len(_COLUMNS)
     print_rows(_COLUMNS[:shown], [row[:shown] for row in rows], style)
 
 
 def _cell_rows(
-    table: NamedGrid, caption: str | None, file: str, vocabulary: Vocabulary
+    table: NamedGrid, caption: str | None, file: str, meanings: TableMeanings
 ) -> Iterator[tuple[object, ...]]:
-    of_rows, of_columns = infer_meanings(table.grid, vocabulary)
     for row in table.grid.rows:
         for column, cell in row.cells.items():
-            known = {key: it.value for key, it in (of_rows[row.label] | of_columns[column]).items()}
+            known = meanings.of_cell(row.label, column)
             yield (
                 *(table.name, caption, row.label, column, cell.text),
                 *(None if it is None else float(it) for it in (cell.value, cell.uncertainty)),
                 *(cell.status, cell.unit, [*map(float, cell.parts)] or None, file + row.place),
-                *(known.get("system"), known.get("dataset", table.printed.dataset)),
-                *(known.get("metric"), int(known["shots"]) if "shots" in known else None),
-                *(column in row.bold, column in row.underlined),
+                *(known.system, known.dataset, known.metric, known.shots),
+                *(column in row.bold, column in row.underlined, known.split, known.role),
             )

@@ -58,11 +58,19 @@ def import_runs(
     last: Annotated[
         bool, typer.Option("--last", help="Take the last step of each curve as the run's result.")
     ] = False,
+    task: Annotated[
+        str | None, typer.Option("--task", help="Of lm-eval's results, the task to import.")
+    ] = None,
+    score: Annotated[
+        str | None,
+        typer.Option("--score", help="Of lm-eval's results, the score to import, as in acc_norm."),
+    ] = None,
 ) -> None:
     """Load results measured elsewhere, all of them or none, and audit with them.
 
     A row has a seed, a value and a scale, and either a cell (paper, table, row, column) or a
-    study, factors and a metric. Each flag may be repeated.
+    study, factors and a metric. Each flag for a column may be repeated. The results of lm-eval
+    and a trainer_state.json need none.
     """
     from remeasure.cli.run_commands import run_check
     from tasks.import_runs import import_file
@@ -70,7 +78,7 @@ def import_runs(
     from warehouse.snapshots import reading
 
     project = chosen_project(context)
-    flags = Flags(mapped or (), constants or (), factors or (), metrics or (), last)
+    flags = Flags(mapped or (), constants or (), factors or (), metrics or (), last, task, score)
     imported = import_file(project, chosen_folder(context) / file, str(file), flags)
     _print_summary(imported)
     status = run_check(project, strict=False)

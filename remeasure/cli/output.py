@@ -5,10 +5,12 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any, TextIO
 
 import typer
@@ -18,8 +20,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from quality.wording import counted
+
 MOST_LISTED = 20
 MOST_ROWS_IN_A_TABLE = 1000
+_FILES_NAMED = 3
 _MOST_ROWS_AS_RECORDS = 50
 _NARROWEST_WRAPPED_COLUMN = 24
 
@@ -55,6 +60,30 @@ def say(*parts: str | Text, style: str = "", to: Console = console) -> None:
 def say_more(unlisted: int, indent: str = "") -> None:
     if unlisted > 0:
         say(f"{indent}… and {unlisted:,} more.")
+
+
+def say_left_out(files: Sequence[Path], to: Console = console) -> None:
+    if files:
+        names = ", ".join(it.name for it in files[:_FILES_NAMED])
+        more = ", …" * (len(files) > _FILES_NAMED)
+        say(
+            f"Left out {counted(len(files), 'file')} of other kinds: {names}{more}",
+            style="dim",
+            to=to,
+        )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function that shows what is being done, and how many of how many are done."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Finding")
+        yield lambda doing, done, total: bar.update(
+            task, description=doing, completed=done, total=total
+        )
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], style: Format) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from quality.wording import counted, show
+from quality.wording import counted, measure, show
 from remeasure.cli.output import console, plain, say
 from tasks.plan.queue import PlannedRun
 from tasks.project.results import RunRecord
@@ -77,6 +77,11 @@ class ProgressBars(RunListener):
 def _summary(record: RunRecord) -> str:
     finals = [(it, it.value) for it in record.metrics if not it.point and it.value is not None]
     finals.sort(key=lambda final: (final[0].split != "test", final[0].name not in ("bleu", "chrf")))
-    scores = [f"{metric.name} {show(value)}" for metric, value in finals[:_METRICS_SHOWN]]
+    shown = finals[:_METRICS_SHOWN]
+    is_repeated = len({it.name for it, _ in shown}) < len(shown)
+    scores = [
+        f"{measure(it.split if is_repeated else None, it.name)} {show(value)}"
+        for it, value in shown
+    ]
     status = [] if record.status == "completed" else [record.status]
     return ", ".join([*status, *scores, f"{record.seconds:.0f} s"])

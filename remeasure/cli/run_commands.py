@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from flows.launch import night_lock, run_night
+from quality.verdicts.separations import separations
 from quality.wording import counted
 from remeasure.cli.arguments import command_for, shortest
 from remeasure.cli.output import MOST_LISTED, errors, plain, say, say_more
 from remeasure.cli.progress import ProgressBars
 from remeasure.cli.tickets import print_headline
 from tasks import steps
-from tasks.audit import check_errors
-from tasks.load.project import problems
+from tasks.audit import check_errors, problems
 from tasks.nights.crash_details import with_trainer_text
 from tasks.nights.recorder import recorded_night
 from tasks.project.layout import Project
@@ -27,8 +27,17 @@ _CHANGED_TICKETS = """
     qualify row_number() over (partition by ticket_id order by event_number desc) = 1
     order by event_number
 """
+_SUBJECTS_NAMED = 3
+_BLOCKED = """
+    select detail, list(distinct subject order by subject) as subjects
+    from coverage where outcome = 'blocked'
+    group by detail order by min(check_name), min(subject), detail
+"""
 _UNCOUNTED_IMPORTS = """
     from coverage where check_name = 'imports' and starts_with(detail, 'Not counted: ') limit ?
+"""
+_VERDICTS = """
+    from internal.claim_verdicts where study_id is not null order by study_id, subject
 """
 _LOADED = """
     select count(*) filter (kind = 'paper') as paper,
@@ -92,8 +101,12 @@ def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
         style="bold",
     )
     _print_changed_tickets(reader, since)
-    for gap in reader.rows("from coverage where outcome = 'blocked' limit ?", MOST_LISTED):
-        say(f"Not checked: {gap['subject']}. {gap['detail']}", style="yellow")
+    for gap in (blocked := reader.rows(_BLOCKED))[:MOST_LISTED]:
+        subjects = ", ".join(gap["subjects"][:_SUBJECTS_NAMED])
+        if (others := len(gap["subjects"]) - _SUBJECTS_NAMED) > 0:
+            subjects += f" and {others:,} more"
+        say(f"Not checked: {subjects}. {gap['detail']}", style="yellow")
+    say_more(len(blocked) - MOST_LISTED)
     for gap in reader.rows(_UNCOUNTED_IMPORTS, MOST_LISTED):
         say(f"{gap['subject']}: {gap['detail']}", style="yellow")
     (gaps,) = reader.values("select count(*) from coverage where outcome = 'not_checkable'")
@@ -147,13 +160,19 @@ def _print_runs(project: Project, outcomes: Sequence[RunOutcome]) -> None:
 
 
 def _print_verdicts(reader: Reader) -> None:
-    verdicts = reader.rows("from claim_verdicts where study_id is not null")
+    verdicts = reader.rows(_VERDICTS)
     if verdicts:
         say("\nVerdicts", style="bold")
+    separated = separations(reader)
     for row in verdicts[:MOST_LISTED]:
         verdict = plain(row["verdict"], "bold")
-        say(f"{row['paper_id']}/{row['claim_id']} in {row['study_id']}: ", verdict)
-        say(f"    {row['reason']}")
+        say(f"{row['subject']} in {row['study_id']}: ", verdict)
+        say(f"    {row['answer']}")
+        for each in separated.get(row["subject"], ()):
+            if each.study_id == row["study_id"] and each.has_several_changes:
+                say("    Each change by itself:")
+                for answer in each.answers(with_outlook=not row["outlook"]):
+                    say(f"    - {answer}")
     say_more(len(verdicts) - MOST_LISTED)
 
 

@@ -7,7 +7,9 @@ import typer
 from quality.wording import counted
 from remeasure.cli.arguments import chosen_project, command_for
 from remeasure.cli.output import Format, FormatOption, plain, print_rows, say
+from tasks.project.layout import Project
 from tasks.project.problems import InputError
+from tasks.tickets.confirmation import unconfirmed
 from tasks.tickets.lookup import find_ticket_id
 from tasks.tickets.snapshot import current_snapshot
 from warehouse.reader import Row
@@ -17,6 +19,10 @@ app = typer.Typer(no_args_is_help=True, help="Review what was flagged.")
 _LISTED = (
     *("ticket_id", "finding_key", "check_name", "subject", "document", "status", "title"),
     *("opened_at", "updated_at"),
+)
+_OF_FINDINGS = (
+    *("confirm_as", "finding_key", "check_name", "subject", "document", "method", "title"),
+    *("message", "repair", "location"),
 )
 _TO_WORK_ON = ("open", "accepted")
 
@@ -40,12 +46,18 @@ def list_tickets(
     everything: Annotated[
         bool, typer.Option("--all", help="Include dismissed and resolved tickets.")
     ] = False,
+    info: Annotated[
+        bool, typer.Option("--info", help="List instead the findings that can be confirmed.")
+    ] = False,
     style: FormatOption = Format.table,
 ) -> None:
     """List the tickets that are open or accepted."""
     project = chosen_project(context)
     with current_snapshot(project) as reader:
-        tickets = reader.rows("from tickets")
+        tickets, findings = reader.rows("from tickets"), unconfirmed(reader)
+    if info:
+        _list_findings(project, findings, style)
+        return
     listed = [ticket for ticket in tickets if everything or ticket["status"] in _TO_WORK_ON]
     if style is not Format.table:
         print_rows(_LISTED, [[ticket[name] for name in _LISTED] for ticket in listed], style)
@@ -56,6 +68,43 @@ def list_tickets(
         say(f"No tickets. `{command_for(project)} check` looks for what to flag.")
     elif closed := len(tickets) - len(listed):
         say(f"{counted(closed, 'closed ticket')} not shown: add --all.", style="dim")
+    if findings:
+        say(f"{counted(len(findings), 'finding')} can be confirmed: add --info.", style="dim")
+
+
+def _list_findings(project: Project, findings: list[Row], style: Format) -> None:
+    if style is not Format.table:
+        print_rows(_OF_FINDINGS, [[it[name] for name in _OF_FINDINGS] for it in findings], style)
+        return
+    for finding in findings:
+        _print_finding(finding)
+    if not findings:
+        say("There is nothing to confirm.")
+        return
+    command = f"{command_for(project)} tickets"
+    say(f"`{command} show ID` shows one, and `{command} confirm ID` opens its ticket.", style="dim")
+
+
+def _print_finding(finding: Row) -> None:
+    label = "info, from a model" if finding["method"] == "model" else "info"
+    print_headline(finding | {"ticket_id": finding["confirm_as"]}, label)
+
+
+def _print_details(ticket: Row) -> None:
+    say(f"\n{ticket['message']}\n")
+    for heading, text in (("Where", ticket["location"]), ("To resolve it", ticket["repair"])):
+        if text:
+            say(plain(f"{heading}: ", "bold"), text)
+
+
+def _show_finding(project: Project, finding: Row, style: Format) -> None:
+    if style is not Format.table:
+        print_rows(_OF_FINDINGS, [[finding[name] for name in _OF_FINDINGS]], style)
+        return
+    _print_finding(finding)
+    _print_details(finding)
+    say(f"\nIf it is right: {command_for(project)} tickets confirm {finding['confirm_as']}")
+    say(f"If not: {command_for(project)} tickets dismiss {finding['confirm_as']} --reason TEXT")
 
 
 @app.command()
@@ -70,7 +119,12 @@ def show(
 
     project = chosen_project(context)
     with current_snapshot(project) as reader:
-        ticket_id = find_ticket_id(typed_id, reader.values("select ticket_id from tickets"))
+        ids = reader.values("select ticket_id from tickets")
+        findings = {it["confirm_as"]: it for it in unconfirmed(reader)}
+        ticket_id = find_ticket_id(typed_id, {*ids, *findings})
+        if ticket_id not in ids:
+            _show_finding(project, findings[ticket_id], style)
+            return
         (ticket,) = reader.rows("from tickets where ticket_id = ?", ticket_id)
         history = reader.rows(
             "select happened_at, event, reason from ticket_events where ticket_id = ?"
@@ -86,10 +140,7 @@ def show(
         print_rows([*ticket, "history", "choices"], [[*ticket.values(), history, listed]], style)
         return
     print_headline(ticket, ticket["status"])
-    say(f"\n{ticket['message']}\n")
-    for heading, text in (("Where", ticket["location"]), ("To resolve it", ticket["repair"])):
-        if text:
-            say(plain(f"{heading}: ", "bold"), text)
+    _print_details(ticket)
     print_choices(offered, numbered=len(offered) > 1)
     if offered:
         which = " --choice N" * (len(offered) > 1)
@@ -100,6 +151,22 @@ def show(
     for event in history:
         reason = f": {event['reason']}" if event["reason"] else ""
         say(f"  {event['happened_at']:%Y-%m-%d %H:%M}  {event['event']}{reason}")
+
+
+@app.command()
+def confirm(
+    context: typer.Context,
+    typed_ids: Annotated[
+        list[str],
+        typer.Argument(metavar="ID...", help="Ids from `tickets list --info`, or finding keys."),
+    ],
+    reason: Annotated[str | None, typer.Option(help="A note for the ticket's history.")] = None,
+) -> None:
+    """Open a ticket for an info finding, such as one that the second reader proposed."""
+    from tasks.steps import judge_findings
+
+    for finding in judge_findings(chosen_project(context), typed_ids, "confirmed", reason):
+        say(f"{finding['confirm_as']} is confirmed: {finding['title']}")
 
 
 @app.command()
@@ -170,11 +237,22 @@ def _decide(
     decision: Literal["accepted", "dismissed"],
     reason: str | None,
 ) -> None:
-    from tasks.steps import decide_tickets
+    from tasks.steps import decide_tickets, judge_findings
 
     project = chosen_project(context)
     # Rebuild a missing or outdated snapshot first, so that the decision shows in it.
-    with current_snapshot(project):
-        pass
-    for ticket_id in decide_tickets(project, typed_ids, decision, reason):
+    with current_snapshot(project) as reader:
+        tickets = dict(
+            reader.connection.execute("select ticket_id, status from tickets").fetchall()
+        )
+        findings = {it["confirm_as"] for it in unconfirmed(reader)}
+    ids = list(dict.fromkeys(find_ticket_id(it, tickets.keys() | findings) for it in typed_ids))
+    info = [it for it in ids if it in findings and tickets.get(it, "resolved") == "resolved"]
+    if info and decision == "accepted":
+        raise InputError(f"{info[0]} is an info finding. Confirm it first, with `tickets confirm`.")
+    if others := [it for it in ids if it not in info]:
+        decide_tickets(project, others, decision, reason)
+    if info:
+        judge_findings(project, info, "dismissed", reason)
+    for ticket_id in ids:
         say(f"{ticket_id} is {decision}.")

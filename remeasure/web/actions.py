@@ -1,4 +1,4 @@
-"""The POST routes: decide, comment, repair and check. Each redirects back to its page."""
+"""The POST routes: decide, confirm, comment, repair and check. Each redirects back to its page."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -42,6 +42,20 @@ def decide(
     with site.snapshot.reading():
         pass
     steps.decide_tickets(site.project, ticket, decision, reason)
+    return _redirect_back(request, decision)
+
+
+@router.post("/findings/decisions")
+def judge_findings(
+    request: Request,
+    site: CurrentSite,
+    decision: Annotated[Literal["confirmed", "dismissed"], Form()],
+    finding: Annotated[list[str], Form()],
+    reason: Annotated[str, Form()] = "",
+) -> Response:
+    if decision == "dismissed" and not reason.strip():
+        raise InputError("A dismissal needs a reason, for whoever reads it next.")
+    steps.judge_findings(site.project, finding, decision, reason)
     return _redirect_back(request, decision)
 
 

@@ -1,4 +1,4 @@
-"""The inbox: tickets, with the new and the reopened first."""
+"""The inbox: tickets, with the new and the reopened first, and the findings to confirm."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -8,9 +8,9 @@ from fastapi import APIRouter, Depends, Response
 
 from remeasure.web.site import ROWS_A_PAGE, CurrentRequest
 from remeasure.web.snapshot_cache import PageReader
-from tasks.audit import check_errors
-from tasks.load.project import problems
+from tasks.audit import check_errors, problems
 from tasks.report.queries import ARRIVAL_ORDER, TICKETS
+from tasks.tickets.confirmation import UNCONFIRMED
 from warehouse.reader import Reader, Row
 
 router = APIRouter()
@@ -87,4 +87,11 @@ def inbox(request: CurrentRequest, filters: ChosenFilters) -> Response:
         checks=reader.values("select distinct check_name from internal.tickets order by 1"),
         night=next(iter(nights), None),
         problems=problems(reader) + check_errors(reader),
+        unconfirmed=reader.values("select count(confirm_as) from internal.findings")[0],
     )
+
+
+@router.get("/findings")
+def findings(request: CurrentRequest, method: Literal["", "model", "rule"] = "") -> Response:
+    listed = request.paged(f"from ({UNCONFIRMED}) where ? in ('', method)", method)
+    return request.render("findings.html", findings=listed, method=method)

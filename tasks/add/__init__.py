@@ -1,1 +1,1 @@
-"""Drafts a paper file from a document, for a person to finish."""
+"""Finds papers on disk, in a reference manager's export or on arXiv, and drafts their files."""

@@ -1,33 +1,41 @@
 """Writes a draft of a paper file. What could accuse the paper stays commented out."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from quality.headings import PERHAPS_NO_SCORE, suggests
-from tasks.add.row_factors import Comparison, System, comparisons, read_systems, slug
-from tasks.read.grids import Grid
+from tasks.add.comparisons import Comparison, comparisons
+from tasks.add.yaml_text import comment, scalar
+from tasks.read.grids import Grid, GridRow
 from tasks.read.named_grids import NamedGrid
 from tasks.resolve.labels import read_heading
+from tasks.resolve.row_factors import System, read_systems, slug
 from tasks.resolve.vocabulary import Vocabulary
 
-Metadata = dict[str, str | None]
+Metadata = dict[str, Any]
+"""A paper file's keys above its tables."""
 Header = Mapping[str, str]
 """The `id`, `first_author`, `published` and `arxiv` of another paper file, as typed."""
 
 MOST_CLAIMS = 3
 _MOST_QUOTATIONS = 3
-_LONGEST_COMMENT = 100
 _LONGEST_KEY = 300
 _TIMINGS = ("seconds", "steps_per_second")
 
-_PLAIN = re.compile(r"(?!null$)[a-z0-9][\w./+-]*( [\w./+-]+)*", re.IGNORECASE | re.ASCII)
+_CITATION = re.compile(
+    r"[^\W\d][\w'’-]+ et al\.?,? ?\(?(?:(?:19|20)\d\d)?|\(.*?\b(?:19|20)\d\d[a-z]?\)|\[[\d, ]+\]"
+)
 _OPERATIONS = re.compile(r"[kmgt]?ops", re.IGNORECASE)
 
 _HEADER = """\
-# Drafted by `remeasure add`. It loads as it is, and its averages and totals are checked.
+# Drafted by `remeasure add`. It loads as it is, and its tables and sentences are checked.
 # `remeasure tables --grid` prints its tables as they were read.
+format: 1"""
+_LISTING_HEADER = """\
+# Drafted by `remeasure add --record` from arXiv's metadata. It has no `source` yet. That command
+# adds one once arXiv or a local folder has the paper.
 format: 1"""
 _CLAIMS_HELP = """\
 claims:
@@ -42,12 +50,7 @@ def draft(
     vocabulary: Vocabulary,
     other_papers: Sequence[Header],
 ) -> str:
-    known = {"id": paper_id, **metadata, "source": source}
-    lines = [
-        _HEADER,
-        *(f"{key}: {_scalar(it.strip())}" for key, it in known.items() if it and it.strip()),
-    ]
-    lines += ["", "tables:"]
+    lines = [_HEADER, *_key_lines({"id": paper_id, **metadata, "source": source}), "", "tables:"]
     claims: list[tuple[str, Grid, Comparison]] = []
     quotations: list[str] = []
     used_ids: set[str] = set()
@@ -57,49 +60,58 @@ def draft(
         used_ids.add(table_id)
         caption = table.printed.caption or ""
         systems = read_systems(table.grid, caption, vocabulary)
-        systems = [it for it in systems if len(it.row.label) <= _LONGEST_KEY]
-        lines.append(f"  - id: {_scalar(table_id)}" + f"  {_comment(caption)}" * bool(caption))
-        lines.append(f"    from: {_scalar(table.name)}")
-        if rows := [*_factor_lines(systems), *_quotation_lines(systems, other_papers, quotations)]:
-            lines += ["    rows:", *rows]
-        claims += [(table_id, table.grid, it) for it in comparisons(systems)]
+        systems = [it for it in systems if len(it.label) <= _LONGEST_KEY]
+        rows = [it for it in systems if not it.turned]
+        lines.append(f"  - id: {scalar(table_id)}" + f"  {comment(caption)}" * bool(caption))
+        lines.append(f"    from: {scalar(table.name)}")
+        quoted = _quotation_lines(table.grid.rows, other_papers, quotations)
+        if entries := [*_factor_lines(rows), *quoted]:
+            lines += ["    rows:", *entries]
+        if entries := list(_factor_lines([it for it in systems if it.turned])):
+            lines += ["    columns:", *entries]
+        claims += [(table_id, table.grid, it) for it in comparisons(rows)]
     return "\n".join([*lines, "", _CLAIMS_HELP, *_claim_lines(claims, vocabulary)]) + "\n"
 
 
-def _scalar(text: str) -> str:
-    if _PLAIN.fullmatch(text):
-        return text
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
+def draft_without_source(paper_id: str, metadata: Metadata) -> str:
+    return "\n".join([_LISTING_HEADER, *_key_lines({"id": paper_id, **metadata})]) + "\n"
+
+
+def _key_lines(known: Metadata) -> Iterator[str]:
+    for key, value in known.items():
+        if isinstance(value, str) and value.strip():
+            yield f"{key}: {scalar(value.strip())}"
+        elif value and isinstance(value, list) and isinstance(value[0], str):
+            yield f"{key}: [{', '.join(map(scalar, value))}]"
+        elif value and isinstance(value, list):
+            yield f"{key}:"
+            yield from (f"  - {_mapping({k: v for k, v in it.items() if v})}" for it in value)
 
 
 def _mapping(entries: Mapping[str, str]) -> str:
-    return "{" + ", ".join(f"{_scalar(key)}: {_scalar(it)}" for key, it in entries.items()) + "}"
-
-
-def _comment(text: str) -> str:
-    words = "".join(filter(str.isprintable, " ".join(text.split())))
-    return f"# {words[:_LONGEST_COMMENT]}{'…' * (len(words) > _LONGEST_COMMENT)}"
+    return "{" + ", ".join(f"{scalar(key)}: {scalar(it)}" for key, it in entries.items()) + "}"
 
 
 def _factor_lines(systems: Sequence[System]) -> Iterator[str]:
-    for system in (it for it in systems if it.suggested):
-        yield f"      {_scalar(system.row.label)}: {{factors: {_mapping(system.suggested)}}}"
+    for system in (it for it in systems if it.inferred):
+        yield f"      {scalar(system.label)}: {{factors: {_mapping(system.inferred)}}}"
 
 
 def _quotation_lines(
-    systems: Sequence[System], other_papers: Sequence[Header], asked: list[str]
+    rows: Sequence[GridRow], other_papers: Sequence[Header], asked: list[str]
 ) -> Iterator[str]:
     """Only a row that cites a paper of the project can be compared with its source.
 
     `asked` has the papers that the draft has asked about so far.
     """
-    for system in (it for it in systems if it.citations):
-        paper = _cited_paper(", ".join(system.citations), other_papers)
+    for row in rows:
+        if len(row.label) > _LONGEST_KEY or not any(it.digits for it in row.cells.values()):
+            continue
+        paper = _cited_paper(", ".join(row.cites or _CITATION.findall(row.label)), other_papers)
         if paper and paper not in asked and len(asked) < _MOST_QUOTATIONS:
             asked.append(paper)
-            quotes = f"{{quotes: {{paper: {_scalar(paper)}, table: TODO, row: TODO}}}}"
-            yield f"      # {_scalar(system.row.label)}: {quotes}  # If copied, it is compared."
+            quotes = f"{{quotes: {{paper: {scalar(paper)}, table: TODO, row: TODO}}}}"
+            yield f"      # {scalar(row.label)}: {quotes}  # If copied, it is compared."
 
 
 def _cited_paper(citation: str, papers: Sequence[Header]) -> str | None:
@@ -130,7 +142,7 @@ def _claim_lines(
             numbered.append((turns[table_id], table_id, grid, pair))
     suggested = 0
     for number, table_id, grid, pair in sorted(numbered, key=lambda it: it[0]):
-        rows = (pair.baseline.row, pair.treatment.row)
+        rows = (pair.baseline, pair.treatment)
         shared = [
             it
             for it in grid.columns
@@ -140,13 +152,13 @@ def _claim_lines(
             continue
         column = min(shared, key=lambda it: _unlikeness_to_a_score(it, vocabulary))
         printed = " → ".join(row.cells[column].text for row in rows)
-        yield f"  # - id: {_scalar(f'{table_id}-{number}')}"
-        yield f"  #   table: {_scalar(table_id)}"
-        yield f"  #   column: {_scalar(column)}"
-        yield f"  #   treatment: {_scalar(pair.treatment.row.label)}"
-        yield f"  #   baseline: {_scalar(pair.baseline.row.label)}"
-        yield f"  #   credits: [{', '.join(map(_scalar, pair.differing))}]"
-        yield f"  #   difference:  {_comment(f'As the text states it. The cells are {printed}.')}"
+        yield f"  # - id: {scalar(f'{table_id}-{number}')}"
+        yield f"  #   table: {scalar(table_id)}"
+        yield f"  #   column: {scalar(column)}"
+        yield f"  #   treatment: {scalar(pair.treatment.label)}"
+        yield f"  #   baseline: {scalar(pair.baseline.label)}"
+        yield f"  #   credits: [{', '.join(map(scalar, pair.differing))}]"
+        yield f"  #   difference:  {comment(f'As the text states it. The cells are {printed}.')}"
         if (suggested := suggested + 1) == MOST_CLAIMS:
             return
 

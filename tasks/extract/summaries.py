@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from tasks.read.cells import Cell
 from tasks.read.grids import LABEL_JOINER, Grid
 
 Kind = Literal["average", "total", "overall"]
@@ -36,11 +37,16 @@ class Summary:
 
 
 def find_summaries(grid: Grid) -> list[Summary]:
-    numeric_rows = [row for row in grid.rows if any(it.digits for it in row.cells.values())]
-    numeric = {label for row in numeric_rows for label, it in row.cells.items() if it.digits}
+    numeric_rows = [row for row in grid.rows if any(map(_has_numbers, row.cells.values()))]
+    numeric = {label for row in numeric_rows for label, it in row.cells.items() if _has_numbers(it)}
     found = [_summary("column", label) for label in grid.columns if label in numeric]
     found += [_summary("row", row.label) for row in numeric_rows]
     return [summary for summary in found if summary]
+
+
+def _has_numbers(cell: Cell) -> bool:
+    """One number, or two such as `44.5/53.6`."""
+    return bool(cell.digits) or (len(cell.parts) == 2 and "/" in cell.text)
 
 
 def _summary(axis: Literal["row", "column"], label: str) -> Summary | None:

@@ -5,13 +5,12 @@ from functools import lru_cache
 
 from quality.statistics.arithmetic import rounding_tolerance
 from tasks.extract.summaries import Summary
-from tasks.load.sources import FileRows
+from tasks.load.file_rows import FileRows
 from tasks.read.cells import Cell
-from tasks.read.document import PrintedTable
-from tasks.read.grids import LABEL_JOINER, Grid, GridRow
+from tasks.read.grids import LABEL_JOINER, GridRow
 from tasks.read.named_grids import NamedGrid
 from tasks.resolve.labels import LabelReading, read_label
-from tasks.resolve.meanings import Aspect, Meaning, Meanings, infer_meanings
+from tasks.resolve.meanings import Aspect, Meaning, Meanings, PaperText, TableMeanings
 from tasks.resolve.names import Name, protocol_name_key, resolve_split
 from tasks.resolve.vocabulary import Vocabulary
 from warehouse.reader import Row
@@ -56,11 +55,10 @@ def dataset_columns(dataset: str | None, vocabulary: Vocabulary) -> Row:
     }
 
 
-class TableLoader:
-    """Adds one table's meanings and cells to a file's rows.
+class MeaningLoader:
+    """Adds the meanings of one table, or of a number from prose, to a file's rows.
 
-    A meaning is stored once, for the row, column or table that it is about. Storing it returns the
-    CellRow fields that it sets, which the caller merges for each cell, the weakest first.
+    A meaning is stored once, for the cell, row, column or table that it is about.
     """
 
     def __init__(self, file_rows: FileRows, table_id: str | None, vocabulary: Vocabulary) -> None:
@@ -71,90 +69,35 @@ class TableLoader:
     def add_meanings(
         self, meanings: Meanings, row: str | None = None, column: str | None = None
     ) -> Row:
+        """Store what is stated, and return the CellRow fields that it sets."""
         fields: Row = {}
         for aspect, meaning in meanings.items():
-            name = self._resolve(aspect, meaning.value)
-            value = meaning.value
-            if aspect in ("system", "metric"):
-                value = name.canonical or value
-            self._file_rows.add(
-                MeaningRow(
-                    table_id=self._table_id,
-                    row_label=row,
-                    column_label=column,
-                    aspect=aspect,
-                    value=value,
-                    name_id=name.key,
-                    resolved=name.resolved,
-                    method=meaning.method,
-                    words=meaning.words,
-                )
-            )
-            from_label = meaning.method == "rule" and (row, column) != (None, None)
-            fields |= self._fields(aspect, value, name, from_label)
+            fields |= self._fields(aspect, *self._store(aspect, meaning, row, column))
+            if meaning.method == "person":
+                fields["method"] = "person"
         return fields
 
-    def add_inferred(self, grid: Grid) -> tuple[dict[str, Row], dict[str, Row]]:
-        """Store what the labels say. Returns the fields of each row and of each column."""
-        rows, columns = infer_meanings(grid, self._vocabulary)
-        key = self._vocabulary.label_key
-        return (
-            {
-                label: {"row_label_key": key(label), **self.add_meanings(it, row=label)}
-                for label, it in rows.items()
-            },
-            {
-                label: {"column_label_key": key(label), **self.add_meanings(it, column=label)}
-                for label, it in columns.items()
-            },
-        )
-
-    def add_printed(self, table: PrintedTable, grid: Grid) -> Row:
-        """Store its footnotes, its rows' citations, and the dataset and split that it states."""
-        table_id = self._table_id or ""
-        self._file_rows.extend(
-            TableFootnoteRow(table_id=table_id, position=at, text=text)
-            for at, text in enumerate(table.footnotes)
-        )
-        self._file_rows.extend(
-            RowCitationRow(table_id=table_id, row_label=row.label, position=at, target=target)
-            for row in grid.rows
-            for at, target in enumerate(row.cites)
-        )
-        stated: dict[Aspect, str | None] = {"dataset": table.dataset, "split": table.split}
-        return self.add_meanings(
-            {aspect: Meaning(it, "rule", it) for aspect, it in stated.items() if it}
-        )
-
-    def add_cells(
-        self,
-        owner: str,
-        file: str,
-        row: GridRow,
-        inferred: Row,
-        of_columns: Mapping[str, Row],
-        stated: Row,
-    ) -> dict[str, CellRow]:
-        """Add a row's cells, and return them by column.
-
-        What is `stated` of the row overrides its columns' fields, and those what is `inferred`.
-        """
-        cells, location = self._file_rows.of(CellRow), file + row.place
-        added = {}
-        for column, cell in row.cells.items():
-            added[column] = CellRow(
-                cell_id=cell_id(owner, self._table_id or "", row.label, column),
+    def _store(
+        self, aspect: Aspect, meaning: Meaning, row: str | None, column: str | None
+    ) -> tuple[str, Name]:
+        name = self._resolve(aspect, meaning.value)
+        value = meaning.value
+        if aspect in ("system", "metric"):
+            value = name.canonical or value
+        self._file_rows.add(
+            MeaningRow(
                 table_id=self._table_id,
-                row_label=row.label,
+                row_label=row,
                 column_label=column,
-                position=len(cells),
-                location=location,
-                bold=column in row.bold or cell.text.startswith("**"),
-                underline=column in row.underlined,
-                **{**inferred, **of_columns[column], **stated, **printed_columns(cell)},
+                aspect=aspect,
+                value=value,
+                name_id=name.key,
+                resolved=name.resolved,
+                method=meaning.method,
+                words=meaning.words,
             )
-            cells.append(added[column])
-        return added
+        )
+        return value, name
 
     def _resolve(self, aspect: Aspect, value: str) -> Name:
         match aspect:
@@ -171,15 +114,13 @@ class TableLoader:
             case "shots":
                 return Name(value, resolved=True)
 
-    def _fields(self, aspect: Aspect, value: str, name: Name, from_label: bool) -> Row:
+    def _fields(self, aspect: Aspect, value: str, name: Name) -> Row:
         match aspect:
-            case "dataset" if from_label:
-                return {"inferred_dataset": value}
             case "dataset":
                 keys = dataset_columns(value, self._vocabulary)
                 return {
                     "dataset": value,
-                    "inferred_dataset": None,
+                    "dataset_name": name.canonical or value,
                     "dataset_key": protocol_name_key(value),
                     **keys,
                 }
@@ -190,6 +131,80 @@ class TableLoader:
             case "shots":
                 return {"shots": int(value)}
         return {aspect: value}
+
+
+class TableLoader(MeaningLoader):
+    """Adds a table's footnotes, citations, inferred meanings and cells to a file's rows."""
+
+    def __init__(
+        self, file_rows: FileRows, table: NamedGrid, text: PaperText, vocabulary: Vocabulary
+    ) -> None:
+        super().__init__(file_rows, table.name, vocabulary)
+        file_rows.extend(
+            TableFootnoteRow(table_id=table.name, position=at, text=footnote)
+            for at, footnote in enumerate(table.printed.footnotes)
+        )
+        file_rows.extend(
+            RowCitationRow(table_id=table.name, row_label=row.label, position=at, target=target)
+            for row in table.grid.rows
+            for at, target in enumerate(row.cites)
+        )
+        self._inferred = inferred = TableMeanings(table, text, vocabulary)
+        of_table = self.add_meanings(inferred.stated)
+        for label, line in inferred.rows.items():
+            self._add_inferred(line.meanings, label, None)
+        self._of_columns: dict[str, Row] = {}
+        for label, line in inferred.columns.items():
+            headed = inferred.headed[label]
+            others = {aspect: it for aspect, it in line.meanings.items() if aspect not in headed}
+            self._add_inferred(others, None, label)
+            key = {"column_label_key": vocabulary.label_key(label)}
+            self._of_columns[label] = key | self.add_meanings(headed, column=label) | of_table
+
+    def add_cells(
+        self, owner: str, file: str, row: GridRow, of_columns: Mapping[str, Row], of_row: Row
+    ) -> dict[str, CellRow]:
+        """Add a row's cells, and return them by column.
+
+        The fields given for the row override those for a column, and both what is inferred.
+        """
+        cells, location = self._file_rows.of(CellRow), file + row.place
+        label_key = self._vocabulary.label_key(row.label)
+        added = {}
+        for column, cell in row.cells.items():
+            meaning = self._inferred.of_cell(row.label, column)
+            if meaning.joint:
+                self._add_inferred(meaning.joint, row.label, column)
+            added[column] = CellRow(
+                cell_id=cell_id(owner, self._table_id or "", row.label, column),
+                table_id=self._table_id,
+                row_label=row.label,
+                row_label_key=label_key,
+                column_label=column,
+                position=len(cells),
+                location=location,
+                bold=column in row.bold or cell.text.startswith("**"),
+                underline=column in row.underlined,
+                role=meaning.role,
+                better=meaning.better,
+                inferred_dataset=meaning.dataset,
+                inferred_metric=meaning.metric,
+                inferred_split=meaning.split,
+                **{
+                    "system": meaning.system,
+                    "shots": meaning.shots,
+                    **self._of_columns[column],
+                    **of_columns.get(column, {}),
+                    **of_row,
+                    **printed_columns(cell),
+                },
+            )
+            cells.append(added[column])
+        return added
+
+    def _add_inferred(self, meanings: Meanings, row: str | None, column: str | None) -> None:
+        for aspect, meaning in meanings.items():
+            self._store(aspect, meaning, row, column)
 
 
 def summary_rows(paper_id: str, table_id: str, summaries: Iterable[Summary]) -> list[SummaryRow]:
@@ -205,11 +220,11 @@ def add_unannotated(
     second_hand: bool,
     paper_id: str | None = None,
     document: str | None = None,
-) -> None:
-    """Add a table that no paper file describes, with only the meanings that it spells out."""
-    loader = TableLoader(file_rows, table.name, vocabulary)
-    of_rows, of_columns = loader.add_inferred(table.grid)
-    shared = loader.add_printed(table.printed, table.grid) | {
+    text: PaperText | None = None,
+) -> dict[str, dict[str, CellRow]]:
+    """Add a table that no paper file describes, and return its cells by row and column."""
+    loader = TableLoader(file_rows, table, text or PaperText([], None, vocabulary), vocabulary)
+    shared = {
         "paper_id": paper_id,
         "document": document,
         "caption": table.printed.caption,
@@ -218,7 +233,9 @@ def add_unannotated(
         "derived": False,
         "second_hand": second_hand,
     }
+    cells = {}
     for row in table.grid.rows:
         factors = label_reading(row.label, vocabulary).factors
         stated = shared | {"factors": factors}
-        loader.add_cells(paper_id or file, file, row, of_rows[row.label], of_columns, stated)
+        cells[row.label] = loader.add_cells(paper_id or file, file, row, {}, stated)
+    return cells

@@ -6,7 +6,7 @@ from pathlib import Path
 from quality.checks import built_in_names
 from quality.checks.runner import SEVERITIES
 from quality.checks.user_queries import UserQuery
-from tasks.load.sources import FileRows
+from tasks.load.file_rows import FileRows
 from tasks.project.layout import SETTINGS_FILE
 from tasks.project.problems import InputError, Problem, paste_error_hint, suggest
 from tasks.project.settings import ProjectSettings

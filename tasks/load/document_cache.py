@@ -6,23 +6,24 @@ to one stage repeats only that stage and those after it.
 
 import json
 import re
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, Self, TypeVar
 from uuid import uuid4
 
 from pydantic import TypeAdapter
 
+from quality.errors import RULE_ERRORS
 from tasks.extract.statements import Statements, extract_statements
-from tasks.load.sources import stamp
-from tasks.project.fingerprints import code_version, digest, file_checksum
+from tasks.project.fingerprints import code_version, digest, file_checksum, stamp
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, Problem
 from tasks.read.document import Document
 from tasks.read.formats import read_document
+from tasks.read.named_grids import named_grids
 
 _READING_LIBRARIES = ("lxml", "markdown-it-py", "openpyxl", "pylatexenc", "pypdfium2")
 _ENTRY_NAME = re.compile(r"[0-9a-f]{16,}\.json")
@@ -37,8 +38,9 @@ def read_version() -> str:
     return digest(code_version("tasks/read"), [version(it) for it in _READING_LIBRARIES])
 
 
+@cache
 def extract_version() -> str:
-    return digest(read_version(), code_version("tasks/extract"))
+    return digest(read_version(), code_version("tasks/extract"), version("sentencex"))
 
 
 def content_key(path: Path) -> str:
@@ -53,20 +55,45 @@ def content_key(path: Path) -> str:
     return digest(path.suffix.lower(), path.name.lower().endswith(".json.gz"), file_checksum(path))
 
 
+class ReadSource(NamedTuple):
+    """A document that has been read, with the name that locations give it."""
+
+    name: str
+    document: Document
+    statements: Statements
+
+
+class DocumentFile(NamedTuple):
+    """A document on disk."""
+
+    path: Path
+    name: str
+    """What locations and messages call it."""
+    key: str
+    """Its `content_key`."""
+
+
 class DocumentCache:
-    """The folder .remeasure/documents/. Any number of processes may use it at once."""
+    """A folder of documents and their statements. Any number of processes may use it at once."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._folder = project.home / "documents"
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
-    def document(self, path: Path, key: str) -> Document:
-        """`key` is the path's `content_key`. Raises InputError."""
-        name = self._project.relative(path)
-        return _cached(self._entries(key)[0], _DOCUMENT, lambda: read_document(path, name))
+    @classmethod
+    def of(cls, project: Project) -> Self:
+        return cls(project.home / "documents")
 
-    def statements(self, document: Document, key: str) -> Statements:
-        return _cached(self._entries(key)[1], _STATEMENTS, lambda: extract_statements(document))
+    def document(self, file: DocumentFile) -> Document:
+        """Raises InputError."""
+        entry = self._entries(file.key)[0]
+        return _cached(entry, _DOCUMENT, lambda: read_document(file.path, file.name))
+
+    def source(self, file: DocumentFile) -> ReadSource:
+        """Raises InputError."""
+        document, entry = self.document(file), self._entries(file.key)[1]
+        with rule_errors_as_input_error(file.name):
+            statements = _cached(entry, _STATEMENTS, lambda: extract_statements(document))
+        return ReadSource(file.name, document, statements)
 
     def has(self, key: str) -> bool:
         return all(entry.exists() for entry in self._entries(key))
@@ -83,13 +110,29 @@ class DocumentCache:
         return [self._folder / f"{digest(key, it)[:32]}.json" for it in versions]
 
 
-def read_source(project: Project, path: Path) -> tuple[Document, Statements]:
+def read_source(project: Project, path: Path) -> ReadSource:
     """From the cache, if it has them. Raises InputError."""
+    name = project.relative(path)
     if not path.exists():
-        raise InputError(Problem("There is no such file or folder.", project.relative(path)))
-    documents, key = DocumentCache(project), content_key(path)
-    document = documents.document(path, key)
-    return document, documents.statements(document, key)
+        raise InputError(Problem("There is no such file or folder.", name))
+    return DocumentCache.of(project).source(DocumentFile(path, name, content_key(path)))
+
+
+def why_empty(document: Document) -> str | None:
+    """Why nothing was read in it, or None if something was."""
+    if document.text.strip() or named_grids(document.tables):
+        return None
+    return " ".join(document.gaps) or "It has no text and no table. A scan is not read."
+
+
+@contextmanager
+def rule_errors_as_input_error(name: str) -> Iterator[None]:
+    """A document that a rule did not foresee is skipped by name, and stops no other."""
+    try:
+        yield
+    except RULE_ERRORS as error:
+        message = f"A fault in remeasure kept it from being checked ({error!r}). Please report it."
+        raise InputError(Problem(message, name)) from error
 
 
 class FileMemo:

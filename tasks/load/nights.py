@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from tasks.load.sources import FileRows, Source, checksum, synchronize
+from tasks.load.file_rows import FileRows, Source
+from tasks.load.sources import checksum, synchronize
 from tasks.project.layout import Project
 from tasks.project.nights import read_night
 from warehouse.files import replace_text

@@ -1,31 +1,26 @@
 """Reads documents into the cache on every core, before anybody takes the writer's lock."""
 
-import multiprocessing
-import os
 import re
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-import psutil
-
-from tasks.load.document_cache import DocumentCache, FileMemo, content_key
+from tasks.load.document_cache import DocumentCache, DocumentFile, FileMemo, content_key
+from tasks.load.workers import worker_count, worker_pool
 from tasks.project.layout import Project, files_under, list_folder, read_text
 from tasks.project.problems import InputError, Problem
 from tasks.project.yaml_files import parse_yaml
 
-# A worker takes half a second to start, and some 150 MB.
-_MOST_WORKERS = 8
 _FEWEST_BYTES_FOR_WORKERS = 2**20
 
 _HEADER_KEYS = ("id", "source", "first_author", "published", "arxiv")
 _TABLES_AND_CLAIMS = re.compile(r"^(?:tables|claims):.*(?:\n(?:[- \t#].*)?$)*", re.MULTILINE)
+
+Progress = Callable[[str, int, int], None]
+"""Hears what is being done, and how many of how many are done."""
 
 
 @dataclass(frozen=True)
@@ -64,50 +59,52 @@ def paper_files(project: Project) -> list[PaperFile]:
 
 def read_ahead(project: Project) -> None:
     """Makes sure that loading finds the source of each paper file in the cache."""
-    cache = DocumentCache(project)
-    sources = {it.content_key: it.source for it in paper_files(project)}
-    wanted = {key: path for key, path in sources.items() if key and path}
-    if unread := {key: path for key, path in wanted.items() if not cache.has(key)}:
+    cache = DocumentCache.of(project)
+    wanted = {
+        it.content_key: DocumentFile(it.source, project.relative(it.source), it.content_key)
+        for it in paper_files(project)
+        if it.content_key and it.source
+    }
+    if unread := [file for key, file in wanted.items() if not cache.has(key)]:
         cache.keep_only(wanted)
         # Loading tries a document that fails here again, and reports why.
-        for _ in read_all(project, unread):
+        for _ in read_all(cache, unread):
             pass
 
 
-def read_all(project: Project, paths: Mapping[str, Path]) -> Iterator[tuple[str, str | None]]:
-    """Takes paths by their content keys. Yields each key when done, with why it failed if so."""
-    cache = DocumentCache(project)
-    sizes = {key: _size(path) for key, path in paths.items() if not cache.has(key)}
-    yield from ((key, None) for key in paths if key not in sizes)
+def read_all(
+    cache: DocumentCache, files: Collection[DocumentFile]
+) -> Iterator[tuple[str, str | None]]:
+    """Yields each file's content key when it is done, with why it failed if it did."""
+    sizes = {it: _size(it.path) for it in files if not cache.has(it.key)}
+    yield from ((it.key, None) for it in files if it not in sizes)
     if len(sizes) < 2 or sum(sizes.values()) < _FEWEST_BYTES_FOR_WORKERS:
-        yield from ((key, _read(project, paths[key], key)) for key in sizes)
+        yield from ((it.key, _read(cache, it)) for it in sizes)
         return
 
     # The largest go first, so that the workers end together.
     left = dict.fromkeys(sorted(sizes, key=sizes.__getitem__, reverse=True))
-    count = min(len(left), _usable_cores(), _MOST_WORKERS)
-    with suppress(BrokenProcessPool), _workers(count) as pool:
-        keys = {pool.submit(_read, project, paths[key], key): key for key in left}
-        for future in as_completed(keys):
-            yield keys[future], future.result()
-            del left[keys[future]]
+    with suppress(BrokenProcessPool), worker_pool(worker_count(len(left))) as pool:
+        started = {pool.submit(_read, cache, it): it for it in left}
+        for future in as_completed(started):
+            yield started[future].key, future.result()
+            del left[started[future]]
     # A worker died. Reading the rest one at a time shows which document did that.
     while left:
-        key = next(iter(left))
+        file = next(iter(left))
         try:
-            with _workers(1) as pool:
-                for key in list(left):
-                    del left[key]
-                    yield key, pool.submit(_read, project, paths[key], key).result()
+            with worker_pool(1) as pool:
+                for file in list(left):
+                    del left[file]
+                    yield file.key, pool.submit(_read, cache, file).result()
         except BrokenProcessPool:
             message = "Its reader crashed, or ran out of memory. Try the paper in another format."
-            yield key, str(Problem(message, project.relative(paths[key])))
+            yield file.key, str(Problem(message, file.name))
 
 
-def _read(project: Project, path: Path, key: str) -> str | None:
-    cache = DocumentCache(project)
+def _read(cache: DocumentCache, file: DocumentFile) -> str | None:
     try:
-        cache.statements(cache.document(path, key), key)
+        cache.source(file)
     except InputError as error:
         return str(error)
     return None
@@ -116,33 +113,3 @@ def _read(project: Project, path: Path, key: str) -> str | None:
 def _size(path: Path) -> int:
     files = files_under(path, ".tex") if path.is_dir() else [path]
     return sum(it.stat().st_size for it in files if it.exists())
-
-
-def _usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def _workers(count: int) -> Iterator[ProcessPoolExecutor]:
-    # A night has threads, which make a fork unsafe.
-    context = multiprocessing.get_context("spawn")
-    theirs, ours = context.Pipe(duplex=False)
-    with theirs, ours, ProcessPoolExecutor(count, context, _start_worker, (theirs,)) as pool:
-        try:
-            yield pool
-        except BaseException:
-            # Otherwise Ctrl-C would wait for the documents in hand, which are the largest.
-            ours.close()
-            raise
-
-
-def _start_worker(from_parent: Connection) -> None:
-    """Ctrl-C is for the parent to handle. A worker ends once the parent closes the pipe or dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def exit_with_parent() -> None:
-        wait([from_parent])
-        os._exit(1)
-
-    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -3,7 +3,7 @@
 import re
 
 from tasks.load.cell_rows import dataset_columns
-from tasks.load.sources import FileRows
+from tasks.load.file_rows import FileRows
 from tasks.project.results import RunRecord
 from tasks.project.validation import parse_json
 from tasks.resolve.names import protocol_name_key

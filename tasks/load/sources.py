@@ -4,74 +4,23 @@ A file's rows are replaced when it changes, and deleted when the file is. A file
 read, or whose rows fail validation, is skipped and keeps its earlier rows.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
-
-import polars as pl
+from typing import NoReturn
 
 from quality.suites import find_rejections
-from tasks.project.fingerprints import digest, file_checksum
-from tasks.project.layout import Project, files_under, list_folder
+from tasks.load.batches import ReadFile, read_batch
+from tasks.load.file_rows import Source
+from tasks.project.fingerprints import digest, file_checksum, stamp
+from tasks.project.layout import Project, list_folder
 from tasks.project.problems import InputError, Problem
 from warehouse.reader import Reader, Row
-from warehouse.rows.base import FileRow
-from warehouse.rows.sources import NoticeRow, SourceRow
-from warehouse.writer import Writer, frame_of
+from warehouse.rows.sources import SourceRow
+from warehouse.writer import Writer
 
-_ROWS_PER_FRAME = 2000
 _ROWS_PER_INSERT = 50_000
-_LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".bbl", ".txt")
-
-R = TypeVar("R", bound=FileRow)
-
-
-@dataclass
-class FileRows:
-    """The rows that one file gives, grouped by their class."""
-
-    identity: str
-    """The id of the paper, study or run that the file describes."""
-    exclusive: bool = True
-    """Whether no other file of its kind may have that identity."""
-    inputs: list[str] = field(default_factory=list)
-    """The other files that the rows depend on, relative to the project."""
-    by_class: defaultdict[type[FileRow], list[Any]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-
-    def add(self, row: FileRow) -> None:
-        self.by_class[type(row)].append(row)
-
-    def extend(self, rows: Iterable[FileRow]) -> None:
-        for row in rows:
-            self.by_class[type(row)].append(row)
-
-    def of(self, kind: type[R]) -> list[R]:
-        """The rows of one class, in the order in which they were added."""
-        return self.by_class[kind]
-
-    def notice(self, topic: str, subject: str, detail: str) -> None:
-        """Report, in the `coverage` view, something that was skipped or assumed."""
-        self.add(NoticeRow(topic=topic, subject=subject, detail=detail))
-
-    def digest(self) -> str:
-        return digest({kind.TABLE: rows for kind, rows in self.by_class.items()})
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file to load, and the function that reads it into rows."""
-
-    source_id: str
-    read: Callable[[], FileRows]
-    fingerprint: str | None = None
-    """Changes whenever the rows might. None: read the file every time, and compare its rows."""
-    identity: str | None = None
-    """Set where the file's name gives it, so that it is known even if the file is unreadable."""
 
 
 def checksum(path: Path) -> str | None:
@@ -81,22 +30,20 @@ def checksum(path: Path) -> str | None:
         return None  # Reading it again will fail too, and say why.
 
 
-def stamp(path: Path) -> list[tuple[str, int, int]]:
-    """Changes when a file does, or any file of a folder. LaTeX may include its neighbours."""
-    if path.suffix.lower() == ".tex":
-        files = files_under(path.parent, *_LATEX_SUFFIXES)
-    else:
-        files = files_under(path) if path.is_dir() else [path]
-    stats = [(file, file.stat()) for file in files if file.exists()]
-    return [(str(file), stat.st_size, stat.st_ctime_ns) for file, stat in stats]
-
-
 def synchronize(
-    project: Project, writer: Writer, kind: str, sources: Sequence[Source], gated: bool = True
+    project: Project,
+    writer: Writer,
+    kind: str,
+    sources: Sequence[Source],
+    *,
+    gated: bool = True,
+    parallel: bool = False,
+    progress: Callable[[int], None] = lambda _: None,
 ) -> None:
     """Load the new and changed files of one kind, and delete the rows of those that are gone.
 
-    With `gated`, the rows must first pass the suites in quality/.
+    With `gated`, the rows must first pass the suites in quality/. With `parallel`, each source can
+    be pickled, and may be read in another process. `progress` hears how many have been read.
     """
 
     def with_inputs(fingerprint: str | None, inputs: Sequence[str]) -> str | None:
@@ -107,24 +54,20 @@ def synchronize(
     stored = {
         row["source_id"]: row for row in writer.rows("from internal.sources where kind = ?", kind)
     }
-    changed: dict[str, FileRows] = {}
-    fingerprints: dict[str, str] = {}
-    problems: dict[str, str] = {}
-    batch = _Batch()
-    for source in sources:
-        earlier = stored.get(source.source_id)
-        current = earlier["fingerprint"] if earlier and earlier["state"] == "loaded" else None
-        if earlier and current and current == with_inputs(source.fingerprint, earlier["inputs"]):
-            continue
-        try:
-            file_rows = source.read()
-        except InputError as error:
-            problems[source.source_id] = str(error)
-            continue
-        fingerprint = with_inputs(source.fingerprint, file_rows.inputs) or file_rows.digest()
-        if fingerprint != current:
-            changed[source.source_id], fingerprints[source.source_id] = file_rows, fingerprint
-            batch.take(source.source_id, file_rows)
+    current = {name: it["fingerprint"] for name, it in stored.items() if it["state"] == "loaded"}
+    outdated = [
+        it
+        for it in sources
+        if it.source_id not in current
+        or current[it.source_id] != with_inputs(it.fingerprint, stored[it.source_id]["inputs"])
+    ]
+    batch = read_batch(outdated, parallel, progress)
+    problems, changed, fingerprints = batch.problems, {}, {}
+    for source in outdated:
+        if file := batch.files.get(source.source_id):
+            fingerprint = with_inputs(source.fingerprint, file.inputs) or file.digest
+            if fingerprint != current.get(source.source_id):
+                changed[source.source_id], fingerprints[source.source_id] = file, fingerprint
 
     present = {source.source_id: source for source in sources}
     holders = {
@@ -133,10 +76,10 @@ def synchronize(
         if source_id in present and row["state"] != "failed"
     }
     problems |= _repeated_identities(kind, changed, holders)
-    frames = batch.frames(without=problems)
+    frames = batch.frames(changed.keys() - problems.keys())
     if rejections := find_rejections(frames, writer) if gated else {}:
         problems |= rejections
-        frames = batch.frames(without=problems)
+        frames = batch.frames(changed.keys() - problems.keys())
 
     accepted = changed.keys() - problems.keys()
     states = [
@@ -164,39 +107,8 @@ def synchronize(
         writer.add_rows(SourceRow, states)
 
 
-class _Batch:
-    """Collects rows, and converts them to data frames as they come: those are a tenth the size."""
-
-    def __init__(self) -> None:
-        self._rows: defaultdict[type[FileRow], list[FileRow]] = defaultdict(list)
-        self._frames: defaultdict[str, list[pl.DataFrame]] = defaultdict(list)
-
-    def take(self, source_id: str, file_rows: FileRows) -> None:
-        """Move the rows out of `file_rows`."""
-        while file_rows.by_class:
-            kind, rows = file_rows.by_class.popitem()
-            for row in rows:
-                row.source_id = source_id
-            self._rows[kind] += rows
-            if len(self._rows[kind]) >= _ROWS_PER_FRAME:
-                self._pack(kind)
-
-    def frames(self, without: Collection[str]) -> dict[str, pl.DataFrame]:
-        for kind in list(self._rows):
-            self._pack(kind)
-        frames = {table: pl.concat(parts) for table, parts in self._frames.items()}
-        kept = ~pl.col("source_id").is_in(list(without))
-        return {table: it.filter(kept) if without else it for table, it in frames.items()}
-
-    def _pack(self, kind: type[FileRow]) -> None:
-        frame = frame_of(kind, self._rows.pop(kind))
-        # A column that `clear` fills with nulls takes no memory, and a third of a cell's are null.
-        empty = [it.clear(len(it)) for it in frame if it.null_count() == len(it)]
-        self._frames[kind.TABLE].append(frame.with_columns(empty))
-
-
 def _repeated_identities(
-    kind: str, changed: dict[str, FileRows], holders: dict[str, str]
+    kind: str, changed: dict[str, ReadFile], holders: dict[str, str]
 ) -> dict[str, str]:
     """The files that repeat another's id. An id stays with the file that had it first."""
     holders = {
@@ -205,12 +117,10 @@ def _repeated_identities(
         if holder not in changed or changed[holder].identity == identity
     }
     problems = {}
-    for source_id, file_rows in changed.items():
-        holder = holders.setdefault(file_rows.identity, source_id)
-        if holder != source_id and file_rows.exclusive:
-            message = (
-                f'{holder} is already the {kind} "{file_rows.identity}". Rename or remove one.'
-            )
+    for source_id, file in changed.items():
+        holder = holders.setdefault(file.identity, source_id)
+        if holder != source_id and file.exclusive:
+            message = f'{holder} is already the {kind} "{file.identity}". Rename or remove one.'
             problems[source_id] = str(Problem(message, source_id, field=("id",)))
     return problems
 

@@ -1,6 +1,7 @@
 """The vocabulary as rows of the warehouse."""
 
-from tasks.load.sources import FileRows, Source, synchronize
+from tasks.load.file_rows import FileRows, Source
+from tasks.load.sources import synchronize
 from tasks.project.layout import VOCABULARY_FILE, Project, read_text
 from tasks.project.yaml_files import parse_yaml
 from tasks.resolve.vocabulary import Vocabulary

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from models.protocol.evaluation import EVALUATORS
 from quality import wording
 from quality.statistics.effects import detectable_in_deviations
 from quality.statistics.samples import FEWEST_SEEDS, LOOKS
@@ -36,6 +37,7 @@ _CLAIMS = f"""
         group by study_id, subject
     )
     select verdicts.*, studies.seeds as most_seeds, claims.metric, claims.kind,
+        studies.trainer ->> 'name' as trainer,
         derived_arms, failing_arms,
         (select arg_min([before.row_label, after.row_label, after.location], after.position)
             from internal.ablations
@@ -75,7 +77,14 @@ def _sentences(claim: Row) -> Iterator[str]:
         seeds = "" if claim["scale"] == "rescored" else f" at {wording.seeds(claim['seeds'])}"
         yield f"It is {claim['verdict']}{seeds}, at {claim['scale']} scale."
     finished = claim["finished"] or 0
-    if claim["scale"] == "rescored":
+    evaluates = claim["trainer"] in EVALUATORS
+    if evaluates:
+        if finished and claim["verdict"] == "not_run":
+            yield (
+                f"Its evaluation gave no {claim['metric']}. The view `measured` has what it gave, "
+                "and for lm_eval, `score` under `config` chooses among that."
+            )
+    elif claim["scale"] == "rescored":
         if finished and claim["verdict"] == "not_run":
             yield "It has no verdict, since `outputs` lacks one of its rows."
     elif claim["seeds"] < min(finished, FEWEST_SEEDS):
@@ -101,7 +110,7 @@ def _sentences(claim: Row) -> Iterator[str]:
     # More seeds would not mend the trainer, so there is no advice on how many to run.
     if ARMS_TIE in claim["reason"]:
         yield claim["reason"]
-    elif claim["scale"] != "rescored" and ONE_RUN not in claim["reason"]:
+    elif not evaluates and claim["scale"] != "rescored" and ONE_RUN not in claim["reason"]:
         yield from _power(claim)
 
 

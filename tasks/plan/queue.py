@@ -4,8 +4,10 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
+from models.protocol.evaluation import EVALUATORS
 from quality.statistics.samples import LOOKS
 from tasks.plan.questions import expected_seconds, questions
+from tasks.project.checkpoints import ROWS
 from tasks.project.layout import Project
 from tasks.project.results import stored_runs
 from tasks.project.studies import Trainer
@@ -59,6 +61,8 @@ def unrun(reader: Reader) -> list[PlannedRun]:
     for row in reader.rows(_UNRUN):
         row |= {name: json.loads(row[name] or "null") for name in ("config", "corpus")}
         row["trainer"] = Trainer.model_validate_json(row["trainer"])
+        if row["trainer"].name in EVALUATORS:
+            row["config"] = row["config"][ROWS][row["arm"]]
         runs.append(PlannedRun(**row, files=files.get(row["study_id"])))
     return runs
 

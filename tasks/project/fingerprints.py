@@ -5,8 +5,10 @@ import json
 from functools import cache
 from pathlib import Path
 
+from tasks.project.layout import files_under
 from tasks.project.problems import InputError
 
+_LATEX_SUFFIXES = (".tex", ".sty", ".cls", ".bbl", ".txt")
 _CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32)])
 
 
@@ -20,6 +22,16 @@ def file_checksum(path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def stamp(path: Path) -> list[tuple[str, int, int]]:
+    """Changes when a file does, or any file of a folder. LaTeX may include its neighbours."""
+    if path.suffix.lower() == ".tex":
+        files = files_under(path.parent, *_LATEX_SUFFIXES)
+    else:
+        files = files_under(path) if path.is_dir() else [path]
+    stats = [(file, file.stat()) for file in files if file.exists()]
+    return [(str(file), stat.st_size, stat.st_ctime_ns) for file, stat in stats]
 
 
 def checksums_by_line_ending(path: Path) -> tuple[str, str, str]:
@@ -49,7 +61,7 @@ def checksums_by_line_ending(path: Path) -> tuple[str, str, str]:
 
 
 _ROOT = Path(__file__).parents[2]
-_SUFFIXES = (".py", ".sql", ".yaml")
+_SUFFIXES = (".py", ".sql", ".yaml", ".json")
 
 
 @cache

@@ -54,6 +54,10 @@ class Project:
         return self.root / "results"
 
     @property
+    def second_readings(self) -> Path:
+        return self.root / "second-readings"
+
+    @property
     def journal(self) -> Path:
         return self.root / "tickets.jsonl"
 

@@ -1,14 +1,15 @@
 """The schema of a paper file."""
 
+import datetime
 import re
-from datetime import date
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from tasks.project.claims import Annotations, Claim, Measure, Quotation
 from tasks.project.validation import (
     FORMAT,
+    AnyCase,
     Format,
     Identifier,
     Schema,
@@ -32,7 +33,31 @@ def _dashed_date(typed: object) -> object:
     return f"{parts[1]}-{parts[2]:0>2}-{parts[3]:0>2}"
 
 
-Date = Annotated[date, BeforeValidator(_dashed_date)]
+Date = Annotated[datetime.date, BeforeValidator(_dashed_date)]
+
+
+def _numbered_version(typed: str) -> str:
+    if not (found := re.fullmatch(r"v?(\d+)", typed, re.IGNORECASE)):
+        raise ValueError(f'"{typed}" is not a version such as v2.')
+    return f"v{found[1]}"
+
+
+def _bare_doi(typed: str) -> str:
+    if not (found := re.search(r"\b10\.\d{4,9}/\S+$", typed)):
+        raise ValueError(f'"{typed}" is not a DOI such as 10.18653/v1/2020.acl-main.1.')
+    return found[0].lower()
+
+
+Version = Annotated[Text, AfterValidator(_numbered_version)]
+
+
+class OtherVersion(Schema):
+    """What arXiv lists for a version of the paper other than the one that was read."""
+
+    version: Version
+    date: Date | None = None
+    title: Text | None = None
+    first_author: Text | None = None
 
 
 class Derivation(Schema):
@@ -112,10 +137,19 @@ class Paper(Schema):
     id: Identifier
     title: Text | None = None
     first_author: Text | None = None
+    authors: Texts = []
+    """Given names first. As in BibTeX, a list that is cut short ends with `others`."""
     arxiv: Text | None = None
-    arxiv_version: Text | None = None
+    arxiv_version: Version | None = None
+    doi: Annotated[Text, AfterValidator(_bare_doi)] | None = None
+    citekey: Text | None = None
+    venue: Text | None = None
     published: Date | None = None
     version_date: Date | None = None
+    latest_version: Version | None = None
+    other_versions: list[OtherVersion] = []
+    metadata_from: Annotated[Literal["arxiv", "document", "bibliography"], AnyCase] | None = None
+    """Where `add` took the keys above from. Omitted: a person typed them."""
     record: Text | None = None
     source: Text | None = None
     second_hand: bool = False
@@ -135,10 +169,3 @@ class Paper(Schema):
         if not (found := ARXIV_ID.fullmatch(typed)):
             raise ValueError(f'"{typed}" is not an arXiv id such as 2010.04245.')
         return found[1]
-
-    @field_validator("arxiv_version")
-    @classmethod
-    def _numbered_version(cls, typed: str) -> str:
-        if not (found := re.fullmatch(r"v?(\d+)", typed, re.IGNORECASE)):
-            raise ValueError(f'"{typed}" is not a version such as v2.')
-        return f"v{found[1]}"

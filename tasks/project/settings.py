@@ -2,16 +2,18 @@
 
 import re
 import tomllib
-from ipaddress import ip_address
 from itertools import pairwise
 from typing import Annotated, Any, Literal, get_args
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from tasks.project.addresses import private_address
+from tasks.project.conventions import Conventions
 from tasks.project.cron import parse_cron, parse_timezone
 from tasks.project.layout import SETTINGS_FILE, Project, read_text
+from tasks.project.note_settings import NoteSettings
 from tasks.project.problems import FieldPath, InputError, Problem, paste_error_hint
+from tasks.project.second_reader import SecondReaderSettings
 from tasks.project.validation import FORMAT, AnyCase, Format, Schema, Text, as_list, validate
 from tasks.project.yaml_files import YamlFile
 
@@ -151,6 +153,9 @@ class ProjectSettings(Schema):
     checks: dict[str, Severity] = {}
     github: GitHubSettings = GitHubSettings()
     digest: DigestSettings = DigestSettings()
+    notes: NoteSettings = NoteSettings()
+    conventions: Conventions = Conventions()
+    second_reader: SecondReaderSettings = SecondReaderSettings()
 
 
 _KEYS_OF_TABLES = {
@@ -214,25 +219,3 @@ def _refuse_misplaced_keys(file: YamlFile) -> None:
 def _where_it_belongs(key: str) -> str:
     table = _TABLE_OF[key]
     return f"Move it under [{table}]." if table else "Move it up, above the first [table]."
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def private_address(url: str) -> str:
-    """Raises ValueError, with a message that does not repeat the address."""
-    try:
-        parts = urlsplit(url)
-        whole = parts.hostname and parts.port != 0 and url.isprintable() and " " not in url
-    except ValueError:
-        whole = False
-    if not whole or parts.scheme not in ("https", "http"):
-        raise ValueError("Give a whole address that starts with https://.")
-    if parts.scheme == "http" and not is_loopback(url):
-        raise ValueError("Use https://. Plain http is only for this machine, as at 127.0.0.1.")
-    return url

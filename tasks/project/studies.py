@@ -6,6 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from models.protocol import TRAINERS
+from models.protocol.evaluation import EVALUATORS
+from tasks.project.commands.schema import (
+    Commit,
+    Environment,
+    InnerPath,
+    MetricSource,
+    Repository,
+    Words,
+)
 from tasks.project.problems import suggest
 from tasks.project.settings import parse_duration
 from tasks.project.validation import (
@@ -17,13 +26,19 @@ from tasks.project.validation import (
     Schema,
     Text,
     Texts,
+    as_list,
     typed_level,
 )
 from tasks.project.yaml_files import Unquoted
 
 MAX_SEEDS = 100
 RESCORE = "rescore"
-_BUILT_IN = (*TRAINERS, RESCORE)
+_BUILT_IN = (*TRAINERS, RESCORE, *EVALUATORS)
+
+
+def _omitted_if_unset() -> Any:
+    """A worker of an earlier release refuses a key that it does not know, even an empty one."""
+    return Field(None, exclude_if=lambda value: value is None)
 
 
 class Trainer(Schema):
@@ -37,6 +52,15 @@ class Trainer(Schema):
     """Where the command starts. Omitted: the project's folder."""
     env: dict[str, str] | None = None
     time_limit: Text | None = None
+    metrics: Annotated[list[MetricSource] | None, BeforeValidator(as_list)] = _omitted_if_unset()
+    """With these, the command gets placeholders and a private copy, and no job or result file."""
+    flags: dict[str, dict[str, Words]] | None = _omitted_if_unset()
+    """By factor and level, the words to add to the command."""
+    repository: Repository | None = _omitted_if_unset()
+    commit: Commit | None = _omitted_if_unset()
+    start_in: InnerPath | None = _omitted_if_unset()
+    """The subfolder of the copy in which the command starts."""
+    environment: Environment | None = _omitted_if_unset()
 
     @classmethod
     def expand_shorthand(cls, given: Any) -> Any:
@@ -95,6 +119,26 @@ class Trainer(Schema):
             raise ValueError("Only a `command` has a `folder` or an `env`.")
         return self
 
+    @model_validator(mode="after")
+    def _can_run_unmodified(self) -> Self:
+        for key in ("metrics", "flags", "repository", "commit", "start_in", "environment"):
+            if getattr(self, key) is not None and not (self.command and self.metrics):
+                raise ValueError(f"`{key}` needs a `command`, and at least one entry in `metrics`.")
+        if bool(self.repository) != bool(self.commit):
+            raise ValueError("Give a `repository` and its `commit` together.")
+        if self.repository and self.folder:
+            raise ValueError(
+                "Give a `repository` or a `folder`. For a subfolder of either, use `start_in`."
+            )
+        if self.environment and self.command and re.search(r"/python[\d.]*$", self.command[0]):
+            raise ValueError(
+                f"{self.command[0]} would not use the `environment`. Write plain `python`."
+            )
+        labels = [metric.label for metric in self.metrics or []]
+        if repeated := [label for label in labels if labels.count(label) > 1]:
+            raise ValueError(f"`metrics` has {repeated[0]} twice. Give each its own `split`.")
+        return self
+
 
 class CorpusChoice(Schema):
     """A study's data: a named corpus, or files on disk."""
@@ -147,6 +191,8 @@ class Study(Schema):
     seeds: int = Field(3, ge=1, le=MAX_SEEDS)
     """The most for each arm. The planner stops sooner where the verdicts are in."""
     min_seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
+    secondary: Text | None = None
+    """A metric to report beside each claim's own, or `none`. Omitted: a built-in trainer's loss."""
     separate: bool = True
     """Whether the planner adds the arms that a confounded claim lacks."""
     outputs: dict[str, Text] = {}
@@ -166,10 +212,20 @@ class Study(Schema):
     def rescores(self) -> bool:
         return self.trainer.name == RESCORE
 
+    @property
+    def secondary_metric(self) -> str | None:
+        if not self.secondary:
+            return "loss" if self.trainer.name in TRAINERS else None
+        return None if self.secondary.lower() == "none" else self.secondary
+
     @model_validator(mode="after")
     def _can_run(self) -> Self:
+        if self.scale == "rescored" and self.secondary and self.secondary_metric:
+            raise ValueError("A rescored study has no seeds to compare. Remove `secondary`.")
         if self.rescores or self.outputs or self.references:
             return self._can_rescore()
+        if self.trainer.name in EVALUATORS:
+            return self  # tasks/load/studies/evaluation.py has its defaults and its rules.
         if (self.min_seeds or 0) > self.seeds:
             raise ValueError(f"`min_seeds` is above `seeds`, which is {self.seeds}. Raise `seeds`.")
         if not self.tests and not self.arms:

@@ -68,6 +68,16 @@ class SystemEntry(Schema):
     """The name may mean any of several models, as ChatGPT may."""
 
 
+class TermEntry(Schema):
+    """A technique or a kind of content that a note may credit a paper with."""
+
+    spellings: Texts = []
+    signs: Texts = []
+    """Words by which a paper may describe it without naming it, such as `clip gradient`."""
+    content: bool = False
+    """It is a part of a paper, such as a proof, and not a technique."""
+
+
 class VocabularyFile(Schema):
     """What a project adds to the built-in vocabulary."""
 
@@ -76,3 +86,4 @@ class VocabularyFile(Schema):
     metrics: dict[str, MetricEntry] = {}
     datasets: dict[str, DatasetEntry] = {}
     systems: dict[str, SystemEntry] = {}
+    terms: dict[str, TermEntry] = {}

@@ -146,6 +146,8 @@ class _Builder:
             # {norm:layernorm} and {rate: 0,5} are valid YAML, and mean what nobody meant.
             if braced and isinstance(value, yaml.ScalarEvent) and not (value.value or value.style):
                 message = "It has no value. Put a space after a colon, and quote text with a comma."
+                if path[:1] == ("trainer",):
+                    message += f' For a placeholder, write "{{{event.value}}}" in quotes.'
                 raise self._file.error(inner, message)
             if event.value.startswith("\xa0"):
                 raise self._file.error(inner, "It is indented with no-break spaces. Retype them.")

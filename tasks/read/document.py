@@ -22,6 +22,7 @@ class PrintedCell:
     bold: bool = False
     """Whether its first number or word is bold: true of `**2.5** ± 0.1`, not of `2.5 (**+1**)`."""
     underline: bool = False
+    grey: bool = False
 
 
 @dataclass
@@ -99,6 +100,10 @@ class Document:
     arxiv_version: str | None = None
     version_date: str | None = None
     """As 2021-02-23, from arXiv's stamp."""
+    doi: str | None = None
+    """Bare and in lower case."""
+    byline: str = field(default="", compare=False, repr=False)
+    """The block of authors, with any affiliations. Empty if it was not found."""
     gaps: list[str] = field(default_factory=list)
     """What could not be read, in sentences."""
     prose_gaps: list[str] = field(default_factory=list)

@@ -35,6 +35,11 @@ class GridRow:
     bold: frozenset[str] = frozenset()
     """The labels of the columns whose cells are bold."""
     underlined: frozenset[str] = frozenset()
+    greyed: frozenset[str] = frozenset()
+    rule_above: bool = field(default=False, compare=False)
+    """Whether a rule across the table parts it from the row before."""
+    label_parts: dict[str, str] = field(default_factory=dict, compare=False)
+    """The text of each column that the label is made of, blank or not, by the column's heading."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,11 @@ def grid_row(
     label: str, cells: dict[str, Cell], place: str, cites: list[str], emphases: dict[str, Emphasis]
 ) -> GridRow:
     """Make a row from the emphasis of each of its cells, by column label."""
-    bold, underlined = (
+    bold, underlined, greyed = (
         frozenset(column for column, emphasis in emphases.items() if style in emphasis)
-        for style in (Emphasis.BOLD, Emphasis.UNDERLINE)
+        for style in (Emphasis.BOLD, Emphasis.UNDERLINE, Emphasis.GREY)
     )
-    return GridRow(label, cells, place, cites, bold, underlined)
+    return GridRow(label, cells, place, cites, bold, underlined, greyed)
 
 
 def read_grid(text: str, label_columns: int = 1, first_line: int = 0) -> Grid:

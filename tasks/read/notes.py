@@ -17,7 +17,14 @@ _FENCE_COMMENT_OR_CODE = re.compile(
     r"|(?P<comment><!--.*?(?:-->|\Z)|(?<!\\)(?!(?<=\d)%%%)%%.*?%%|^%%.*)",
     re.DOTALL | re.MULTILINE,
 )
-_PLACEHOLDER = re.compile(r"\{\{.*?\}\}+|<%.*?%>|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+PLACEHOLDER = re.compile(r"\{\{.*?\}\}+|<%.*?%>|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+# Plugins paste values into their templates without quotes: a title with a colon, an @citekey.
+_PASTED_VALUE = re.compile(
+    r"""^(?: [\w-][\w -]*:[ ]+ (?P<text> [^\s"'\[{|>&!\#].*:[ ].* | @.* | \[\[.*\]\].*\S )
+    | [ ]*-[ ]+ (?P<item> @.* ) )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_PASTED_ALIASES = re.compile(r"^alias(?:es)?: *\[([^\n\"']*)\] *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,12 @@ class Note:
 
     @property
     def title(self) -> str | None:
+        return self.field("title") or self.heading
+
+    @property
+    def heading(self) -> str | None:
         heading = _HEADING.search(self.body)
-        return self.field("title") or (heading[1] if heading else None)
+        return heading[1] if heading else None
 
     def field(self, name: str) -> str | None:
         value = self.fields.get(name)
@@ -81,25 +92,40 @@ def parse_note(text: str, name: str) -> Note:
     return Note(front_matter, field_lines, head + _blanked(rest, "comment").split("\n"), body)
 
 
+def quoting_edits(front_matter: str) -> list[tuple[int, int, str]]:
+    """Spans that need quotes to be YAML, each with its replacement. The last comes first."""
+    spans = [found.span(found.lastgroup or 0) for found in _PASTED_VALUE.finditer(front_matter)]
+    for aliases in _PASTED_ALIASES.finditer(front_matter):
+        keys = re.compile(r"(?<![^\[, ])@[^,]+").finditer(front_matter, *aliases.span(1))
+        spans += [it.span() for it in keys]
+    edits = []
+    for start, end in sorted(spans, reverse=True):
+        # What follows " #" is a comment, which may hold a colon of its own.
+        value = front_matter[start:end].partition(" #")[0].rstrip()
+        if (": " in value or value[0] in "@[") and not PLACEHOLDER.search(value):
+            edits.append((start, start + len(value), "'" + value.replace("'", "''") + "'"))
+    return edits
+
+
 def _parse_front_matter(text: str, name: str) -> YamlFile:
     """Leave out the fields of a template that are still placeholders, such as `{{title}}`."""
     try:
         parsed = parse_yaml(text, name)
     except InputError:
-        if not _PLACEHOLDER.search(text):
-            raise
-        parsed = _parse_template(text, name)
+        for start, end, quoted in quoting_edits(text):
+            text = text[:start] + quoted + text[end:]
+        parsed = (_parse_template if PLACEHOLDER.search(text) else parse_yaml)(text, name)
     if isinstance(parsed.content, dict):
         parsed.content = {
             key: value
             for key, value in parsed.content.items()
-            if not (isinstance(value, str) and _PLACEHOLDER.fullmatch(value))
+            if not (isinstance(value, str) and PLACEHOLDER.fullmatch(value))
         }
     return parsed
 
 
 def _parse_template(text: str, name: str) -> YamlFile:
-    marked = _PLACEHOLDER.sub(lambda it: "\0" + "\n\0" * it[0].count("\n"), text)
+    marked = PLACEHOLDER.sub(lambda it: "\0" + "\n\0" * it[0].count("\n"), text)
     try:
         parsed = parse_yaml(re.sub(r".*\x00.*", "", marked), name)
     except InputError:

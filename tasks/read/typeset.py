@@ -31,11 +31,18 @@ _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ffℎ]")
 
 
 class Emphasis(Flag):
-    """The styles with which tables mark their best results."""
+    """The styles with which tables mark their best results, and those that are not compared."""
 
     NONE = 0
     BOLD = auto()
     UNDERLINE = auto()
+    GREY = auto()
+
+
+def is_grey(red: int, green: int, blue: int) -> bool:
+    """Whether a colour is a grey light enough to set text apart from black. Each is 0 to 255."""
+    darkest, lightest = min(red, green, blue), max(red, green, blue)
+    return darkest >= 100 and lightest <= 230 and lightest - darkest <= 20
 
 
 def leading_emphasis(pieces: Iterable[tuple[str, Emphasis]]) -> Emphasis:

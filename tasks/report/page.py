@@ -10,8 +10,7 @@ import jinja2
 
 from quality.verdicts.measured_studies import load_studies
 from quality.wording import counted, show
-from tasks.audit import check_errors
-from tasks.load.project import problems
+from tasks.audit import check_errors, problems
 from tasks.project.layout import Project
 from tasks.report import queries
 from tasks.report.plots import Plot

@@ -181,7 +181,7 @@ class StudyPlots:
         return Strips(
             title=f"What each factor does to {measure}",
             scale=scale_of(self.study),
-            caption=f"Welch intervals over {seeds} an arm, Holm-adjusted. "
+            caption=f"Intervals over {seeds} an arm, Holm-adjusted. "
             f"One that crosses zero is inconclusive.{f' Held fixed: {fixed}.' if fixed else ''}",
             axis=f"change in {measure}",
             rows=tuple(rows),

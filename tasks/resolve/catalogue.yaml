@@ -24,7 +24,7 @@ datasets:
   PIQA: {metric: accuracy, direction: higher, scale: 100}
   SocialIQA: {metric: accuracy, direction: higher, scale: 100, spellings: [SIQA, SociQA]}
   OpenBookQA: {metric: accuracy, direction: higher, scale: 100, spellings: [OBQA]}
-  CommonsenseQA: {metric: accuracy, direction: higher, scale: 100}
+  CommonsenseQA: {metric: accuracy, direction: higher, scale: 100, spellings: [CSQA]}
   StrategyQA: {metric: accuracy, direction: higher, scale: 100}
   BoolQ: {metric: accuracy, direction: higher, scale: 100}
   COPA: {metric: accuracy, direction: higher, scale: 100}
@@ -40,6 +40,53 @@ datasets:
   MedMCQA: {metric: accuracy, direction: higher, scale: 100}
   PubMedQA: {metric: accuracy, direction: higher, scale: 100}
   IFEval: {metric: accuracy, direction: higher, scale: 100}
+  KMMLU: {metric: accuracy, direction: higher, scale: 100}
+  JMMLU: {metric: accuracy, direction: higher, scale: 100}
+  MuSR: {metric: accuracy, direction: higher, scale: 100}
+  LogiQA 2.0: {metric: accuracy, direction: higher, scale: 100}
+  ReClor: {metric: accuracy, direction: higher, scale: 100}
+  QASC: {metric: accuracy, direction: higher, scale: 100}
+  HeadQA: {metric: accuracy, direction: higher, scale: 100}
+  Belebele: {metric: accuracy, direction: higher, scale: 100}
+  XStoryCloze: {metric: accuracy, direction: higher, scale: 100}
+  XWinograd: {metric: accuracy, direction: higher, scale: 100}
+  X-CSQA: {metric: accuracy, direction: higher, scale: 100}
+  WinoGender: {metric: accuracy, direction: higher, scale: 100}
+  WinoBias: {metric: accuracy, direction: higher, scale: 100}
+  CrowS-Pairs: {}
+  BBQ: {metric: accuracy, direction: higher, scale: 100}
+  RewardBench: {metric: accuracy, direction: higher, scale: 100}
+  SafetyBench: {metric: accuracy, direction: higher, scale: 100}
+  LegalBench: {metric: accuracy, direction: higher, scale: 100}
+  CaseHOLD: {metric: accuracy, direction: higher, scale: 100}
+  SimpleQA: {metric: accuracy, direction: higher, scale: 100}
+  ProofWriter: {metric: accuracy, direction: higher, scale: 100}
+  FOLIO: {metric: accuracy, direction: higher, scale: 100}
+  PrOntoQA: {metric: accuracy, direction: higher, scale: 100}
+  bAbI: {metric: accuracy, direction: higher, scale: 100}
+  HaluEval: {metric: accuracy, direction: higher, scale: 100}
+  WMDP: {}
+  CLUEWSC: {metric: accuracy, direction: higher, scale: 100}
+  CHID: {metric: accuracy, direction: higher, scale: 100}
+  OCNLI: {metric: accuracy, direction: higher, scale: 100}
+  CMNLI: {metric: accuracy, direction: higher, scale: 100}
+  AFQMC: {metric: accuracy, direction: higher, scale: 100}
+  TNEWS: {metric: accuracy, direction: higher, scale: 100}
+  C3: {metric: accuracy, direction: higher, scale: 100}
+  ToxiGen: {}
+  RealToxicityPrompts: {spellings: [RealToxicity]}
+  StereoSet: {}
+  AdvBench: {}
+  HarmBench: {}
+  XSTest: {}
+  HH-RLHF: {spellings: [Anthropic HH]}
+  LiveBench: {}
+  LongBench: {}
+  L-Eval: {}
+  InfiniteBench: {}
+  RULER: {}
+  SCROLLS: {}
+  ZeroSCROLLS: {}
   # Mathematics
   GSM8K: {metric: accuracy, direction: higher, scale: 100}
   GSM-Hard: {metric: accuracy, direction: higher, scale: 100}
@@ -54,6 +101,22 @@ datasets:
   MathQA: {metric: accuracy, direction: higher, scale: 100}
   AIME 2024: {metric: accuracy, direction: higher, scale: 100, spellings: [AIME24]}
   AIME 2025: {metric: accuracy, direction: higher, scale: 100, spellings: [AIME25]}
+  GSM-Plus: {metric: accuracy, direction: higher, scale: 100}
+  GSM-IC: {metric: accuracy, direction: higher, scale: 100}
+  AddSub: {metric: accuracy, direction: higher, scale: 100}
+  SingleEq: {metric: accuracy, direction: higher, scale: 100}
+  TabMWP: {metric: accuracy, direction: higher, scale: 100}
+  TheoremQA: {metric: accuracy, direction: higher, scale: 100}
+  OlympiadBench: {metric: accuracy, direction: higher, scale: 100}
+  Minerva Math: {metric: accuracy, direction: higher, scale: 100}
+  OCWCourses: {metric: accuracy, direction: higher, scale: 100}
+  SAT-Math: {metric: accuracy, direction: higher, scale: 100}
+  AMC 2023: {metric: accuracy, direction: higher, scale: 100, spellings: [AMC23]}
+  Math23K: {metric: accuracy, direction: higher, scale: 100}
+  FinQA: {metric: accuracy, direction: higher, scale: 100}
+  ConvFinQA: {metric: accuracy, direction: higher, scale: 100}
+  TAT-QA: {metric: accuracy, direction: higher, scale: 100}
+  miniF2F: {metric: accuracy, direction: higher, scale: 100}
   # Code
   HumanEval: {metric: pass@1, direction: higher, scale: 100}
   HumanEval+: {metric: pass@1, direction: higher, scale: 100, spellings: [HumanEval Plus]}
@@ -68,12 +131,30 @@ datasets:
   SWE-bench: {metric: resolved, direction: higher, scale: 100}
   SWE-bench Lite: {metric: resolved, direction: higher, scale: 100}
   SWE-bench Verified: {metric: resolved, direction: higher, scale: 100}
+  CRUXEval: {metric: pass@1, direction: higher, scale: 100}
+  CodeContests: {metric: pass@1, direction: higher, scale: 100}
+  HumanEvalPack: {metric: pass@1, direction: higher, scale: 100}
+  ClassEval: {metric: pass@1, direction: higher, scale: 100}
+  RepoBench: {}
+  CodeXGLUE: {}
+  CodeSearchNet: {}
+  WikiSQL: {}
+  WikiTableQuestions: {spellings: [WikiTQ]}
+  TabFact: {}
+  BFCL: {}
+  ToolBench: {}
+  AgentBench: {}
+  ALFWorld: {metric: success_rate, direction: higher, scale: 100}
+  WebShop: {metric: success_rate, direction: higher, scale: 100}
+  WebArena: {metric: success_rate, direction: higher, scale: 100}
+  Mind2Web: {metric: success_rate, direction: higher, scale: 100}
+  OSWorld: {metric: success_rate, direction: higher, scale: 100}
   # Question answering
   TriviaQA: {metric: exact_match, direction: higher, scale: 100}
-  Natural Questions: {metric: exact_match, direction: higher, scale: 100, spellings: [NQ]}
-  WebQuestions: {metric: exact_match, direction: higher, scale: 100, spellings: [WebQ]}
+  Natural Questions: {metric: exact_match, direction: higher, scale: 100, spellings: [NQ, NaturalQ, NaturalQs]}
+  WebQuestions: {metric: exact_match, direction: higher, scale: 100, spellings: [WebQ, WebQs]}
   HotpotQA: {metric: exact_match, direction: higher, scale: 100}
-  2WikiMultiHopQA: {metric: exact_match, direction: higher, scale: 100}
+  2WikiMultiHopQA: {metric: exact_match, direction: higher, scale: 100, spellings: [2Wiki, 2WikiMQA]}
   MuSiQue: {metric: exact_match, direction: higher, scale: 100}
   PopQA: {metric: accuracy, direction: higher, scale: 100}
   FEVER: {metric: accuracy, direction: higher, scale: 100, case_sensitive: true}
@@ -87,11 +168,41 @@ datasets:
   XQuAD: {metric: f1, direction: higher, scale: 100}
   MLQA: {metric: f1, direction: higher, scale: 100}
   TyDi QA: {metric: f1, direction: higher, scale: 100}
+  ASQA: {}
+  ELI5: {}
+  NewsQA: {}
+  SearchQA: {}
+  Qasper: {}
+  BioASQ: {}
+  AmbigQA: {}
+  Bamboogle: {}
+  WebQSP: {spellings: [WebQuestionsSP]}
+  ComplexWebQuestions: {spellings: [CWQ]}
+  EntityQuestions: {}
+  FreshQA: {}
+  WikiHop: {}
+  WikiQA: {}
+  CMRC 2018: {}
+  DuReader: {}
+  PubHealth: {}
+  zsRE: {}
+  KILT: {}
   # Chat
   MT-Bench: {metric: score, direction: higher, scale: 10}
   AlpacaEval: {metric: win_rate, direction: higher, scale: 100, ambiguous: true}
   AlpacaEval 2.0: {metric: win_rate, direction: higher, scale: 100, spellings: [AlpacaEval 2]}
   Arena-Hard: {metric: win_rate, direction: higher, scale: 100}
+  AlignBench: {}
+  WildBench: {}
+  Vicuna-Bench: {}
+  Chatbot Arena: {}
+  Super-NaturalInstructions: {spellings: [SuperNI]}
+  MultiWOZ: {ambiguous: true}
+  MultiWOZ 2.0: {}
+  MultiWOZ 2.1: {}
+  MultiWOZ 2.2: {}
+  PersonaChat: {}
+  DailyDialog: {}
   # Language understanding
   GLUE: {metric: score, direction: higher, scale: 100, case_sensitive: true}
   SuperGLUE: {metric: score, direction: higher, scale: 100}
@@ -118,6 +229,45 @@ datasets:
   MultiRC: {metric: f1, direction: higher, scale: 100}
   ReCoRD: {metric: f1, direction: higher, scale: 100, case_sensitive: true}
   CoNLL-2003: {metric: f1, direction: higher, scale: 100, spellings: [CoNLL03]}
+  CommitmentBank: {metric: accuracy, direction: higher, scale: 100, spellings: [CB]}
+  PAWS: {metric: accuracy, direction: higher, scale: 100}
+  PAWS-X: {metric: accuracy, direction: higher, scale: 100}
+  HANS: {metric: accuracy, direction: higher, scale: 100, case_sensitive: true}
+  SciTail: {metric: accuracy, direction: higher, scale: 100}
+  e-SNLI: {metric: accuracy, direction: higher, scale: 100}
+  TREC: {metric: accuracy, direction: higher, scale: 100, ambiguous: true}
+  DBpedia: {metric: accuracy, direction: higher, scale: 100, ambiguous: true}
+  Yahoo Answers: {metric: accuracy, direction: higher, scale: 100}
+  20 Newsgroups: {metric: accuracy, direction: higher, scale: 100, spellings: [20NG]}
+  Banking77: {metric: accuracy, direction: higher, scale: 100}
+  CLINC150: {metric: accuracy, direction: higher, scale: 100}
+  FewRel: {metric: accuracy, direction: higher, scale: 100}
+  BLiMP: {metric: accuracy, direction: higher, scale: 100}
+  OntoNotes 5.0: {metric: f1, direction: higher, scale: 100}
+  WikiANN: {metric: f1, direction: higher, scale: 100}
+  WNUT 2017: {metric: f1, direction: higher, scale: 100, spellings: [WNUT17]}
+  ACE 2004: {metric: f1, direction: higher, scale: 100, spellings: [ACE04]}
+  ACE 2005: {metric: f1, direction: higher, scale: 100, spellings: [ACE05]}
+  GENIA: {metric: f1, direction: higher, scale: 100}
+  BC5CDR: {metric: f1, direction: higher, scale: 100}
+  NCBI-disease: {metric: f1, direction: higher, scale: 100}
+  ChemProt: {metric: f1, direction: higher, scale: 100}
+  SciERC: {metric: f1, direction: higher, scale: 100}
+  TACRED: {metric: f1, direction: higher, scale: 100}
+  DocRED: {metric: f1, direction: higher, scale: 100}
+  Few-NERD: {metric: f1, direction: higher, scale: 100}
+  SICK-R: {metric: spearman_correlation, direction: higher, scale: 100}
+  STS12: {metric: spearman_correlation, direction: higher, scale: 100}
+  STS13: {metric: spearman_correlation, direction: higher, scale: 100}
+  STS14: {metric: spearman_correlation, direction: higher, scale: 100}
+  STS15: {metric: spearman_correlation, direction: higher, scale: 100}
+  STS16: {metric: spearman_correlation, direction: higher, scale: 100}
+  Yelp: {ambiguous: true}
+  ATIS: {}
+  SNIPS: {}
+  Financial PhraseBank: {spellings: [FPB]}
+  FiQA: {ambiguous: true}
+  MTEB: {}
   # Language modelling
   WikiText: {metric: perplexity, direction: lower, ambiguous: true}
   WikiText-2: {metric: perplexity, direction: lower}
@@ -129,8 +279,11 @@ datasets:
   One Billion Word: {metric: perplexity, direction: lower, spellings: [LM1B]}
   enwik8: {metric: bits_per_character, direction: lower}
   text8: {metric: bits_per_character, direction: lower}
+  OpenWebText: {metric: perplexity, direction: lower}
+  SlimPajama: {metric: perplexity, direction: lower}
+  Proof-Pile: {metric: perplexity, direction: lower}
   # Summarization and retrieval
-  CNN/DailyMail: {metric: rouge, direction: higher, scale: 100, spellings: [CNN/DM]}
+  CNN/DailyMail: {metric: rouge, direction: higher, scale: 100, spellings: [CNN/DM, CNN and Daily Mail]}
   XSum: {metric: rouge, direction: higher, scale: 100}
   XL-Sum: {metric: rouge, direction: higher, scale: 100}
   SAMSum: {metric: rouge, direction: higher, scale: 100}
@@ -138,6 +291,27 @@ datasets:
   GovReport: {metric: rouge, direction: higher, scale: 100}
   MS MARCO: {metric: mrr@10, direction: higher, scale: 100}
   BEIR: {metric: ndcg@10, direction: higher, scale: 100}
+  Multi-News: {metric: rouge, direction: higher, scale: 100}
+  Gigaword: {metric: rouge, direction: higher, scale: 100}
+  QMSum: {metric: rouge, direction: higher, scale: 100}
+  DialogSum: {metric: rouge, direction: higher, scale: 100}
+  BillSum: {metric: rouge, direction: higher, scale: 100}
+  WikiLingua: {metric: rouge, direction: higher, scale: 100}
+  SummEval: {}
+  CommonGen: {}
+  WebNLG: {}
+  E2E NLG: {spellings: [E2E NLG Challenge]}
+  ToTTo: {}
+  TREC-COVID: {metric: ndcg@10, direction: higher, scale: 100}
+  NFCorpus: {metric: ndcg@10, direction: higher, scale: 100}
+  SciFact: {metric: ndcg@10, direction: higher, scale: 100}
+  SciDocs: {metric: ndcg@10, direction: higher, scale: 100}
+  ArguAna: {metric: ndcg@10, direction: higher, scale: 100}
+  Climate-FEVER: {metric: ndcg@10, direction: higher, scale: 100}
+  CQADupStack: {metric: ndcg@10, direction: higher, scale: 100}
+  MIRACL: {metric: ndcg@10, direction: higher, scale: 100}
+  TREC DL 2019: {metric: ndcg@10, direction: higher, scale: 100, spellings: [DL19, TREC DL19]}
+  TREC DL 2020: {metric: ndcg@10, direction: higher, scale: 100, spellings: [DL20, TREC DL20]}
   # Translation. A language pair after or before the name is read by rule.
   WMT: {metric: bleu, direction: higher, scale: 100, language_pairs: true, yearly: true}
   IWSLT: {metric: bleu, direction: higher, scale: 100, language_pairs: true, yearly: true}
@@ -192,6 +366,62 @@ datasets:
   Market-1501: {metric: map, direction: higher, scale: 100}
   ADE20K: {metric: miou, direction: higher, scale: 100}
   Cityscapes: {metric: miou, direction: higher, scale: 100}
+  ImageNet-100: {metric: accuracy, direction: higher, scale: 100}
+  ImageNet-LT: {metric: accuracy, direction: higher, scale: 100}
+  miniImageNet: {metric: accuracy, direction: higher, scale: 100}
+  tieredImageNet: {metric: accuracy, direction: higher, scale: 100}
+  ObjectNet: {metric: accuracy, direction: higher, scale: 100}
+  Omniglot: {metric: accuracy, direction: higher, scale: 100}
+  iNaturalist: {metric: accuracy, direction: higher, scale: 100, ambiguous: true}
+  FGVC Aircraft: {metric: accuracy, direction: higher, scale: 100}
+  RESISC45: {metric: accuracy, direction: higher, scale: 100}
+  GTSRB: {metric: accuracy, direction: higher, scale: 100}
+  DomainNet: {metric: accuracy, direction: higher, scale: 100}
+  Office-Home: {metric: accuracy, direction: higher, scale: 100}
+  Office-31: {metric: accuracy, direction: higher, scale: 100}
+  PACS: {metric: accuracy, direction: higher, scale: 100}
+  VLCS: {metric: accuracy, direction: higher, scale: 100}
+  Kinetics-700: {metric: accuracy, direction: higher, scale: 100, spellings: [K700]}
+  ScanObjectNN: {metric: accuracy, direction: higher, scale: 100}
+  LFW: {metric: accuracy, direction: higher, scale: 100}
+  MSMT17: {metric: map, direction: higher, scale: 100}
+  DukeMTMC-reID: {metric: map, direction: higher, scale: 100, spellings: [DukeMTMC]}
+  CUHK03: {metric: map, direction: higher, scale: 100}
+  VeRi-776: {metric: map, direction: higher, scale: 100}
+  Objects365: {metric: map, direction: higher, scale: 100}
+  PASCAL Context: {metric: miou, direction: higher, scale: 100}
+  COCO-Stuff: {metric: miou, direction: higher, scale: 100}
+  S3DIS: {metric: miou, direction: higher, scale: 100}
+  SemanticKITTI: {metric: miou, direction: higher, scale: 100}
+  Set5: {metric: psnr, direction: higher}
+  Set14: {metric: psnr, direction: higher}
+  Urban100: {metric: psnr, direction: higher}
+  Manga109: {metric: psnr, direction: higher}
+  BSD100: {metric: psnr, direction: higher}
+  DIV2K: {metric: psnr, direction: higher}
+  PASCAL VOC: {ambiguous: true}
+  KITTI: {}
+  nuScenes: {}
+  Waymo Open: {}
+  ScanNet: {ambiguous: true}
+  NYU Depth v2: {spellings: [NYUv2]}
+  ShapeNet: {}
+  Human3.6M: {}
+  MPII: {}
+  CelebA: {}
+  CelebA-HQ: {}
+  FFHQ: {}
+  LSUN: {ambiguous: true}
+  MOT17: {}
+  MOT20: {}
+  LaSOT: {}
+  GOT-10k: {}
+  TrackingNet: {}
+  ActivityNet: {}
+  MVTec AD: {}
+  CheXpert: {}
+  MIMIC-CXR: {}
+  IU X-Ray: {}
   # Vision and language
   VQAv2: {metric: accuracy, direction: higher, scale: 100}
   GQA: {metric: accuracy, direction: higher, scale: 100, case_sensitive: true}
@@ -204,6 +434,33 @@ datasets:
   MathVista: {metric: accuracy, direction: higher, scale: 100}
   DocVQA: {metric: anls, direction: higher, scale: 100}
   Flickr30k: {metric: recall@1, direction: higher, scale: 100}
+  A-OKVQA: {metric: accuracy, direction: higher, scale: 100}
+  VizWiz: {metric: accuracy, direction: higher, scale: 100}
+  AI2D: {metric: accuracy, direction: higher, scale: 100}
+  NLVR2: {metric: accuracy, direction: higher, scale: 100}
+  SNLI-VE: {metric: accuracy, direction: higher, scale: 100}
+  SEED-Bench: {metric: accuracy, direction: higher, scale: 100}
+  MMStar: {metric: accuracy, direction: higher, scale: 100}
+  RealWorldQA: {metric: accuracy, direction: higher, scale: 100}
+  Video-MME: {metric: accuracy, direction: higher, scale: 100}
+  MVBench: {metric: accuracy, direction: higher, scale: 100}
+  EgoSchema: {metric: accuracy, direction: higher, scale: 100}
+  NExT-QA: {metric: accuracy, direction: higher, scale: 100}
+  RefCOCO: {metric: accuracy, direction: higher, scale: 100}
+  RefCOCO+: {metric: accuracy, direction: higher, scale: 100}
+  RefCOCOg: {metric: accuracy, direction: higher, scale: 100}
+  MME: {}
+  MM-Vet: {}
+  POPE: {case_sensitive: true}
+  LLaVA-Bench: {}
+  OCRBench: {}
+  InfoVQA: {spellings: [InfographicVQA]}
+  HallusionBench: {}
+  NoCaps: {}
+  TextCaps: {}
+  MSR-VTT: {}
+  MSVD: {}
+  Visual Genome: {}
   # Speech and audio
   LibriSpeech: {metric: word_error_rate, direction: lower, scale: 100, ambiguous: true}
   LibriSpeech test-clean: {metric: word_error_rate, direction: lower, scale: 100}
@@ -222,6 +479,78 @@ datasets:
   Speech Commands: {metric: accuracy, direction: higher, scale: 100}
   ESC-50: {metric: accuracy, direction: higher, scale: 100}
   AudioSet: {metric: map, direction: higher, scale: 100}
+  WSJ: {metric: word_error_rate, direction: lower, scale: 100, ambiguous: true}
+  CHiME-4: {metric: word_error_rate, direction: lower, scale: 100}
+  Multilingual LibriSpeech: {metric: word_error_rate, direction: lower, scale: 100}
+  LibriTTS: {}
+  LJSpeech: {}
+  VCTK: {}
+  IEMOCAP: {}
+  AudioCaps: {}
+  Clotho: {}
+  VoxCeleb2: {}
+  MUSDB18: {}
+  # Graphs and recommendation
+  Cora: {metric: accuracy, direction: higher, scale: 100}
+  CiteSeer: {metric: accuracy, direction: higher, scale: 100}
+  ogbn-arxiv: {metric: accuracy, direction: higher, scale: 100}
+  ogbn-products: {metric: accuracy, direction: higher, scale: 100}
+  ogbn-papers100M: {metric: accuracy, direction: higher, scale: 100}
+  ogbn-mag: {metric: accuracy, direction: higher, scale: 100}
+  MUTAG: {metric: accuracy, direction: higher, scale: 100}
+  NCI1: {metric: accuracy, direction: higher, scale: 100}
+  IMDB-BINARY: {metric: accuracy, direction: higher, scale: 100, spellings: [IMDB-B]}
+  REDDIT-BINARY: {metric: accuracy, direction: higher, scale: 100}
+  PubMed: {ambiguous: true}
+  ogbg-molhiv: {}
+  ogbg-molpcba: {}
+  FB15k: {}
+  FB15k-237: {}
+  WN18: {}
+  WN18RR: {}
+  YAGO3-10: {}
+  MovieLens: {ambiguous: true}
+  MovieLens-100K: {spellings: [ML-100K]}
+  MovieLens-1M: {spellings: [ML-1M]}
+  MovieLens-20M: {spellings: [ML-20M]}
+  Gowalla: {}
+  Yelp2018: {}
+  Amazon-Book: {}
+  Last.fm: {}
+  Criteo: {}
+  Avazu: {}
+  # Chemistry, biology and medicine
+  BBBP: {metric: auc, direction: higher, scale: 100}
+  BACE: {metric: auc, direction: higher, scale: 100}
+  Tox21: {metric: auc, direction: higher, scale: 100}
+  ToxCast: {metric: auc, direction: higher, scale: 100}
+  ClinTox: {metric: auc, direction: higher, scale: 100}
+  SIDER: {metric: auc, direction: higher, scale: 100}
+  ESOL: {metric: rmse, direction: lower}
+  FreeSolv: {metric: rmse, direction: lower}
+  Lipophilicity: {metric: rmse, direction: lower}
+  QM9: {}
+  MD17: {}
+  PCQM4Mv2: {}
+  ZINC250k: {}
+  PDBbind: {}
+  ProteinGym: {}
+  CASP14: {}
+  CASP15: {}
+  MIMIC-III: {}
+  MIMIC-IV: {}
+  # Time series and control
+  ETTh1: {}
+  ETTh2: {}
+  ETTm1: {}
+  ETTm2: {}
+  METR-LA: {}
+  PEMS-BAY: {}
+  HalfCheetah: {ambiguous: true}
+  Walker2d: {ambiguous: true}
+  Atari 100k: {}
+  Meta-World: {}
+  D4RL: {}
 systems:
   # Language models
   LLaMA: {spellings: [LLaMA 1], sizes: [[7B, 6.7B], 13B, [33B, 30B, 32.5B], 65B]}
@@ -298,6 +627,39 @@ systems:
   Gemini: {sizes: [Pro, Ultra], ambiguous: true}
   Gemini 1.0: {sizes: [Pro, Ultra]}
   Gemini 1.5: {sizes: [Flash, Pro]}
+  Llama 3.3: {sizes: [70B], variants: [Instruct]}
+  OpenLLaMA: {sizes: [3B, 7B, 13B]}
+  Qwen2.5-Coder: {sizes: [1.5B, 7B, 14B, 32B], variants: [Instruct]}
+  Qwen2.5-Math: {sizes: [1.5B, 7B, 72B], variants: [Instruct]}
+  Qwen3: {sizes: [0.6B, 1.7B, 4B, 8B, 14B, 32B]}
+  DeepSeekMath: {sizes: [7B], variants: [Instruct, RL]}
+  DeepSeek-V2: {variants: [Chat]}
+  DeepSeek-V3: {}
+  DeepSeek-R1: {}
+  CodeGemma: {sizes: [2B, 7B], variants: [Instruct]}
+  CodeGen: {sizes: [350M, 2B, 6B, 16B], variants: [Mono, Multi]}
+  Codex: {ambiguous: true}
+  OLMo 2: {sizes: [7B, 13B, 32B], variants: [Instruct]}
+  Tulu 2: {spellings: [Tülu 2], sizes: [7B, 13B, 70B], variants: [DPO]}
+  StableLM: {sizes: [3B, 7B]}
+  Cerebras-GPT: {sizes: [111M, 256M, 590M, 1.3B, 2.7B, 6.7B, 13B]}
+  BLOOMZ: {sizes: [560M, 1.1B, 1.7B, 3B, 7.1B, 176B]}
+  XGLM: {sizes: [564M, 1.7B, 2.9B, 7.5B]}
+  RWKV: {sizes: [169M, 430M, 1.5B, 3B, 7B, 14B], ambiguous: true}
+  Guanaco: {sizes: [7B, 13B, 33B, 65B]}
+  MetaMath: {sizes: [7B, 13B, 70B]}
+  OpenChat: {ambiguous: true}
+  DBRX: {variants: [Instruct]}
+  Command R: {}
+  Command R+: {}
+  Grok-1: {}
+  InstructGPT: {ambiguous: true}
+  text-davinci-002: {}
+  text-davinci-003: {}
+  text-bison: {ambiguous: true}
+  o1-mini: {spellings: [OpenAI o1-mini]}
+  o3-mini: {spellings: [OpenAI o3-mini]}
+  Claude Instant: {ambiguous: true}
   # Encoders and encoder-decoders
   BERT: {sizes: [base, large]}
   RoBERTa: {sizes: [base, large]}
@@ -311,6 +673,14 @@ systems:
   Flan-T5: {sizes: [[small, 80M], [base, 250M], [large, 780M], [XL, 3B], [XXL, 11B]]}
   mT5: {sizes: [small, base, large, XL, XXL]}
   NLLB: {spellings: [NLLB-200], sizes: [600M, 1.3B, 3.3B, [54B, 54.5B]]}
+  mBERT: {}
+  mBART: {ambiguous: true}
+  DistilBERT: {}
+  DeBERTaV3: {sizes: [small, base, large]}
+  Flan-UL2: {}
+  ColBERT: {}
+  ColBERTv2: {}
+  Contriever: {}
   # Vision
   AlexNet: {}
   VGG: {sizes: [11, 13, 16, 19]}
@@ -324,6 +694,17 @@ systems:
   Swin: {sizes: [[T, Tiny], [S, Small], [B, Base], [L, Large]]}
   ConvNeXt: {sizes: [[T, Tiny], [S, Small], [B, Base], [L, Large], XL]}
   LLaVA-1.5: {sizes: [7B, 13B]}
+  DINOv2: {ambiguous: true}
+  Faster R-CNN: {ambiguous: true}
+  Mask R-CNN: {ambiguous: true}
+  DETR: {ambiguous: true}
+  BLIP-2: {ambiguous: true}
+  InstructBLIP: {sizes: [7B, 13B]}
+  LLaVA: {sizes: [7B, 13B]}
+  LLaVA-NeXT: {spellings: [LLaVA-1.6], sizes: [7B, 13B, 34B]}
+  Qwen-VL: {variants: [Chat]}
+  Qwen2-VL: {sizes: [2B, 7B, 72B], variants: [Instruct]}
+  GPT-4V: {}
   # Speech
   Whisper: {sizes: [tiny, base, small, medium, large]}
   wav2vec 2.0: {spellings: [wav2vec2], sizes: [base, large]}

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from tasks.project.vocabulary import DatasetEntry
 from tasks.resolve.names import (
     SET_SUFFIX,
+    Beginnings,
     Name,
     join_tokens,
     spelling_key,
@@ -43,13 +44,15 @@ class Datasets:
             for name, entry in entries.items()
             for spelling in (name, *entry.spellings)
         }
-        self._beginnings = {key[:3] for key in self._names}
+        corpora = [key for key, name in self._names.items() if entries[name].language_pairs]
+        self.beginnings = Beginnings(self._names, corpora)
+        self._first_letters = {key[:3] for key in self._names}
 
     def resolve(self, spelling: str) -> Name:
         typed = without_citation(spelling)
         tokens, key = tokens_of(typed), spelling_key(typed)
         # Most labels name no dataset, and their first letters show it.
-        if self._beginnings.isdisjoint((key[:1], key[:2], key[:3])) and not (
+        if self._first_letters.isdisjoint((key[:1], key[:2], key[:3])) and not (
             tokens and tokens[0] in _LANGUAGES
         ):
             return _unlisted(spelling)
@@ -92,6 +95,11 @@ class Datasets:
             " ".join(filter(None, (edition, languages))),
             languages,
         )
+
+
+def language_named(spelling: str) -> str | None:
+    """The two-letter code of `German`, `deu` or `DE`."""
+    return _LANGUAGES.get(spelling.casefold())
 
 
 def _unlisted(spelling: str) -> Name:

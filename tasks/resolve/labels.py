@@ -105,16 +105,6 @@ def _absence_of(technique: str, vocabulary: Vocabulary) -> dict[str, str]:
     return {factor: vocabulary.omitted[factor] for factor in factors}
 
 
-def shortened_label(label: str) -> str:
-    """Notes write "BLEU" for the label "WMT / BLEU", and "4" for "4 layers"."""
-    return re.sub(r"^.* / |^(\d+) [^\W\d_]+$", r"\1", label)
-
-
-def shortened_dataset(name: str) -> str:
-    """Prose says WMT'14 for wmt14-en-de, but TED is not enough for ted-gl-en."""
-    return re.sub(r"^([^\W\d_]+[0-9]+)-.*", r"\1", name)
-
-
 def names_no_system(row_label: str) -> bool:
     """Whether a row is one like `# Params` or `Δ over the baseline`."""
     return bool(PERHAPS_NO_SCORE.match(row_label))

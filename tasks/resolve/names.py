@@ -6,7 +6,7 @@ where it matters whether two names are known to differ.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,12 +20,18 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-") | {"×": "x"
 _TOKEN = re.compile(
     r"""\d+(?:\.\d+)*|[^\W\d_]+|^-|(?<=[=(])-(?=\d)|[^\w\s\-.,:;/()\[\]{}'’"“”*`†‡∗⋆§¶^↑↓\\$]"""
 )
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]")
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)")
 _CITATION = re.compile(r"\s*(?:\([^()]*\bet al\b[^()]*\)|\[[\d, ]+\])$")
 SET_SUFFIX = re.compile(r"(?<=\w)[ _-]+(set|split|data|dataset)$", re.IGNORECASE)
 _DEV_SPLITS = ("val", "valid", "validation", "development")
 _KNOWN_SPLITS = ("train", "dev", "test")
 _PLAIN_LETTERS = str.maketrans("łøđı", "lodi", "'’")
+_EAST_ASIAN_FAMILY_NAMES = """
+    wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng liang
+    xie song tang han feng deng cao peng zeng xiao tian dong pan yuan cai jiang yu du ye cheng wei
+    su lu ding ren yao shen kim lee park choi nguyen tran pham"""
+_OFTEN_WRITTEN_FIRST = frozenset(_EAST_ASIAN_FAMILY_NAMES.split())
 
 
 class Name(NamedTuple):
@@ -39,6 +45,20 @@ class Name(NamedTuple):
     """The vocabulary's spelling. A name that is known but vague, like ARC, has one too."""
     languages: str | None = None
     """A translation dataset's direction, such as `en-de`."""
+
+
+class Beginnings:
+    """Tells quickly whether some words of a sentence may be the first of a known name."""
+
+    def __init__(self, keys: Iterable[str], open_ended: Iterable[str]) -> None:
+        """A name that is `open_ended` may go on with a size, a year or a pair of languages."""
+        letters = (_NO_LETTER_OR_DIGIT.sub("", it) for it in keys)
+        self._prefixes = {it[:end] for it in letters for end in range(1, len(it) + 1)}
+        self._open_ended = tuple(_NO_LETTER_OR_DIGIT.sub("", it) for it in open_ended)
+
+    def match(self, words: str) -> bool:
+        letters = _NO_LETTER_OR_DIGIT.sub("", words.lower())
+        return letters in self._prefixes or letters.startswith(self._open_ended)
 
 
 def unresolved(spelling: str) -> Name:
@@ -100,6 +120,12 @@ def author_keys(name: str) -> list[str]:
     letters = unicodedata.normalize("NFD", name.lower())
     plain = "".join(it for it in letters if not unicodedata.combining(it))
     return re.findall(r"[^\W\d_]{2,}", re.sub("([aou])e", r"\1", plain.translate(_PLAIN_LETTERS)))
+
+
+def family_name_keys(full_name: str) -> list[str]:
+    """The parts that may be the family name: Ortiz in Pedro Ortiz Suarez, Zhang in Zhang Wei."""
+    given, _, rest = full_name.partition(" ")
+    return author_keys(full_name if given.lower() in _OFTEN_WRITTEN_FIRST or not rest else rest)
 
 
 def surname_key(name: str) -> str | None:

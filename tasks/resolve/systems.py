@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tasks.project.vocabulary import SystemEntry
 from tasks.resolve.names import (
+    Beginnings,
     Name,
     join_tokens,
     spelling_key,
@@ -16,7 +17,8 @@ from tasks.resolve.names import (
 
 # Words that make another model of a family. One that the family does not list may be a loose
 # name for one that it does: "Llama 2 Instruct" usually means Llama 2 Chat.
-_VARIANTS = {"it": "Instruct", "inst": "Instruct", "sft": "SFT", "dpo": "DPO"} | {
+_VARIANTS = dict.fromkeys(("it", "in", "ins", "inst", "instr"), "Instruct")
+_VARIANTS |= {"sft": "SFT", "dpo": "DPO"} | {
     word: word.title()
     for word in ("instruct", "chat", "python", "turbo", "preview", "cased", "uncased", "deduped")
 }
@@ -37,18 +39,34 @@ class Systems:
             for family in families
             for spelling in (family.name, *family.entry.spellings)
         }
-        self._beginnings = {key[:2] for key in self._families}
+        self.beginnings = Beginnings(self._families, self._families)
+        self._first_letters = {key[:2] for key in self._families}
 
     def resolve(self, spelling: str) -> Name:
         tokens = tokens_of(without_citation(spelling))
         key = join_tokens(tokens)
-        if key[:2] in self._beginnings and len(tokens) <= _MOST_TOKENS_IN_NAME:
+        if key[:2] in self._first_letters and len(tokens) <= _MOST_TOKENS_IN_NAME:
             # The longest family that fits wins. "Gemma 2B" does not fit Gemma 2, so it is Gemma.
             for end in range(len(tokens), 0, -1):
                 family = self._families.get(join_tokens(tokens[:end]))
                 if family and (name := family.member(tokens[end:])):
                     return name
         return unresolved(spelling)
+
+    def family(self, spelling: str) -> str | None:
+        """The family that it names, with no size or variant."""
+        found = self._families.get(spelling_key(spelling))
+        return found.name if found else None
+
+    def names_family(self, spelling: str) -> bool:
+        """Whether a known family is part of a name, as LLaMA is of `Chinese-LLaMA-Plus`."""
+        tokens = tokens_of(spelling)[:_MOST_TOKENS_IN_NAME]
+        return any(
+            join_tokens(tokens[start:end]) in self._families
+            for start, token in enumerate(tokens)
+            if token[:2] in self._first_letters or len(token) == 1
+            for end in range(start + 1, min(start + _MOST_TOKENS_IN_PART, len(tokens)) + 1)
+        )
 
 
 class _Family:
@@ -84,7 +102,8 @@ class _Family:
             and parts["variant"] <= set(self.entry.variants)
             and not (parts["release"] or self.entry.ambiguous)
         )
-        return Name(":".join(map(spelling_key, words)), resolved, " ".join(words))
+        shown = sorted(words, key=lambda it: it == "Preview")
+        return Name(":".join(map(spelling_key, words)), resolved, " ".join(shown))
 
     def _part(self, key: str) -> tuple[str, str] | None:
         """Which part of a model's name this is, and its canonical spelling."""
@@ -97,7 +116,8 @@ class _Family:
         if _RELEASE.fullmatch(key):
             return "release", key
         # Where a family has tuned variants, its plain name already means the base model.
-        return ("ignored", key) if key == "hf" or (key == "base" and self.entry.variants) else None
+        is_base = key in ("base", "pt") and self.entry.variants
+        return ("ignored", key) if key == "hf" or is_base else None
 
 
 def _size_key(key: str) -> str:

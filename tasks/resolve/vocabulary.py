@@ -9,7 +9,13 @@ from tasks.project.validation import (
     typed_level,
     validate,
 )
-from tasks.project.vocabulary import DatasetEntry, MetricEntry, SystemEntry, VocabularyFile
+from tasks.project.vocabulary import (
+    DatasetEntry,
+    MetricEntry,
+    SystemEntry,
+    TermEntry,
+    VocabularyFile,
+)
 from tasks.project.yaml_files import YamlFile, parse_yaml
 from tasks.resolve.datasets import Datasets
 from tasks.resolve.names import Name, level_key, name_key, spelling_key, unresolved
@@ -26,10 +32,14 @@ class Vocabulary:
     """Resolves spellings by the built-in vocabulary and a project's `additions` to it."""
 
     def __init__(self, additions: YamlFile | None = None) -> None:
+        self._additions = additions
         self.metrics: dict[str, MetricEntry] = {}
         self.omitted: dict[str, str] = {}
         self.display_names: dict[tuple[str, str], str] = {}
         self.spellings: list[str] = []
+        self.level_spellings: dict[tuple[str, str], list[str]] = {}
+        self.terms: dict[str, TermEntry] = {}
+        """Only the project's. `tasks.resolve.terms` adds the built-in ones when needed."""
         self.names = Spellings()
         self._metric_by_spelling: dict[str, str] = {}
         self._settings_by_spelling: dict[str, dict[str, str]] = {}
@@ -38,11 +48,18 @@ class Vocabulary:
         self._add(parse_yaml(BUILT_IN.read_text(encoding="utf-8"), "the built-in vocabulary"))
         if additions:
             self._add(additions)
-        self.dataset: Callable[[str], Name] = lru_cache(_CACHED_NAMES)(
-            Datasets(self.datasets).resolve
-        )
-        self.system: Callable[[str], Name] = lru_cache(_CACHED_NAMES)(Systems(self.systems).resolve)
+        datasets, systems = Datasets(self.datasets), Systems(self.systems)
+        self.dataset: Callable[[str], Name] = lru_cache(_CACHED_NAMES)(datasets.resolve)
+        self.system: Callable[[str], Name] = lru_cache(_CACHED_NAMES)(systems.resolve)
+        self.family = systems.family
+        self.names_family = systems.names_family
+        self.may_begin_dataset = datasets.beginnings.match
+        self.may_begin_system = systems.beginnings.match
         self.label_key: Callable[[str], str] = lru_cache(_CACHED_NAMES)(self._label_key)
+
+    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[YamlFile | None]]:
+        """A worker process builds its own, since the caches cannot be pickled."""
+        return Vocabulary, (self._additions,)
 
     def settings_for(self, spelling: str) -> Mapping[str, str]:
         """The factor settings that one technique's name stands for, if any."""
@@ -82,6 +99,7 @@ class Vocabulary:
                             f'"{spelling}" already means {factor}: {settings[factor]}.',
                         )
                     self.spellings.append(spelling)
+                    self.level_spellings.setdefault((factor, level), []).append(spelling)
                     self.names.alias(factor, spelling, level)
                     self.display_names.setdefault((factor, level), spelling)
             if factor_entry.omitted is not None:
@@ -95,6 +113,11 @@ class Vocabulary:
 
         _merge(self.datasets, entries.datasets, file, "datasets")
         _merge(self.systems, entries.systems, file, "systems")
+        for name, term in entries.terms.items():
+            for words in (name, *term.spellings, *term.signs):
+                if not any(map(str.isalnum, words)):
+                    raise file.error(("terms", name), f'"{words}" has no letter or digit.')
+            self.terms[name] = term
 
 
 @cache

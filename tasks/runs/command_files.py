@@ -22,8 +22,11 @@ def inputs_of(project: Project, run: PlannedRun) -> CommandInputs:
     return CommandInputs(project, run.trainer, run.config, run.corpus)
 
 
-def watch_command(project: Project, run: PlannedRun) -> WatchedAttempt:
-    """Raises NotPlannedFiles after an edit or in a stale clone, and InputError for other data."""
+def require_planned_files(project: Project, run: PlannedRun) -> list[str]:
+    """Raises NotPlannedFiles after an edit or in a stale clone, and InputError for other data.
+
+    Returns the files that differ, but that an earlier run may have written.
+    """
     if not run.files:
         raise NotPlannedFiles(OTHER_RELEASE)
     files = CommandFiles(inputs_of(project, run))
@@ -37,8 +40,13 @@ def watch_command(project: Project, run: PlannedRun) -> WatchedAttempt:
         raise NotPlannedFiles(
             f"the trainer's files are not those that it was planned with ({shown} differs)"
         )
+    return differed
+
+
+def watch_command(project: Project, run: PlannedRun) -> WatchedAttempt:
+    differed = require_planned_files(project, run)
     job = run_id(experiment(run.trainer, run.factors, run.config, run.dataset), run.seed)
-    return WatchedAttempt(files.inputs, run.run_id, job, differed)
+    return WatchedAttempt(inputs_of(project, run), run.run_id, job, differed)
 
 
 def files_of(project: Project, run: PlannedRun) -> RunFiles | None:

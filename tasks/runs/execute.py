@@ -13,6 +13,7 @@ from pathlib import Path
 
 import models
 from models.protocol import PROGRESS_FILE, TRAINERS, Job, SettingError
+from models.protocol.evaluation import EVALUATORS
 from tasks.load.studies.run_ids import experiment, run_id, typed_factors
 from tasks.plan.queue import PlannedRun
 from tasks.project.commands.outputs import WatchedAttempt
@@ -24,19 +25,28 @@ from tasks.project.results import Measurement, RunRecord, TrainerResult
 from tasks.project.studies import RESCORE
 from tasks.project.validation import parse_json
 from tasks.runs import failures, processes
-from tasks.runs.command_files import OTHER_RELEASE, NotPlannedFiles, files_of, watch_command
+from tasks.runs.command_files import (
+    OTHER_RELEASE,
+    NotPlannedFiles,
+    files_of,
+    require_planned_files,
+    watch_command,
+)
 from tasks.runs.devices import HeldCard, free_card
+from tasks.runs.evaluations import waiting_reason, with_folders
 from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
+from tasks.runs.unmodified import UnmodifiedCommand
+from tasks.runs.unmodified.metrics import MetricError
+from tasks.runs.unmodified.shared_setup import SetupStopped
 from warehouse.files import replace_text
 
-PROCESS_MARKER = "process.json"
 LOG_FILE = "log.txt"
 _JOB = "job.json"
 _RESULT = "result.json"
 # The result's name from the trainer's clean exit until it is stored. A rename needs no free space.
 _UNSTORED = "unstored.json"
 _EARLIER_SECONDS = "seconds.txt"
-_MODULES = TRAINERS | {RESCORE: "models.rescoring"}
+_MODULES = TRAINERS | EVALUATORS | {RESCORE: "models.rescoring"}
 
 
 @dataclass(frozen=True)
@@ -91,11 +101,27 @@ def _prepare_and_train(
     project: Project, run: PlannedRun, card: HeldCard | None, callbacks: RunCallbacks
 ) -> RunOutcome | None:
     """Code and data are checked only now, since the wait for a card may have taken hours."""
+    watched = unmodified = None
     try:
-        corpus = _corpus(project, run)
-        watched = watch_command(project, run) if run.trainer.command else None
-        if not (watched or _has_planned_release(run)):
+        corpus = with_folders(project, run, _corpus(project, run))
+        if run.trainer.metrics:
+            require_planned_files(project, run)
+        elif run.trainer.command:
+            watched = watch_command(project, run)
+        elif not _has_planned_release(run):
             raise NotPlannedFiles(OTHER_RELEASE)
+        if run.trainer.metrics:
+            unmodified = UnmodifiedCommand(
+                project,
+                run,
+                corpus,
+                "cuda" if card else "cpu",
+                _environment(run, card),
+                project.workdir(run.run_id) / LOG_FILE,
+                callbacks.keep_going,
+            )
+    except SetupStopped:
+        return RunOutcome(run, "waiting", "stopped while its code and environment were set up")
     except NotPlannedFiles as error:
         return RunOutcome(run, "waiting", str(error), retry="elsewhere")
     except InputError as error:
@@ -103,7 +129,7 @@ def _prepare_and_train(
         return RunOutcome(run, "crashed", str(error), retry="later" if transient else "elsewhere")
     completed = False
     try:
-        failure = _train(project, run, corpus, card, callbacks, watched)
+        failure = _train(project, run, corpus, card, callbacks, watched, unmodified)
         completed = failure is None
         return failure
     finally:
@@ -138,6 +164,7 @@ def _train(
     card: HeldCard | None,
     callbacks: RunCallbacks,
     watched: WatchedAttempt | None,
+    unmodified: UnmodifiedCommand | None,
 ) -> RunOutcome | None:
     """Returns None if the trainer wrote a result, and otherwise why it did not."""
     workdir = project.workdir(run.run_id)
@@ -162,12 +189,13 @@ def _train(
     _write_job(run, corpus, "cuda" if card else "cpu", workdir)
     callbacks.started(f"card {card.name}" if card else "a core")
     program = run.trainer.command or [sys.executable, "-P", "-m", _MODULES[run.trainer.name or ""]]
+    folder = workdir if run.trainer.name else project.resolve(run.trainer.folder or ".")
     exit_status, stopped = processes.supervise(
-        [*program, str(workdir / _JOB), str(workdir / _RESULT)],
-        cwd=workdir if run.trainer.name else project.resolve(run.trainer.folder or "."),
-        environment=_environment(run, card),
+        unmodified.words if unmodified else [*program, str(workdir / _JOB), str(workdir / _RESULT)],
+        cwd=unmodified.cwd if unmodified else folder,
+        environment=unmodified.environment if unmodified else _environment(run, card),
         log=log,
-        marker=workdir / PROCESS_MARKER,
+        marker=workdir / processes.MARKER,
         keep_going=keep_going,
         held=[card.lock] if card else [],
     )
@@ -176,12 +204,19 @@ def _train(
     stopped = stopped or (exit_status == 0 and not callbacks.keep_going())
     trusted = exit_status == 0 and (run.trainer.name or not stopped)
     result = None
+    if trusted and unmodified:
+        try:
+            replace_text(workdir / _RESULT, json.dumps(unmodified.result().model_dump()))
+        except MetricError as error:
+            return crashed(str(error))
     if trusted and (workdir / _RESULT).exists():
         result = _read_result(project, workdir / _RESULT)
     if result and result.status != "interrupted":
         (workdir / _RESULT).replace(workdir / _UNSTORED).touch()
         return None
 
+    if why := waiting_reason(run, exit_status, workdir):
+        return RunOutcome(run, "waiting", why, retry="elsewhere")
     seconds = _earlier_seconds(workdir) + time.monotonic() - started
     replace_text(workdir / _EARLIER_SECONDS, str(seconds))
     if not callbacks.keep_going() and (stopped or result or failures.is_transient(exit_status, "")):

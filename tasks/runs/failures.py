@@ -41,5 +41,5 @@ def log_end(log: Path, since: int, most_bytes: int = _TAIL_BYTES) -> str:
         return stream.read(most_bytes).decode(errors="replace")
 
 
-def last_lines(text: str) -> str:
-    return "\n".join([line for line in text.splitlines() if line.strip()][-_TAIL_LINES:])
+def last_lines(text: str, most: int = _TAIL_LINES) -> str:
+    return "\n".join([line for line in text.splitlines() if line.strip()][-most:])

@@ -17,6 +17,8 @@ from tasks.runs import guard
 from warehouse.files import replace_text
 
 POLL_SECONDS = 0.25
+MARKER = "process.json"
+"""In a run's folder, the file that names its running process."""
 # Time to write a checkpoint after being asked to stop.
 GRACE_SECONDS = 30
 

@@ -22,7 +22,15 @@ MAX_JOURNAL_BYTES = 2**30
 
 Status = Literal["open", "accepted", "dismissed", "resolved"]
 EventName = Literal[
-    "opened", "updated", "accepted", "dismissed", "resolved", "reopened", "commented", "applied"
+    "opened",
+    "confirmed",
+    "updated",
+    "accepted",
+    "dismissed",
+    "resolved",
+    "reopened",
+    "commented",
+    "applied",
 ]
 
 STATUS_AFTER: dict[EventName, Status] = {
@@ -63,9 +71,11 @@ class Event(BaseModel):
     event: EventName
     reason: str | None = None
     finding: Finding | None = None
-    """A check's events have it, apart from `resolved`. A person's never do."""
+    """A check's events have it, apart from `resolved`. A person's decisions never do."""
     evidence: str | None = None
     """For a person's decision, the evidence that they saw. Earlier releases left it out."""
+    of_info: bool | None = None
+    """Whether a person confirmed or dismissed an `info` finding, which then keeps its ticket."""
     undoes: list[AwareDatetime] | None = None
     """For `resolved` and `reopened`, the times of the decisions that it takes back, if any.
     Earlier releases left it out."""
@@ -94,9 +104,14 @@ class Ticket:
     status: Status = "open"
     reason: str | None = None
     decision: Decision | None = None
+    of_info: bool = False
+    """Whether a person has judged its finding while that was only `info`."""
+    confirmed: bool = False
 
     def apply(self, event: Event) -> None:
         self.updated_at = event.at
+        self.of_info |= bool(event.of_info)
+        self.confirmed |= event.event == "confirmed"
         if event.finding:
             self.finding, self.found_at = event.finding, event.at
         if event.event == "accepted" or event.event == "dismissed":

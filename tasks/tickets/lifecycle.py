@@ -11,6 +11,7 @@ from typing import Literal
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.tickets import tables
+from tasks.tickets.confirmation import find_unconfirmed, mark_models_findings
 from tasks.tickets.documents import Record
 from tasks.tickets.journal import Event, Finding, Journal, Ticket
 from tasks.tickets.lookup import find_ticket_id
@@ -23,6 +24,7 @@ from warehouse.rows.tickets import FindingRow
 from warehouse.writer import Writer
 
 _SHORTEST_ID = 6
+_UNFINISHED = ("open", "accepted")
 
 
 class _AuditCoverage:
@@ -36,6 +38,7 @@ class _AuditCoverage:
         self._skipped_papers = {it["identity"] for it in skipped if it["kind"] == "paper"}
         self._skipped_files = {it["source_id"] for it in skipped}
         self._papers = set(reader.values("select paper_id from internal.papers"))
+        self._files = set(reader.values("select source_id from internal.sources"))
         self._checks = reader.values(
             "select check_name from internal.check_runs"
             " where error is null and outcome is distinct from 'off'"
@@ -45,15 +48,18 @@ class _AuditCoverage:
 
     def covers(self, finding: Finding, gone: bool = False) -> bool:
         """Whether all that the finding needs was loaded. `gone`: the audit did not find it."""
-        parts = finding.subject.split("/")
+        parts, files = finding.subject.split("/"), finding.rests_on or ()
         paper = None if parts[0] == finding.document else parts[0]
         # A file that has never loaded has no known id, so it may be any paper that is missing.
         unread = gone and None in self._skipped_papers and paper not in self._papers
+        # A paper file that was renamed and edited at once may fail to load under its new name.
+        is_renamed = gone and None in self._skipped_papers and not self._files.issuperset(files)
         return not (
             self._rules_skipped
+            or is_renamed
             or self._rows_lost
             or (paper and (unread or paper in self._skipped_papers))
-            or any(map(self._is_skipped, finding.rests_on or ()))
+            or any(map(self._is_skipped, files))
             or finding.check_name not in self._checks
             or any((finding.check_name, it) in self._blocked for it in accumulate(parts, _under))
             or (finding.document and self._record.is_unsure(finding.document))
@@ -71,10 +77,8 @@ def _under(parent: str, part: str) -> str:
 def update_tickets(project: Project, writer: Writer, record_changes: bool = True) -> None:
     """Bring findings, the journal and the warehouse's tickets in step with the last audit."""
     journal, record = Journal.read(project), Record(writer)
-    # Where two notes have become one, the ticket of the one that kept its id sorts last and stays.
-    keyed = [(_current_key(ticket.finding, record), ticket) for ticket in journal.tickets.values()]
-    by_key = dict(sorted(keyed, key=lambda it: it[0] == it[1].finding.finding_key))
-    rows = route_findings(writer, record, by_key)
+    keyed, by_key = _tickets_by_key(journal, record)
+    rows = _findings(writer, record, by_key)
     changes = _Changes(writer, record, rows, by_key)
     events = list(changes.of_missing_findings())
     if record_changes:
@@ -85,6 +89,7 @@ def update_tickets(project: Project, writer: Writer, record_changes: bool = True
             if (kept := by_key[key]) is not ticket and ticket.status != "resolved"
         ]
         journal.append(events)
+    _name_unconfirmed(rows, by_key, set(journal.tickets))
     with writer.transaction():
         writer.replace_rows(FindingRow, [_finding_row(row) for row in rows])
         store_checksums(project, writer)
@@ -93,6 +98,42 @@ def update_tickets(project: Project, writer: Writer, record_changes: bool = True
         if writer.state(FILES_WITH_LOST_ROWS):
             writer.set_state(FILES_WITH_LOST_ROWS, json.dumps(_files_with_lost_rows(writer)))
         writer.mark_complete()
+
+
+def _tickets_by_key(
+    journal: Journal, record: Record
+) -> tuple[list[tuple[str, Ticket]], dict[str, Ticket]]:
+    """Every ticket with the key that it has today, and the one ticket that each key keeps."""
+    keyed = [(_current_key(ticket.finding, record), ticket) for ticket in journal.tickets.values()]
+    # Where two notes have become one, the ticket of the one that kept its id sorts last and stays.
+    return keyed, dict(sorted(keyed, key=lambda it: it[0] == it[1].finding.finding_key))
+
+
+def _findings(reader: Reader, record: Record, by_key: dict[str, Ticket]) -> list[Row]:
+    rows = route_findings(reader, record, by_key)
+    mark_models_findings(reader, rows)
+    for row in rows:
+        ticket = by_key.get(row["finding_key"])
+        # Unfinished work outlasts a change of evidence. A closed ticket needs confirming again.
+        row["judged"] = bool(
+            row["severity"] == "info"
+            and ticket
+            and ticket.of_info
+            and (ticket.status in _UNFINISHED or ticket.finding.evidence == row["evidence"])
+        )
+        row["confirmed"] = bool(row["judged"] and ticket and ticket.confirmed)
+    return rows
+
+
+def _name_unconfirmed(rows: list[Row], by_key: dict[str, Ticket], taken_ids: set[str]) -> None:
+    for row in rows:
+        row["confirm_as"] = None
+        if row["severity"] == "info" and not (row["judged"] or row["acknowledged"]):
+            ticket = by_key.get(row["finding_key"])
+            row["confirm_as"] = (
+                ticket.ticket_id if ticket else _new_id(row["finding_key"], taken_ids)
+            )
+            taken_ids.add(row["confirm_as"])
 
 
 def _finding_row(routed: Row) -> FindingRow:
@@ -120,9 +161,7 @@ def decide(
     reason: str | None,
 ) -> list[str]:
     """Record one decision on each ticket, or on none. Return their full ids."""
-    reason = " ".join(tables.typed_text(reason or "").split()) or None
-    if decision == "dismissed" and not reason:
-        raise InputError("A dismissal needs a reason, for whoever reads it next: --reason TEXT.")
+    reason = _typed_reason(decision, reason)
     tables.catch_up(project, writer)
     known = writer.rows("select ticket_id, status, reason from internal.tickets")
     states = {ticket["ticket_id"]: (ticket["status"], ticket["reason"]) for ticket in known}
@@ -132,6 +171,54 @@ def decide(
     changed = [ticket_id for ticket_id in ids if states[ticket_id] != (decision, reason)]
     tables.record(project, writer, changed, decision, reason)
     return ids
+
+
+def judge_info(
+    project: Project,
+    writer: Writer,
+    typed: Sequence[str],
+    decision: Literal["confirmed", "dismissed"],
+    reason: str | None,
+) -> list[Row]:
+    """Open a ticket for each of these `info` findings, or for none. Return the findings.
+
+    A dismissed one is closed at once, and keeps its finding off the list of those to confirm.
+    """
+    reason = _typed_reason(decision, reason)
+    update_tickets(project, writer, record_changes=False)
+    chosen = find_unconfirmed(writer, typed)
+    journal, record = Journal.read(project), Record(writer)
+    rows = _findings(writer, record, _tickets_by_key(journal, record)[1])
+    by_key = {row["finding_key"]: row for row in rows}
+    coverage, measurements = _AuditCoverage(writer, record), Measurements(writer)
+    events = []
+    for each in chosen:
+        ticket_id, row = each["confirm_as"], by_key[each["finding_key"]]
+        finding = Finding.model_validate(row)
+        if row["unsure"] or not coverage.covers(finding):
+            raise InputError(
+                f"{ticket_id} rests on something that the last check skipped. "
+                "`remeasure check` says what."
+            )
+        finding.runs = measurements.runs_of(finding)
+        finding.run_counts = measurements.run_counts_of(finding)
+        event = partial(Event, ticket_id=ticket_id)
+        if not (ticket := journal.tickets.get(ticket_id)):
+            events.append(event(event="opened", finding=finding))
+        elif ticket.status not in _UNFINISHED:
+            undoes = [ticket.decision.at] if ticket.decision else []
+            events.append(event(event="reopened", finding=finding, undoes=undoes))
+        events.append(event(event=decision, reason=reason, evidence=finding.evidence, of_info=True))
+    journal.append(events)
+    update_tickets(project, writer, record_changes=False)
+    return chosen
+
+
+def _typed_reason(decision: str, typed: str | None) -> str | None:
+    reason = " ".join(tables.typed_text(typed or "").split()) or None
+    if decision == "dismissed" and not reason:
+        raise InputError("A dismissal needs a reason, for whoever reads it next: --reason TEXT.")
+    return reason
 
 
 def _current_key(finding: Finding, record: Record) -> str:
@@ -201,7 +288,9 @@ class _Changes:
                 yield _repaired(ticket, found["document"])
             elif not (why := self._measurements.why_unanswered(ticket)):
                 reason = "The check no longer finds it."
-                if found:
+                if found and ticket.of_info:
+                    reason = "The reported evidence has changed, and nobody has confirmed the new."
+                elif found:
                     reason = "Its severity is now info, which has no ticket."
                 yield Event(ticket_id=ticket.ticket_id, event="resolved", reason=reason)
             elif is_acknowledged(self._reader, self._record, ticket.finding):
@@ -211,7 +300,7 @@ class _Changes:
 
 
 def _needs_ticket(finding: Row) -> bool:
-    return not finding["acknowledged"] and finding["severity"] != "info"
+    return not finding["acknowledged"] and (finding["severity"] != "info" or finding["judged"])
 
 
 def _repaired(ticket: Ticket, document: str | None) -> Event:

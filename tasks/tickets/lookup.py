@@ -7,7 +7,8 @@ from tasks.project.problems import InputError
 _SHORTEST_PREFIX = 3
 
 
-def find_ticket_id(typed: str, ids: Collection[str]) -> str:
+def find_ticket_id(typed: str, ids: Collection[str], listed_by: str = "--all") -> str:
+    """`listed_by` is the flag of `tickets list` that shows these ids."""
     digits = typed.strip().lower().removeprefix("t-")
     if f"T-{digits}" in ids:
         return f"T-{digits}"
@@ -15,5 +16,5 @@ def find_ticket_id(typed: str, ids: Collection[str]) -> str:
     if len(matches) > 1:
         raise InputError(f'"{typed}" could be {" or ".join(matches)}. Type more of it.')
     if not matches:
-        raise InputError(f'There is no ticket "{typed}". See `remeasure tickets list --all`.')
+        raise InputError(f'There is no ticket "{typed}". See `remeasure tickets list {listed_by}`.')
     return matches[0]

@@ -1,13 +1,15 @@
 """Assigns each flagged check result to the document or paper that has to be repaired.
 
 A finding about a claim is a fact about its paper and never goes away. What can be repaired is the
-record, so the finding is addressed to each document that states the claim.
+record, so the finding is addressed to each document that states the claim: those that its
+`stated_in` lists, or else those in which it was found.
 """
 
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
 
+from tasks.extract.notes.caveats import CHECKS
 from tasks.tickets.documents import Record, find_line
 from tasks.tickets.journal import Finding, Ticket
 from tasks.tickets.visible_text import without_struck_out
@@ -17,6 +19,12 @@ _OWN_REPAIR = (
     "Compare the paper file with the paper, and correct it if it errs. If it is faithful, "
     "accept this ticket as a fact about the paper, or dismiss it with the reason."
 )
+_FOUND_IN_NOTES = """
+    select *, subject in (select subject from internal.claims where method = 'person') as is_typed
+    from internal.note_claims
+    where subject in (select claim from internal.check_results where outcome = 'flagged')
+    order by document, location
+"""
 
 
 def finding_key(check_name: str, subject: str, document: str | None) -> str:
@@ -26,6 +34,7 @@ def finding_key(check_name: str, subject: str, document: str | None) -> str:
 def route_findings(reader: Reader, record: Record, ticketed: Mapping[str, Ticket]) -> list[Row]:
     """Rows for `internal.findings`. One that is `unsure` rests on a document that was skipped."""
     statements = reader.grouped("subject", "from internal.statements")
+    found_in = reader.grouped("subject", _FOUND_IN_NOTES)
     findings = []
     for result in reader.rows("from internal.check_results where outcome = 'flagged' order by all"):
         result["evidence"] = hashlib.sha256(result["evidence"].encode()).hexdigest()[:16]
@@ -36,6 +45,7 @@ def route_findings(reader: Reader, record: Record, ticketed: Mapping[str, Ticket
             continue
         stated_in = _by_document(statements.get(result["claim"], []), result["check_name"], record)
         addressed = list(_in_documents(result, stated_in, record, ticketed))
+        addressed += _where_found(result, found_in.get(result["claim"], []), record, ticketed)
         findings += addressed or [_for_the_paper(result, stated_in, record)]
     return findings
 
@@ -45,6 +55,9 @@ def is_acknowledged(reader: Reader, record: Record, finding: Finding) -> bool:
     name = record.current_id(finding.document or "")
     statements = reader.rows("from internal.statements where subject = ?", finding.subject)
     own = _by_document(statements, finding.check_name, record).get(name)
+    query = "select answers from internal.note_claims where subject = ? and document = ?"
+    if answers := reader.values(query, finding.subject, name):
+        return all(finding.check_name in it for it in answers)
     if not (own and (files := record.files(name))):
         return False
     return all(it["caveated"] for it in _stated(files, own, finding.quote))
@@ -95,6 +108,34 @@ def _in_documents(
             "repair": bare and _repair(name, bare, result),
             "unsure": record.is_unsure(name),
         }
+
+
+def _where_found(
+    result: Row, stated: list[Row], record: Record, ticketed: Mapping[str, Ticket]
+) -> Iterator[Row]:
+    """A finding on a typed claim moves to a note only if that surely repeats the fault."""
+    check_name = result["check_name"]
+    for name, it in {it["document"]: it for it in stated}.items():
+        key = finding_key(check_name, result["subject"], name)
+        answered = check_name in it["answers"] or _names_the_evidence(result, record.files(name))
+        repeats = it["sure"] and check_name in CHECKS and not answered
+        if not it["is_typed"] or repeats or key in ticketed:
+            repair = f'{name} states "{it["quote"]}". {result["repair"] or "Correct that."}'
+            yield result | {
+                "finding_key": key,
+                "document": name,
+                "acknowledged": answered,
+                "location": it["location"],
+                "quote": it["quote"],
+                "repair": None if answered else repair,
+                "unsure": record.is_unsure(name),
+            }
+
+
+def _names_the_evidence(result: Row, files: list[Row]) -> bool:
+    """As a note does that names the authors of a rerun."""
+    names = (result["facts"] or {}).get("evidence_names", ())
+    return any(find_line(without_struck_out(it["text"]), name) for it in files for name in names)
 
 
 def _stated(files: list[Row], statements: list[Row], earlier_quote: str | None) -> list[Row]:

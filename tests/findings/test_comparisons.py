@@ -8,13 +8,15 @@ HIGH, LOW = [20.0, 20.3, 19.9], [10.0, 10.1, 9.6]
 FAILS = ["ignored_source"] * 3
 
 
-def run(outcome):
+def run(seed, outcome):
     value = {"metric": "bleu", "split": "test", "point": None, "value": outcome}
-    return {"status": outcome if isinstance(outcome, str) else "completed", "values": [value]}
+    status = outcome if isinstance(outcome, str) else "completed"
+    return {"seed": seed, "status": status, "values": [value]}
 
 
 def judged(first, second, sign, copies=1):
-    seeds = Seeds({("s", "A"): list(map(run, first)), ("s", "B"): list(map(run, second))})
+    arms = {"A": first, "B": second}
+    seeds = Seeds({("s", arm): [run(*it) for it in enumerate(arms[arm])] for arm in arms})
     each = Comparison(arms=["A", "B"], reading=final("bleu", "test"), unit="bleu", sign=sign)
     return judge(seeds, "s", dict.fromkeys(range(copies), each))[0]
 

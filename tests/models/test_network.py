@@ -121,13 +121,20 @@ def test_alibi_slopes_are_the_papers():
     assert positions.alibi_slopes(16) == pytest.approx([2 ** (-n / 2) for n in range(1, 17)])
 
 
-def test_dropout_masks_are_unbiased_independent_and_fresh():
-    dropout, like = Dropout(0.3), torch.empty(401, 499)
-    first, second = dropout.mask(like).flatten(), dropout.mask(like).flatten()
-    assert first.unique().tolist() == pytest.approx([0, 1 / 0.7], rel=1e-4)
-    assert first.mean().item() == pytest.approx(1, abs=0.005)
-    for other in (second, first.roll(1), first.roll(4)):
-        assert ((first == 0) & (other == 0)).float().mean().item() == pytest.approx(0.09, abs=0.003)
+# 0.003 is below a byte's resolution, and 0.5 needs nothing finer than a byte.
+@pytest.mark.parametrize("rate", [0.003, 0.3, 0.5])
+def test_dropout_masks_are_unbiased_independent_and_fresh(rate):
+    dropout, ones = Dropout(rate), torch.ones(1001, 999)
+    first, second = (kernels.drop(ones, dropout).flatten() for _ in range(2))
+    assert first.unique().tolist() == pytest.approx([0, 1 / (1 - rate)], rel=1e-4)
+
+    def assert_share(dropped, expected):
+        four_deviations = 4 * math.sqrt(expected / len(dropped))
+        assert dropped.float().mean().item() == pytest.approx(expected, abs=four_deviations)
+
+    assert_share(first == 0, rate)
+    for other in (second, first.roll(1), first.roll(8)):
+        assert_share((first == 0) & (other == 0), rate**2)
 
 
 def test_dropout_acts_only_in_training(any_kernels):
@@ -151,9 +158,13 @@ def feed_forward_formula(x, expand, expand_bias, output, output_bias, mask):
     ("shapes", "kernel", "formula"),
     [
         ([(6, 5)], kernels.drop, lambda x, mask: x * mask(x)),
-        ([(6, 5)] * 2, kernels.add_dropped, lambda x, y, mask: x + y * mask(y)),
         (
-            [(300, 5), (400, 5), (400,), (5, 400), (5,)],
+            [(6, 5)] * 2,
+            lambda x, y, dropout: kernels.add_dropped(x, y.clone(), dropout),
+            lambda x, y, mask: x + y * mask(y),
+        ),
+        (
+            [(350, 5), (400, 5), (400,), (5, 400), (5,)],
             cpu_kernels.FeedForward.apply,
             feed_forward_formula,
         ),
@@ -168,7 +179,9 @@ def feed_forward_formula(x, expand, expand_bias, output, output_bias, mask):
 def test_cpu_kernels_dropout_gradients_equal_autograds(shapes, kernel, formula):
     torch.manual_seed(0)
     inputs = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
-    actual, expected = kernel(*inputs, Dropout(0.4)), formula(*inputs, Dropout(0.4).mask)
+    same = Dropout(0.4)
+    actual = kernel(*inputs, Dropout(0.4))
+    expected = formula(*inputs, lambda x: torch.from_numpy(same.mask(*x.shape) * same.scale))
     upstream = torch.randn_like(expected)
     assert_close(actual, expected)
     assert_close(*(torch.autograd.grad(each, inputs, upstream) for each in (actual, expected)))

@@ -69,7 +69,7 @@ def test_the_table_of_views_has_them_all_and_no_others():
 
 
 def test_every_check_has_a_row_or_a_section():
-    sections = re.findall(r"(?m)^## `(\w+)`", page("record-checks"))
+    sections = re.findall(r"(?m)^## `(\w+)`", page("record-checks") + page("note-checks"))
     assert set(built_in_names()) <= {*first_cells("checks"), *sections}
 
 

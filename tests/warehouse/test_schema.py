@@ -11,6 +11,8 @@ from warehouse.writer import writing
 PROMISED_COLUMNS = {
     "reported": "cell_id source_id paper_id table_id row_label column_label factors metric dataset "
     "split scoring text value unit uncertainty status location",
+    "results": "cell_id paper_id system dataset metric shots split value origin method",
+    "claims": "paper_id claim_id kind document sentence treatment baseline stated method",
     "measured": "run_id study_id arm factors seed metric dataset split scoring value status scale "
     "device seconds finished_at",
     "reported_vs_measured": "cell_id paper_id table_id row_label column_label metric dataset "

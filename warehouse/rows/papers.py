@@ -1,5 +1,6 @@
 """Papers: their text, their cells, what those cells mean, and their claims."""
 
+from dataclasses import field
 from datetime import date
 
 from warehouse.rows.base import FileRow, Json, table
@@ -60,6 +61,12 @@ class CellRow(FileRow):
     underline: bool = False
 
     annotated: bool
+    role: str | None = None
+    """`score`, `size`, `setting` or `difference`. Null where that is not known."""
+    better: str | None = None
+    """`higher` or `lower`, where an arrow, the caption or the metric says which is better."""
+    origin: str | None = None
+    """`own`, `quoted` or `rerun`. Null where the paper does not say."""
     described: bool
     """Whether the row's factors say all that its label says."""
     derived: bool
@@ -69,13 +76,21 @@ class CellRow(FileRow):
     dataset: str | None = None
     """As the paper file or a leaderboard's own field states it."""
     inferred_dataset: str | None = None
-    """As a label names it, where none is stated. It is kept apart so that no check rests on it."""
+    """As the labels or the text name it. What is inferred is kept apart from what is stated,
+    since a check may open a ticket on the strength of the stated alone."""
+    dataset_name: str | None = None
+    """The catalogue's spelling of `dataset`, if it has one."""
     metric: str | None = None
+    """As the paper file states it, or a heading that is only a metric of the vocabulary."""
+    inferred_metric: str | None = None
     metric_origin: str | None = None
     """`named` for this column or row, `inherited` from the table, or inherited and `doubtful`.
     `heading`: only the column's heading names it, in a table that no person has described."""
     shots: int | None = None
     split: str | None = None
+    inferred_split: str | None = None
+    method: str = "rule"
+    """`person` if a person gave any of its meanings."""
     scoring: str | None = None
     runs: int | None = None
     uncertainty_kind: str | None = None
@@ -94,6 +109,18 @@ class CellRow(FileRow):
     split_resolved: bool = False
     scoring_key: str | None = None
 
+    @property
+    def known_dataset(self) -> str | None:
+        return self.dataset_name or self.inferred_dataset
+
+    @property
+    def known_metric(self) -> str | None:
+        return self.metric or self.inferred_metric
+
+    @property
+    def known_split(self) -> str | None:
+        return self.split or self.inferred_split
+
 
 @table("meanings")
 class MeaningRow(FileRow):
@@ -102,7 +129,7 @@ class MeaningRow(FileRow):
     table_id: str | None
     row_label: str | None
     column_label: str | None
-    """With neither label, it is about the whole table."""
+    """With both labels it is about one cell, and with neither about the whole table."""
     aspect: str
     """system, dataset, metric, shots, split or scoring."""
     value: str
@@ -111,21 +138,7 @@ class MeaningRow(FileRow):
     method: str
     """`person` or `rule`."""
     words: str
-    """What it rests on: a label, or what the person typed."""
-
-
-@table("labels")
-class LabelRow(FileRow):
-    """A label, caption, metric or dataset of a paper's cells, in the forms that notes may use."""
-
-    label: str
-    label_key: str
-    short_key: str
-    """Of its last part, or of the number in "4 layers"."""
-    phrase: str
-    """Its words and numbers with a space around each, to search a sentence's phrase for."""
-    short_phrase: str
-    """The same, of a dataset's name without what follows its year: " wmt 14 " for wmt14-en-de."""
+    """What it rests on: a label, a caption or a sentence, or what the person typed."""
 
 
 @table("table_footnotes")
@@ -194,28 +207,31 @@ class DerivationRow(FileRow):
 
 @table("claims")
 class ClaimRow(FileRow):
-    """A claim of a paper file."""
+    """A claim that a paper file gives, or that a sentence of the paper's source makes."""
 
     subject: str
     """PAPER/CLAIM."""
     paper_id: str
     claim_id: str
     location: str
+    method: str = "person"
+    """`person` if it was typed, and `rule` if it was extracted."""
+    sentence: str | None = None
     kind: str
     metric: str | None
-    credits: list[str]
-    credit_keys: list[str]
-    measure: str
-    stated: str | None
-    stated_low: str | None
-    stated_high: str | None
-    stated_within: str | None
-    holds_in: int | None
-    trend: str | None
-    scope: Json | None
-    scope_keys: Json
+    credits: list[str] = field(default_factory=list)
+    credit_keys: list[str] = field(default_factory=list)
+    measure: str = "difference"
+    stated: str | None = None
+    stated_low: str | None = None
+    stated_high: str | None = None
+    stated_within: str | None = None
+    holds_in: int | None = None
+    trend: str | None = None
+    scope: Json | None = None
+    scope_keys: Json = field(default_factory=dict)
     """For each dimension's key, its name as typed, and its values as typed by their keys."""
-    reruns: str | None
+    reruns: str | None = None
 
 
 @table("claim_cells")

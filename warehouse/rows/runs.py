@@ -23,6 +23,8 @@ class StudyRow(FileRow):
     priority: int
     max_hours: float | None = None
     min_seeds: int | None = None
+    secondary: str | None = None
+    """The metric that is reported beside each claim's own."""
 
 
 @table("study_arms")

@@ -24,6 +24,11 @@ class FindingRow(TableRow):
     quote: str | None
     cells: list[str] | None
     facts: Json | None
+    method: str
+    """`model` if it rests on the second reader, and else `rule`."""
+    confirmed: bool
+    confirm_as: str | None
+    """For an `info` finding that a person can confirm, the id that its ticket will have."""
 
 
 @table("tickets")

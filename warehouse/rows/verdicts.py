@@ -50,6 +50,13 @@ class ClaimVerdictRow(TableRow):
     scale: str | None = None
     verdict: str
     reason: str
+    """`answer`, and then `details`."""
+    answer: str
+    """In plain words: what was found, `outlook`, the secondary metric, and the verdict's limits."""
+    outlook: str | None = None
+    """What would settle an inconclusive effect."""
+    details: str | None = None
+    """The intervals and their levels."""
     rule_version: int
     comparable: bool | None = None
     """Whether the runs have the paper's scale and protocol."""
@@ -77,6 +84,8 @@ class FactorEffectRow(TableRow):
     scale: str
     verdict: str
     summary: str
+    outlook: str | None = None
+    """For a tested claim's metric, what would settle the main effects that are inconclusive."""
     rule_version: int
 
 
@@ -110,3 +119,4 @@ class CheckResultRow(TableRow):
     cells: list[str] | None = None
     rests_on: list[str] | None = None
     facts: Json | None = None
+    discrepancy: Json | None = None

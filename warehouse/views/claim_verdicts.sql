@@ -6,12 +6,12 @@ select
     claims.metric,  -- What the effect is measured in.
     verdicts.reported_effect,  -- Treatment minus baseline, from the paper's cells.
     verdicts.measured_effect,  -- Treatment minus baseline, from the study's runs. For a trend, the slope.
-    verdicts.ci_low,  -- The low end of its Welch interval, Holm-adjusted over the study's claims.
+    verdicts.ci_low,  -- The low end of its interval, Holm-adjusted over the study's claims.
     verdicts.ci_high,  -- The high end of that interval.
     verdicts.seeds,  -- The seeds judged for each arm.
     verdicts.scale,  -- reduced, full or rescored. A reduced study speaks only to the direction.
     verdicts.verdict,  -- same_direction, reversed, negligible, inconclusive or not_run. For a value, as for a cell.
-    verdicts.reason,  -- Why, in words.
+    verdicts.reason,  -- The answer in words, what would settle an open one, and then the interval.
     claims.kind,  -- difference, range, tally, failure, trend or value.
     verdicts.failed_seeds,  -- The judged runs, over both arms, that did not train.
     verdicts.detectable_effect,  -- The smallest effect that these seeds find four times in five.

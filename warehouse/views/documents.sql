@@ -8,7 +8,7 @@ select
     filed,  -- The date on which it was filed.
     published,  -- The date of its paper. A day of 01 is often a placeholder.
     first_author,  -- Its paper's first author.
-    arxiv,  -- Its paper's arXiv id.
+    coalesce(arxiv, arxiv_id) as arxiv,  -- Its paper's arXiv id.
     doi,  -- Its paper's DOI.
     url,  -- Its paper's address.
     consensus,  -- How settled a practice is.
@@ -16,6 +16,8 @@ select
     keywords,  -- Its keywords.
     formerly,  -- The ids that it had before.
     empty_relations,  -- The relations given as an empty list, which says that none was found.
-    arxiv_version  -- The version of its paper that it pins, such as v1.
+    arxiv_version,  -- The version of its paper that it pins, such as v1.
+    citekey,  -- Its paper's key in a reference manager.
+    year  -- Its paper's year, as a reference manager gives it.
 from internal.documents
 order by document

@@ -4,7 +4,7 @@ select
     factor,  -- The factor, or an interaction's factors joined by " × ".
     metric,  -- What the effect is measured in.
     effect,  -- The mean change in the metric. For an interaction, a difference of differences.
-    ci_low,  -- The low end of its Welch interval, Holm-adjusted over the factorial's effects.
+    ci_low,  -- The low end of its interval, Holm-adjusted over the factorial's effects.
     ci_high,  -- The high end of that interval.
     seeds,  -- The seeds judged for each arm.
     change,  -- The two levels, from and to. Null for an interaction.

@@ -7,9 +7,9 @@ select
     row_label,  -- The row's label; nested labels are joined by " / ".
     column_label,  -- The column's label.
     factors,  -- The system's known settings, as in factors['norm']. An absent factor is unknown.
-    metric,  -- What it measures, by its name in the vocabulary.
+    coalesce(metric, inferred_metric) as metric,  -- What it measures, such as accuracy.
     coalesce(dataset, inferred_dataset) as dataset,  -- The data that it was measured on.
-    split,  -- The part of that data, such as dev or test.
+    coalesce(split, inferred_split) as split,  -- The part of that data, such as dev or test.
     scoring,  -- How it was scored, such as tokenized.
     text,  -- The cell as printed.
     value,  -- The number, with k, M and B multiplied out. Null unless the status is number.
@@ -29,5 +29,6 @@ select
     system,  -- The model that it is a result of, by its name in the vocabulary if it has one.
     shots,  -- How many examples the prompt held.
     bold,  -- Whether it is printed in bold.
-    underline  -- Whether it is underlined.
+    underline,  -- Whether it is underlined.
+    role  -- score, size, setting or difference, where that is known.
 from internal.cells

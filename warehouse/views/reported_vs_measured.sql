@@ -19,7 +19,7 @@ select
     coalesce(verdicts.reason, 'No study has measured this cell.') as reason,  -- Why, in words.
     cells.text as reported_text,  -- The cell as printed.
     verdicts.rule_version  -- The version of the rules that gave the verdict.
-from internal.cells
+from internal.judged_cells as cells
 left join internal.cell_verdicts as verdicts using (cell_id)
 where cells.annotated and cells.metric is not null and not cells.derived and cells.status <> 'tick'
 order by verdicts.study_id nulls last, cells.paper_id, cells.position

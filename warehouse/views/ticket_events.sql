@@ -2,7 +2,7 @@
 select
     event_number,  -- Its place in the journal.
     ticket_id,  -- The ticket.
-    event,  -- opened, updated, accepted, dismissed, resolved, reopened, commented or applied.
+    event,  -- opened, confirmed, updated, accepted, dismissed, resolved, reopened, commented or applied.
     happened_at,  -- When, in UTC.
     reason  -- A person's words for a decision or a comment, the repair applied, or what the audit saw.
 from internal.ticket_events

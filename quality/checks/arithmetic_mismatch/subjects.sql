@@ -1,9 +1,11 @@
--- One row is a claim, a derived cell or a summary that can be recomputed.
+-- One row is a typed claim, a derived cell or a paper with numbers that may be recomputed.
 select subject
 from internal.claims
-where kind in ('difference', 'failure', 'trend', 'tally')
+where method = 'person' and (
+    kind in ('difference', 'failure', 'trend', 'tally')
     or concat(stated, stated_low, stated_high) <> ''
+)
 union all
 select cell_id from internal.derivations semi join internal.cells using (cell_id)
 union all
-select label from internal.summaries
+select paper_id from papers_to_check

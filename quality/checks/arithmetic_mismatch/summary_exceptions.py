@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from quality.alignment.numbers import are_one_slip_apart
 from quality.checks.arithmetic_mismatch.summary_findings import Miss
 from quality.checks.arithmetic_mismatch.summary_formulas import lines_of_counts
 from quality.checks.arithmetic_mismatch.summary_tables import SummaryTable
@@ -31,7 +33,8 @@ _DERIVED = re.compile(
     r"[Δ∆δ±σ]|"
     + _words(
         r"delta|diff(?:erence)?s?|gains?|gaps?|impr(?:ov\w*|v)?|reduc\w*|ratios?|rel|relative\w*"
-        r"|speed-?ups?|std(?:ev|dev|err)?|s\.?d|variance|p-values?|changes?|drop in|median"
+        r"|speed-?ups?|std(?:ev|dev|err)|std(?!\.? \(?(?!dev|err|of|over|across)[a-z]{3})"
+        r"|s\.?d|variance|p-values?|changes?|drop in|median"
         r"|(?<!\w-)(?:rank(?:s|ing)?|min(?:imum|imal)?|max(?:imum|imal)?)(?![ =-]*\d)"
     ),
     re.IGNORECASE,
@@ -56,6 +59,17 @@ _DISTINCT = re.compile(
     ),
     re.IGNORECASE,
 )
+# `Human` and `Human performance`, but not `Human-labelled data`.
+_MEASURED_APART = re.compile(
+    _words(
+        r"(?:human|expert|annotator|crowd ?worker)s?(?!-(?!level)| (?!perf|base|level|upper|av)\w)"
+    )
+    + "|"
+    + _words("reported|published|official|leaderboard|quoted"),
+    re.IGNORECASE,
+)
+_CITATION = re.compile(r"et al\b|\b(?:19|20)\d\d[a-z]?\)|\[\d+\]")
+_NOTE_ON_QUOTING = r"[^.;]*?\b(?:from|reported|quoted|taken|copied|cited)\b"
 _EXCLUSION = re.compile(r"\b(?:exclud|except|omit|not (?:includ|count)|left out)", re.IGNORECASE)
 _BRACKETED_SCORE = re.compile(r"\d%? ?\(\d")
 _NOTE_ON_AVERAGING = r"[^.;]*?\b(?:averag|avg|mean\b|exclud|subset)"
@@ -104,16 +118,30 @@ def _rules_of_two(first: Floats, second: Floats) -> list[Floats]:
     return [*shares, np.abs(first - second), 2 * first * second / (first + second)]
 
 
+def _sets_apart(label: str, following: Sequence[str], pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.search(label)) and not any(map(pattern.search, following))
+
+
+def _marks_noted(label: str, caption: str, note: str) -> list[str]:
+    """As patterns, the label's footnote marks that the caption follows with such a note."""
+    marks = map(re.escape, set(FOOTNOTE_MARK.findall(label)) - {"^"})
+    return [it for it in marks if re.search(it + note, caption, re.IGNORECASE)]
+
+
+def seems_quoted(miss: Miss, following: Sequence[str], caption: str) -> bool:
+    """Whether it is an average of the only line that is quoted, or was measured on people."""
+    sets_it_apart = partial(_sets_apart, miss.line_label, following)
+    signs = [_CITATION, *map(re.compile, _marks_noted(miss.line_label, caption, _NOTE_ON_QUOTING))]
+    is_quoted = any(map(sets_it_apart, signs)) and not is_a_typing_slip(miss)
+    return miss.formula.function != "sum" and (is_quoted or sets_it_apart(_MEASURED_APART))
+
+
 def doubt_from_label(miss: Miss, following: Sequence[str], caption: str) -> str | None:
     """`following` has the labels of the lines that follow the formula."""
     label, is_sum = miss.line_label, miss.formula.function == "sum"
-
-    def sets_it_apart(pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.search(label)) and not any(map(pattern.search, following))
-
-    for mark in set(FOOTNOTE_MARK.findall(label)) - {"^"}:
-        if re.search(re.escape(mark) + _NOTE_ON_AVERAGING, caption, re.IGNORECASE):
-            return "Its label carries a mark, whose note speaks of what is averaged."
+    sets_it_apart = partial(_sets_apart, label, following)
+    if _marks_noted(label, caption, _NOTE_ON_AVERAGING):
+        return "Its label carries a mark, whose note speaks of what is averaged."
     if sets_it_apart(_PERHAPS_DERIVED):
         return "Its label suggests that each of its numbers was worked out or quoted separately."
     if is_sum and (miss.cell.value or 0) < miss.computed and _DISTINCT.search(label):
@@ -121,6 +149,21 @@ def doubt_from_label(miss: Miss, following: Sequence[str], caption: str) -> str 
     if not is_sum and miss.summary.kind != "average" and sets_it_apart(_POOLED_METRIC):
         return "That metric may be computed over all examples at once, which gives no mean."
     return None
+
+
+def is_a_typing_slip(miss: Miss) -> bool:
+    """Whether one digit changed, or two swapped, would give the result that its cells give."""
+    if not (tolerance := miss.cell.rounding_tolerance) or miss.cell.value is None:
+        return False
+    # The result was computed before its operands were rounded.
+    for shift in (-tolerance, 0, tolerance):
+        numbers = [
+            str(round(it / (2 * tolerance))) for it in (miss.cell.value, miss.computed + shift)
+        ]
+        width = max(map(len, numbers))
+        if are_one_slip_apart(*(it.zfill(width) for it in numbers)):
+            return True
+    return False
 
 
 def has_a_second_number(table: SummaryTable, best: Fit, line: int, summary_at: int) -> bool:

@@ -1,16 +1,24 @@
 """Words the finding that an average or a total does not follow from its cells."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quality.checks.arithmetic_mismatch.summary_tables import PrintedCell, Summary, SummaryTable
-from quality.checks.base import Flagged, Subject
+from quality.checks.arithmetic_mismatch.paper_tables import PrintedCell, Summary
+from quality.checks.arithmetic_mismatch.summary_tables import SummaryTable
+from quality.checks.base import Discrepancy, Flagged, Subject
 from quality.statistics.formulas import Formula
-from quality.wording import counted
+from quality.wording import SECOND_HAND, counted
 
 _MOST_OPERANDS_SHOWN = 24
-_MOST_MISSES_SHOWN = 10
+MOST_MISSES_SHOWN = 10
+_AFTER_THE_NUMBER = re.compile(r"[±(]|(?<=[\d%]) ?[_^]?[+↑↓]|(?<=[\d%])[ _^]{1,2}[-−]")
+REPAIR = (
+    "Compare the table with the paper. If it was read rightly, accept this ticket as a fact about "
+    "the paper, and do not rely on that number. If the paper explains the number, dismiss the "
+    "ticket with that reason."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,20 +35,33 @@ class Miss:
     computed: float
     witnesses: int
     """How many other lines follow the formula."""
+    has_witnesses_elsewhere: bool
+    """Whether some of those belong to other summaries of the paper, over the same labels."""
+    is_presumed: bool
+    """Whether its own table is too short to prove the formula."""
     slipped: tuple[PrintedCell, float] | None
     """An operand whose decimal point seems misplaced, and the value that would fit."""
     doubt: str | None = None
     """Why it may be innocent all the same."""
+    is_grouped_as_alarm: bool = True
+    """Which misses it shares a finding with. Only `doubt` decides that finding's severity."""
+
+    @property
+    def numbers(self) -> tuple[str | None, ...]:
+        return tuple(it.digits for it in (self.cell, *self.operands))
+
+    @property
+    def line_key(self) -> tuple[str, str, str]:
+        return self.table_key, self.summary.axis, self.line_label
 
     def has_the_cause_of(self, other: "Miss") -> bool:
         """A wrong cell spoils every summary that it is in, and a stale row all of its own."""
         ours, theirs = ({it.cell_id for it in miss.operands} for miss in (self, other))
-        same_line = (self.line_label, self.summary.axis) == (other.line_label, other.summary.axis)
-        return self.table_key == other.table_key and (same_line or not ours.isdisjoint(theirs))
+        return self.line_key == other.line_key or not ours.isdisjoint(theirs)
 
     @property
     def printed(self) -> str:
-        return _as_printed(self.cell)
+        return as_printed(self.cell)
 
     @property
     def expected(self) -> str:
@@ -58,33 +79,56 @@ class Miss:
 
 
 def finding(paper_id: str, subject_id: str, misses: Sequence[Miss]) -> Flagged:
+    evidence = ";".join(
+        f"{it.cell.digits}|{','.join(str(operand.digits) for operand in it.operands)}"
+        for it in misses
+    )
+    misses = sorted(misses, key=lambda it: it.doubt is not None)
     first = misses[0]
     noun = "total" if first.formula.function == "sum" else "average"
     if first.slipped:
         cell, value = first.slipped
-        title = f"The {noun} of {first.printed} follows only if {_as_printed(cell)} is {value:g}"
+        title = f"The {noun} of {first.printed} follows only if {as_printed(cell)} is {value:g}"
     else:
         title = f"The {noun} is printed as {first.printed}, but its cells give {first.expected}"
     if len(misses) > 1:
         title += f", and {len(misses) - 1} more {'is' if len(misses) == 2 else 'are'} off too"
-    paragraphs = [*map(_statement, misses[:_MOST_MISSES_SHOWN]), _ruled_out(first)]
+    paragraphs = [*map(_statement, misses[:MOST_MISSES_SHOWN]), _conclusion(first)]
     return Flagged(
         Subject(subject_id, paper_id, first.cell.location),
         title=title,
         message="\n\n".join(paragraphs),
-        repair="Compare the table with the paper. If it was read rightly, accept this ticket as a "
-        "fact about the paper, and do not rely on that number. If the paper explains the number, "
-        "dismiss the ticket with that reason.",
-        evidence=";".join(
-            f"{it.cell.digits}|{','.join(str(operand.digits) for operand in it.operands)}"
-            for it in misses
-        ),
+        repair=REPAIR,
+        evidence=evidence,
         severity="info" if first.doubt else None,
         cells=[cell.cell_id for it in misses for cell in (it.cell, *it.operands)],
         facts={
             "printed": [it.printed for it in misses],
             "expected": [it.expected for it in misses],
         },
+        discrepancy=_discrepancy(paper_id, misses[:MOST_MISSES_SHOWN]),
+    )
+
+
+def _discrepancy(paper_id: str, misses: Sequence[Miss]) -> Discrepancy:
+    """Where a decimal point has slipped, that cell is at fault and the average is right."""
+    first = misses[0]
+    cell = first.slipped[0] if first.slipped else first.cell
+    pairs = dict.fromkeys(
+        (as_printed(it.slipped[0]), f"{it.slipped[1]:g}")
+        if it.slipped
+        else (it.printed, it.expected)
+        for it in misses
+    )
+    is_sum = first.formula.function == "sum"
+    rivals = ["a mean"] if is_sum else ["other weights", "another kind of mean"]
+    return Discrepancy(
+        printed="; ".join(printed for printed, _ in pairs),
+        expected="; ".join(expected for _, expected in pairs),
+        table=first.table_key.removeprefix(f"{paper_id}/"),
+        row_label=cell.row_label,
+        column_label=cell.column_label,
+        ruled_out=() if first.doubt else ["rounding", *rivals, "fewer cells"],
     )
 
 
@@ -98,7 +142,7 @@ def without_formula(summary: Summary, table: SummaryTable) -> str:
 
 
 def _statement(miss: Miss) -> str:
-    shown = [_as_printed(it) for it in miss.operands[:_MOST_OPERANDS_SHOWN]]
+    shown = [as_printed(it) for it in miss.operands[:_MOST_OPERANDS_SHOWN]]
     listed = "; ".join(shown) + "; …" * (len(miss.operands) > len(shown))
     first, last = (
         it.column_label if miss.summary.axis == "column" else it.row_label
@@ -112,30 +156,28 @@ def _statement(miss: Miss) -> str:
     if miss.slipped:
         cell, value = miss.slipped
         text += (
-            f' It would follow if the {_as_printed(cell)} of "{cell.row_label}" in '
+            f' It would follow if the {as_printed(cell)} of "{cell.row_label}" in '
             f'"{cell.column_label}" were {value:g}, so that decimal point may have slipped.'
         )
     return text
 
 
-def _ruled_out(miss: Miss) -> str:
+def _conclusion(miss: Miss) -> str:
     lines = counted(
         miss.witnesses, "other row" if miss.summary.axis == "column" else "other column"
     )
+    lines += ", here or under like headings in the paper," * miss.has_witnesses_elsewhere
     follow = "follows" if miss.witnesses == 1 else "follow"
-    rivals = "A mean" if miss.formula.function == "sum" else "Other weights, another kind of mean,"
     sentences = [
-        "The gap is more than rounding allows.",
-        f"{rivals} or fewer cells would not fit the table: {lines} {follow} this {miss.function}.",
+        f"The gap is more than rounding allows, and {lines} {follow} this {miss.function}.",
         miss.doubt or "So either that number or one of its cells seems to be wrong.",
-        *["The figures here are second-hand."] * miss.cell.second_hand,
     ]
-    return " ".join(sentences)
+    return " ".join(sentences) + SECOND_HAND * miss.cell.second_hand
 
 
-def _as_printed(cell: PrintedCell) -> str:
-    """Without the spread or remark that may follow the number."""
-    return cell.text.partition("±")[0].partition("(")[0].strip()
+def as_printed(cell: PrintedCell) -> str:
+    """Without the spread, change or remark that may follow the number."""
+    return _AFTER_THE_NUMBER.split(cell.text, maxsplit=1)[0].strip()
 
 
 def _decimals(cell: PrintedCell) -> int:

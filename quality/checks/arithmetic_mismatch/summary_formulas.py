@@ -9,8 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
-from quality.checks.arithmetic_mismatch.summary_tables import Summary, SummaryTable
+from quality.checks.arithmetic_mismatch.paper_tables import Summary
+from quality.checks.arithmetic_mismatch.summary_tables import SummaryTable
 from quality.headings import COST, suggests
+from quality.labels import LABEL_JOINER
 from quality.statistics.formulas import Fit, Flags, Floats, Formula, Function, fit, promising
 
 # Past this many operands, only the obvious choices of them are tried.
@@ -20,7 +22,6 @@ _LONGEST_STRIDE = 6
 # Odds of 100 to 1 against a coincidence.
 ENOUGH_EVIDENCE = math.log(100)
 
-_LABEL_JOINER = " / "
 _WORD = re.compile(r"[^\s/()\[\].,:↑↓%-]+")
 
 Operands = tuple[int, ...]
@@ -117,30 +118,30 @@ def _obvious_operands(
     stop = min((it for it in summaries if after and it > after[0]), default=len(labels))
     blocks = [[it for it in before if it > start], [it for it in after if it < stop]]
 
-    group = labels[at].rpartition(_LABEL_JOINER)[0]
+    group = labels[at].rpartition(LABEL_JOINER)[0]
     if group and words not in group:
-        yield [it for it in plain if labels[it].startswith(group + _LABEL_JOINER)]
-    own_words = _words(labels[at])
+        yield [it for it in plain if labels[it].startswith(group + LABEL_JOINER)]
+    own_words = label_words(labels[at])
     for side in (*blocks, before, after, plain):
         # `Average F1` is over the labels that have F1.
-        shared = own_words & {word for it in side for word in _words(labels[it])}
+        shared = own_words & {word for it in side for word in label_words(labels[it])}
         if shared:
-            yield [it for it in side if shared <= _words(labels[it])]
-        leaf = labels[at].rpartition(_LABEL_JOINER)[2]
-        yield [it for it in side if labels[it].rpartition(_LABEL_JOINER)[2] == leaf]
+            yield [it for it in side if shared <= label_words(labels[it])]
+        leaf = labels[at].rpartition(LABEL_JOINER)[2]
+        yield [it for it in side if labels[it].rpartition(LABEL_JOINER)[2] == leaf]
         yield side
     # An average of averages, alone or with what stands in no group.
     inner = [it for it in usable if it in summaries]
     yield from (inner, [it for it in inner if it < at], [it for it in inner if it > at], usable)
-    averaged = {labels[it].rpartition(_LABEL_JOINER)[0] for it in inner} - {""}
+    averaged = {labels[it].rpartition(LABEL_JOINER)[0] for it in inner} - {""}
     yield [
         it
         for it in usable
-        if it in summaries or labels[it].rpartition(_LABEL_JOINER)[0] not in averaged
+        if it in summaries or labels[it].rpartition(LABEL_JOINER)[0] not in averaged
     ]
 
 
-def _words(label: str) -> set[str]:
+def label_words(label: str) -> set[str]:
     return set(_WORD.findall(label.casefold()))
 
 
@@ -149,7 +150,7 @@ def _weightings(table: SummaryTable, operands: Operands) -> Iterator[tuple[float
     if max(counts := [table.numbers_per_cell[it] for it in operands]) > 1:
         yield tuple(counts)
     yield from lines_of_counts(table.values[:, operands])
-    groups = [table.labels[it].rpartition(_LABEL_JOINER)[0] or table.labels[it] for it in operands]
+    groups = [table.labels[it].rpartition(LABEL_JOINER)[0] or table.labels[it] for it in operands]
     sizes = Counter(groups)
     if len(set(sizes.values())) > 1:
         yield tuple(1 / sizes[group] for group in groups)

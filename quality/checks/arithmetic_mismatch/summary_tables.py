@@ -1,48 +1,17 @@
 """A table seen from one of its averages or totals, so that rows and columns are treated alike."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from quality.alignment.numbers import printed_parts
+from quality.checks.arithmetic_mismatch.paper_tables import Axis, PrintedCell
+from quality.labels import REPEAT_NUMBER
 from quality.statistics.formulas import Floats, Lines
 
-Axis = Literal["row", "column"]
-
 _MOST_ZEROS = 9
-# Readers number a repeated label: `Ours #2`.
-_REPEAT_NUMBER = re.compile(r" #\d+$")
-
-
-@dataclass(frozen=True, slots=True)
-class PrintedCell:
-    """A cell as the warehouse holds it."""
-
-    cell_id: str
-    row_label: str
-    column_label: str
-    text: str
-    digits: str | None
-    value: float | None
-    rounding_tolerance: float | None
-    parts: list[float] | None
-    unit: str | None
-    status: str
-    location: str
-    second_hand: bool
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A row or column whose label calls it an average or a total."""
-
-    axis: Axis
-    label: str
-    kind: str
-    words: str
-    explicit: bool
 
 
 class SummaryTable:
@@ -78,9 +47,34 @@ class SummaryTable:
     def cell(self, line: int, at: int) -> PrintedCell | None:
         return self._cells.get((self.line_labels[line], self.labels[at]))
 
+    def places(self) -> dict[str, tuple[int, int]]:
+        """By a cell's id, its line and its position in that line."""
+        return {
+            cell.cell_id: (self._line_at[line], self.label_at[label])
+            for (line, label), cell in self._cells.items()
+        }
+
     def lines(self, summary_at: int) -> Lines:
         results = self.values[:, summary_at]
         return Lines(results, self.tolerances[:, summary_at], self.values, self.tolerances)
+
+
+def with_pairs_apart(cells: Iterable[PrintedCell], axis: Axis) -> Iterator[PrintedCell]:
+    """The cells that print two numbers, such as EM/F1, with a line of its own for each number."""
+    for cell in (it for it in cells if it.parts and len(it.parts) == 2):
+        numbers = printed_parts(cell.text, cell.parts or [])
+        for which, number in zip((", first number", ", second number"), numbers, strict=False):
+            yield replace(
+                cell,
+                row_label=cell.row_label + which * (axis == "column"),
+                column_label=cell.column_label + which * (axis == "row"),
+                text=number.text,
+                digits=number.text,
+                value=number.value,
+                rounding_tolerance=number.tolerance,
+                parts=None,
+                status="number",
+            )
 
 
 def _with_halves_joined(
@@ -91,7 +85,7 @@ def _with_halves_joined(
     for (line, label), cell in cells.items():
         lines.setdefault(line, {})[label] = cell
     for line in list(lines):
-        first = _REPEAT_NUMBER.sub("", line)
+        first = REPEAT_NUMBER.sub("", line)
         if first in lines and lines[first].keys().isdisjoint(lines[line]):
             lines[first] |= lines.pop(line)
     return {(line, label): cell for line, its in lines.items() for label, cell in its.items()}

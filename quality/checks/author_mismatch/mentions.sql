@@ -1,19 +1,25 @@
 -- One row is a place that names a paper's first author. `paper` is its note's id, or the arXiv id
 -- of a paper with no note. The lowest `rank` is trusted most: 1 is the note's own field, 2 and 3
--- are citations in that note and in others, and 4 is the paper file.
-with notes as (
-    select documents.*,
-        len(string_split(text[:instr(text, E'\nfirst_author:')], E'\n')) as author_line
+-- are citations in that note and in others, and 4 is the paper file, whose `witness` says how
+-- its name is known.
+with paper_notes as materialized (from internal.paper_notes),
+
+notes as (
+    select source_id, documents.document, title, standing, published, first_author,
+        first_author_keys,
+        lines['author']::integer as author_line, fields['author'] as author_field
     from internal.documents
+    left join internal.note_identities using (source_id)
     join internal.document_names as names
         on names.name = lower(documents.document) and names.file = source_id
-    where coalesce(first_author, arxiv_id, doi, url, published::varchar) is not null
+    where coalesce(first_author, arxiv_id, documents.doi, url, published::varchar) is not null
+        or source_id in (select file from paper_notes)
 ),
 
 places as (
     select document as paper, 1 as rank, [first_author] as names, first_author_keys as keys,
         document, source_id, author_line as line,
-        format('first_author: {}', first_author) as words
+        format('{}: {}', coalesce(author_field, 'authors'), first_author) as words
     from notes
     where first_author is not null and standing = 'current'
     union all
@@ -27,14 +33,16 @@ places as (
         -- Authors of another year are those of another paper, which the sentence names too.
         and (abs(citations.year - year(notes.published)) > 1) is not true
     union all
-    select notes.document, 4, [papers.first_author], papers.first_author_keys, null, paper_file,
-        null, format('first_author: {}', papers.first_author)
-    from internal.paper_notes
-    join internal.papers using (paper_id)
+    select notes.document, 4, [identities.first_author], identities.first_author_keys, null,
+        paper_file, null, format('first_author: {}', identities.first_author)
+    from paper_notes
+    join internal.paper_metadata as identities on identities.source_id = paper_file
     join notes on notes.source_id = file
-    where papers.first_author is not null and standing = 'current'
+    where identities.first_author is not null and standing = 'current'
 )
 
-select places.*, notes.title, notes.document is not null as has_note
+select places.*, notes.title, notes.document is not null as has_note,
+    author_witness as witness, origin, byline_keys, authors
 from places
 left join notes on notes.document = paper
+left join internal.paper_metadata as identities on identities.source_id = places.source_id

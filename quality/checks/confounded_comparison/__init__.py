@@ -1,218 +1,31 @@
-"""A claim's two arms differ in a factor that it does not credit.
+"""A result is credited to one change, and the two arms that it compares differ in more.
 
-A factor that either arm leaves unknown is not counted as a difference.
+`typed` judges the claims of paper files, and `extracted` the sentences of papers and of notes.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
-from quality.wording import SECOND_HAND, joined, list_text
-from warehouse.reader import Reader, Row
+from quality.checks.base import Check, Idle, Result
+from quality.checks.confounded_comparison import extracted, typed
+from warehouse.reader import Reader
 
-Spellings = Mapping[tuple[str, str], str]
-"""How papers spell each factor and level that the vocabulary knows."""
-
-_CLAIMS = """
-    select subject, paper_id, location, kind, metric, credits, measure, stated, stated_low,
-        stated_high
-    from internal.claims
+_COMPARISONS = """
+    from internal.claim_cells join internal.claims using (subject)
+    where baseline_cell is not null
+        and (method = 'person' or subject in (select subject from internal.credits))
 """
 
 
-class Change(NamedTuple):
-    """A factor whose level differs between a claim's arms."""
-
-    factor: str
-    before: str
-    after: str
-
-    def worded(self, spellings: Spellings) -> str:
-        levels = [(self.factor, self.before), (self.factor, self.after)]
-        known = all(level in spellings for level in levels)
-        before, after = (spellings[it] if known else it[1] for it in levels)
-        return f"{self.factor} ({before} → {after})"
-
-
-def run(reader: Reader) -> Iterator[Result]:
-    pairs, ablations, effects = (
-        reader.grouped("subject", read_sql(__file__, name))
-        for name in ("pairs", "ablations", "effects")
-    )
-    spellings = {
-        (it["factor"], it["level"]): it["spelling"] for it in reader.rows("from internal.levels")
-    }
-    for claim in reader.rows(_CLAIMS):
-        if (key := claim["subject"]) in pairs:
-            yield judge(claim, pairs[key], spellings, ablations.get(key, ()), effects.get(key, ()))
-
-
-def judge(
-    claim: Row,
-    pairs: Sequence[Row],
-    spellings: Spellings,
-    ablations: Sequence[Row] = (),
-    effects: Sequence[Row] = (),
-) -> Result:
-    subject, credits = Subject.of_claim(claim), set(claim["credits"])
-    changes: set[Change] = set()
-    given: set[str] = set()
-    one_sided: set[str] = set()
-    for pair in pairs:
-        before, after = pair["baseline"]["factors"], pair["treatment"]["factors"]
-        given |= before.keys() | after.keys()
-        one_sided |= before.keys() ^ after.keys()
-        changes |= {
-            Change(it, before[it], after[it])
-            for it in before
-            if after.get(it) not in (None, before[it])
-        }
-    uncredited = sorted(it.worded(spellings) for it in changes if it.factor not in credits)
-    # A credited factor that neither arm has may be an uncredited one under another name.
-    absent = sorted(it for it in claim["credits"] if it not in given)
-
-    if len({it.factor for it in changes} - credits) > len(absent):
-        credited = sorted(it.worded(spellings) for it in changes if it.factor in credits)
-        return Flagged(
-            subject,
-            title=_title(claim, credited, uncredited),
-            message=_message(claim, pairs, credited, uncredited, ablations, effects),
-            repair=f"Say that the comparison also changes {' and '.join(uncredited)}.",
-            evidence=_evidence(claim, pairs, changes),
-            cells=[pair[arm]["cell_id"] for pair in pairs for arm in ("baseline", "treatment")],
-            facts={
-                "credited": credited,
-                "uncredited": uncredited,
-                "conclusive": list(_conclusive(effects)),
-            },
-        )
-    if uncredited:
-        differences = " and ".join(uncredited)
-        reason = f"Neither arm gives {', '.join(absent)}, and they differ in {differences}."
-    elif unknown := sorted(one_sided - credits):
-        reason = f"Only one of its arms gives {', '.join(unknown)}."
-    elif not all(cell["described"] for cell in _cells(pairs)):
-        reason = "The vocabulary does not resolve the label of one of its arms."
-    else:
-        return Passed(subject)
-    return Skipped(subject, reason)
-
-
-def _cells(pairs: Sequence[Row]) -> list[Row]:
-    return [pair[arm] for pair in pairs for arm in ("baseline", "treatment")]
-
-
-def _evidence(claim: Row, pairs: Sequence[Row], changes: set[Change]) -> str:
-    """With the levels as stored, so that a new spelling in the vocabulary reopens no ticket."""
-    marked = sorted((it.worded({}), it.factor in claim["credits"]) for it in changes)
-    numbers = [[pair["baseline"]["digits"], pair["treatment"]["digits"]] for pair in pairs]
-    numbers.sort(key=lambda pair: [(digits is None, digits or "") for digits in pair])
-    return joined(
-        "|",
-        "; ".join(change + str(credited).lower() for change, credited in marked),
-        list_text(numbers),
-        *_stated(claim),
-    )
-
-
-def _stated(claim: Row) -> list[str]:
-    return [claim[it] for it in ("stated", "stated_low", "stated_high") if claim[it] is not None]
-
-
-def _credit(claim: Row) -> str:
-    return " and ".join(claim["credits"]) or "no factor"
-
-
-def _claimed_result(claim: Row) -> str:
-    if claim["kind"] == "failure":
-        return "a failure to train"
-    if not _stated(claim):
-        return joined(" in ", "a difference", claim["metric"])
-    figure = " to ".join(_stated(claim)) + "%" * (claim["measure"] == "relative_percent")
-    return joined(" ", figure, claim["metric"])
-
-
-def _title(claim: Row, credited: Sequence[str], uncredited: Sequence[str]) -> str:
-    result = _claimed_result(claim)
-    return (
-        f"{result[0].upper()}{result[1:]} is credited to {' and '.join(credited) or _credit(claim)}"
-        f", but the arms {'also ' if credited else ''}differ in {' and '.join(uncredited)}"
-    )
-
-
-def _message(
-    claim: Row,
-    pairs: Sequence[Row],
-    credited: Sequence[str],
-    uncredited: Sequence[str],
-    ablations: Sequence[Row],
-    effects: Sequence[Row],
-) -> str:
-    treatment, baseline = (
-        '", "'.join(sorted({pair[arm]["row_label"] for pair in pairs}))
-        for arm in ("treatment", "baseline")
-    )
-    also = f", as well as in {' and '.join(credited)}" if credited else ""
-    paragraphs = [
-        f'The claim credits {_credit(claim)} with {_claimed_result(claim)}, comparing "{treatment}"'
-        f' with "{baseline}". These arms differ in {" and ".join(uncredited)}, which it does not '
-        f"credit{also}. The comparison alone cannot say what each change contributes."
-    ]
-    if ablations:
-        lines = "\n".join(sorted({_ablation_line(it) for it in ablations}))
-        paragraphs.append(f"The paper's own rows already isolate {_credit(claim)}:\n{lines}")
-    paragraphs.append(
-        f"The paper {'' if ablations else 'may separate the changes in another experiment, '}"
-        "may mean the credit for all of them together, or may be described wrongly in its paper "
-        f"file.{SECOND_HAND * any(cell['second_hand'] for cell in _cells(pairs))}"
-    )
-    paragraphs += [_study_paragraph(list(it)) for _, it in groupby(effects, itemgetter("study_id"))]
-    if not (effects or ablations):
-        paragraphs.append("No study has separated the changes yet.")
-    return "\n\n".join(paragraphs)
-
-
-def _ablation_line(row: Row) -> str:
-    rows = joined(", ", f'"{row["row_before"]}" → "{row["row_after"]}"', row["measured_on"])
-    return f"- {rows}: {row['value_before']} → {row['value_after']} ({row['location']})"
-
-
-def _scale(effect: Row) -> str:
-    return joined(" on ", f"{effect['scale']} scale", effect["dataset"])
-
-
-def _study_paragraph(effects: Sequence[Row]) -> str:
-    first, seeds = effects[0], min(it["seeds"] for it in effects)
-    lines = [
-        f"Study {first['study_id']} separates the changes, at {_scale(first)} with {seeds} seeds "
-        "an arm:",
-        *(f"- {it['summary']}" for it in effects),
-    ]
-    if first["scale"] == "reduced":
-        lines.append("At reduced scale these speak only to directions, not to the paper's numbers.")
-    return "\n".join(lines)
-
-
-def _conclusive(effects: Sequence[Row]) -> Iterator[str]:
-    """A sentence for each clear main effect, which a repair adds to the note."""
-    for effect in effects:
-        if effect["verdict"] != "inconclusive" and effect["change"] is not None:
-            summary = re.sub(r"\): ([-+])", r") was \1", effect["summary"], count=1)
-            yield (
-                f"In a rerun at {_scale(effect)}, with {effect['seeds']} seeds an arm, the effect "
-                f"of {summary}."
-            )
+def run(reader: Reader, papers: Sequence[str] | None = None) -> Iterator[Result]:
+    yield from typed.run(reader, papers)
+    yield from extracted.run(reader, papers)
 
 
 CHECK = Check(
     name="confounded_comparison",
-    idle=Idle(
-        unless="from internal.claim_cells where baseline_cell is not null",
-        reason="No claim compares two arms.",
-    ),
+    idle=Idle(unless=_COMPARISONS, reason="No claim compares two arms."),
     run=run,
     reads_record=False,
+    for_papers=run,
+    unaided=True,
 )

@@ -21,6 +21,7 @@ from quality.checks.base import (
     chained,
     registered,
 )
+from quality.checks.extracted_claims import judged_claims
 from quality.checks.fragile_effect.claimed_effects import ClaimedEffect, locate_effects
 from quality.claims import ReportedClaim, load_claims
 from quality.statistics.spreads import readings
@@ -47,8 +48,10 @@ class Reversal(NamedTuple):
     baseline_cell: str
 
 
-def run(reader: Reader) -> Iterator[Result]:
-    effects, points = locate_effects(reader, load_claims(reader).values())
+def run(reader: Reader, papers: Sequence[str] | None = None) -> Iterator[Result]:
+    with judged_claims(reader, papers):
+        claims = load_claims(reader, "from judged_claims")
+    effects, points = locate_effects(reader, claims.values())
     found = _search(reader, points) if points else {}
     places = [[it for it in found.get(e.claim.subject, ()) if _in_split(e, it)] for e in effects]
     worst = [worst_reversal(*each) for each in zip(effects, places, strict=True)]
@@ -169,4 +172,6 @@ CHECK = Check(
     idle=Idle(reason="No claim states a difference or a range."),
     run=run,
     reads_record=False,
+    for_papers=run,
+    unaided=True,
 )

@@ -11,6 +11,7 @@ with own_rows as (
     join internal.cells as treatment on treatment.cell_id = treatment_cell
     join internal.cells as baseline on baseline.cell_id = baseline_cell
     where treatment.table_id = baseline.table_id and treatment.column_label = baseline.column_label
+        and subject in (select subject from scope_points)
 )
 
 select

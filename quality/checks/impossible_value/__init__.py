@@ -1,4 +1,5 @@
-"""A value is outside its metric's range, or is a fraction among percentages, or the reverse.
+"""A value is outside its metric's range, or is a fraction among percentages, or the reverse,
+or has a slipped decimal point.
 
 A result is a cell at fault, a column that has none, or a number from prose.
 """
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from quality.checks.base import (
     Check,
+    Discrepancy,
     Flagged,
     Idle,
     Passed,
@@ -16,8 +18,8 @@ from quality.checks.base import (
     Skipped,
     Subject,
     chained,
-    read_sql,
 )
+from quality.checks.impossible_value.decimal_slips import check_decimal_points
 from quality.wording import joined
 from warehouse.reader import Reader, Row
 
@@ -27,8 +29,22 @@ _CHANGE_LABEL = re.compile(r"[-+−–]|w/o |without |no ", re.IGNORECASE)
 
 def run(reader: Reader) -> Iterator[Result]:
     suspects = reader.grouped("heading", chained(__file__, "scores", "suspects"))
-    for column in reader.rows(chained(__file__, "scores", "headings", materialized=False)):
-        yield from judge(column, suspects.get(column["heading"], ()))
+    results = [
+        result
+        for column in reader.rows(chained(__file__, "scores", "headings", materialized=False))
+        for result in judge(column, suspects.get(column["heading"], ()))
+    ]
+    # A cell that a paper file's metric already shows to be at fault gets no second finding.
+    flagged = {it.subject.id for it in results if isinstance(it, Flagged)}
+    examined, slips = check_decimal_points(reader)
+    slips = [it for it in slips if it.subject.id not in flagged]
+    columns = {
+        f"{it.subject.paper_id}/{place.table}/{place.column_label}"
+        for it in slips
+        if (place := it.discrepancy)
+    }
+    results = [*(it for it in results if it.subject.id not in columns), *slips]
+    yield from results or examined
 
 
 def judge(column: Row, suspects: Sequence[Row]) -> Sequence[Result]:
@@ -129,13 +145,22 @@ def _finding(cell: Row) -> Flagged:
         "`metric`.",
         evidence=joined("|", cell["digits"], cell["metric"], fault),
         cells=[cell_id],
+        discrepancy=Discrepancy(
+            printed=cell["text"],
+            expected=None,
+            table=cell["table_id"],
+            row_label=cell["row_label"],
+            column_label=cell["column_label"],
+        ),
     )
 
 
 CHECK = Check(
     name="impossible_value",
     idle=Idle(
-        unless=read_sql(__file__, "subjects"), reason="No cell is in a metric that has a `range`."
+        unless=chained(__file__, "slip_suspects", "subjects", materialized=False),
+        reason="No cell is in a metric that has a `range`.",
     ),
     run=run,
+    unaided=True,
 )

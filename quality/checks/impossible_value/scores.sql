@@ -1,6 +1,6 @@
 -- One row is a number that its metric's range applies to, or a number from prose.
 select
-    cell_id, paper_id, row_label, column_label, metric, text, digits, value, rounding_tolerance,
+    cell_id, paper_id, table_id, row_label, column_label, metric, text, digits, value, rounding_tolerance,
     location, second_hand, annotated, minimum, maximum, metric_origin,
     cells.source_id || '/' || coalesce(table_id, cell_id) as in_table,
     coalesce(coalesce(paper_id, document) || '/' || table_id || '/' || column_label, cell_id)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
+from quality.checks.extracted_claims import judged_claims
 from quality.wording import SECOND_HAND, list_text
 from warehouse.reader import Reader, Row
 
@@ -63,8 +64,10 @@ class Comparison(NamedTuple):
         )
 
 
-def run(reader: Reader) -> Iterator[Result]:
-    for pairs in reader.grouped("subject", read_sql(__file__, "pairs")).values():
+def run(reader: Reader, papers: Sequence[str] | None = None) -> Iterator[Result]:
+    with judged_claims(reader, papers):
+        by_claim = reader.grouped("subject", read_sql(__file__, "pairs"))
+    for pairs in by_claim.values():
         comparisons = [
             Comparison(aspect, pair["treatment"], pair["baseline"], pair["same_dataset"])
             for pair in pairs
@@ -118,4 +121,6 @@ CHECK = Check(
     ),
     run=run,
     reads_record=False,
+    for_papers=run,
+    unaided=True,
 )

@@ -12,3 +12,4 @@ from internal.claim_cells
 join internal.claims using (subject)
 join cells as treatment on treatment.cell_id = treatment_cell
 join cells as baseline on baseline.cell_id = baseline_cell
+where subject in (from judged_claims)

@@ -36,6 +36,7 @@ def judge(cell: Row, sources: Mapping[tuple[str, str], Row]) -> Result:
     place = joined(", ", f'"{cell["row_label"]}"', cell["column_label"])
     path = source.get("output_path")
     if rescored and not path:
+        outcome = "an evaluation of its release gives"
         explanation = (
             f"An evaluation of what was released gives {found} in study {study_id}. "
             f"{failed['reason']}\n\nThe release may not be the model behind the printed number, "
@@ -43,6 +44,7 @@ def judge(cell: Row, sources: Mapping[tuple[str, str], Row]) -> Result:
             "copied wrongly."
         )
     elif rescored:
+        outcome = "its released output scores"
         explanation = (
             f"The file {path} scores {found} in study "
             f"{study_id}, which rounding cannot explain.\n\nThat file may be a rerun and not the "
@@ -50,6 +52,7 @@ def judge(cell: Row, sources: Mapping[tuple[str, str], Row]) -> Result:
             "paper's, or the number may have been copied wrongly."
         )
     else:
+        outcome = "reruns give"
         explanation = (
             f"Study {study_id} gives {found} at full scale. {failed['reason']}\n\nThe runs may "
             "differ from the paper's in a setting, in data or in scoring that neither file "
@@ -58,8 +61,7 @@ def judge(cell: Row, sources: Mapping[tuple[str, str], Row]) -> Result:
     printed = f"{cell['printed']} {cell['metric']}"
     return Flagged(
         subject,
-        title=f"{place} is printed as {printed}, but "
-        f"{'its released output scores' if rescored else 'reruns give'} {found}",
+        title=f"{place} is printed as {printed}, but {outcome} {found}",
         message=joined(
             " ",
             f"{cell['paper_id']} prints {printed} for {place} ({cell['location']}).",

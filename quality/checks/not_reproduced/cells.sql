@@ -6,5 +6,5 @@ select
     {study_id: study_id, measured: measured, verdict: verdict, reason: reason} as reruns,
     nullif(quoted_paper, paper_id) as quoted_paper
 from internal.cell_verdicts
-join internal.cells using (cell_id)
+join internal.judged_cells using (cell_id)
 left join internal.quotes using (cell_id)

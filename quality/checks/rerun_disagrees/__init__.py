@@ -1,18 +1,35 @@
 """A claim's rerun in another paper falls outside what the claim states.
 
-The finding is about the original claim, and lists all such reruns.
+The finding is about the original claim, and lists all such reruns. `comparison` sets a rerun
+beside its original, and `inferred` finds the reruns of a note's claim, which nobody has typed.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject
+from quality.checks.base import Check, Discrepancy, Flagged, Idle, Passed, Result, Skipped, Subject
 from quality.checks.rerun_disagrees.comparison import Rerun, compare_reruns
+from quality.checks.rerun_disagrees.inferred import InferredRerun, infer_reruns
 from quality.claims import ReportedClaim, load_claims
 from warehouse.reader import Reader
 
+_OF_PAPERS_WITH_RERUNS = """
+    select subject from internal.claims
+    where paper_id in (
+        select unnest([paper_id, split_part(reruns, '/', 1)])
+        from internal.claims where reruns <> ''
+    )
+"""
+_RULED_OUT = (
+    "the later paper makes another change, or has another baseline",
+    "its metric cannot be put in terms of the claim's",
+    "rounding, and the noise that it reports",
+)
+
 
 def run(reader: Reader) -> Iterator[Result]:
-    claims = load_claims(reader)
+    has_typed = reader.values("select 1 from internal.claims where reruns <> '' limit 1")
+    claims = load_claims(reader, _OF_PAPERS_WITH_RERUNS) if has_typed else {}
     by_original: dict[str, list[Rerun]] = {}
     for rerun in sorted(compare_reruns(claims), key=lambda it: it.claim.subject):
         if rerun.original:
@@ -22,6 +39,30 @@ def run(reader: Reader) -> Iterator[Result]:
             yield Skipped(subject, rerun.skip_reason, blocked=True)
     for original, reruns in by_original.items():
         yield judge(claims[original], reruns)
+    for claim, inferred in infer_reruns(reader):
+        if claim.subject not in by_original:
+            yield _judge_inferred(claim, inferred)
+
+
+def _judge_inferred(original: ReportedClaim, inferred: Sequence[InferredRerun]) -> Result:
+    """Without a `discrepancy` of its own, the finding is only `info`."""
+    result = judge(original, [it.rerun for it in inferred])
+    if not isinstance(result, Flagged):
+        return result
+    outside = [it for it in inferred if it.rerun.agrees is False]
+    names = sorted({name for it in outside for name in it.names})
+    doubts = [it.doubt for it in outside]
+    if any(it.rerun.agrees for it in inferred):
+        doubts = ["the same paper has results that agree with it"]
+    notes = " and ".join(sorted({it.note for it in outside}))
+    message = f"{result.message}\n\nIt is taken for a rerun because the record compares the paper "
+    message += f"with {notes}, which is later and measures the same technique."
+    result = replace(result, facts={**(result.facts or {}), "evidence_names": names})
+    if all(doubts):
+        return replace(result, message=f"{message} This is only a hint: {doubts[0]}.")
+    first = outside[0].rerun
+    discrepancy = Discrepancy(printed=first.claimed, expected=first.converted, ruled_out=_RULED_OUT)
+    return replace(result, message=message, discrepancy=discrepancy)
 
 
 def judge(original: ReportedClaim, reruns: Sequence[Rerun]) -> Result:
@@ -62,9 +103,6 @@ def judge(original: ReportedClaim, reruns: Sequence[Rerun]) -> Result:
 
 CHECK = Check(
     name="rerun_disagrees",
-    idle=Idle(
-        unless="from internal.claims where reruns <> ''", reason="No claim `reruns` another."
-    ),
+    idle=Idle(reason="No claim `reruns` another."),
     run=run,
-    reads_record=False,
 )

@@ -51,13 +51,20 @@ def compare_reruns(claims: Mapping[str, ReportedClaim]) -> Iterator[Rerun]:
         original = claims.get(rerun.reruns)
         if not original or original is rerun:
             yield Rerun(rerun, None, skip_reason=_no_such_claim(rerun, by_paper))
-        elif not (aligned := _aligned(rerun, original)):
+        elif not (compared := compare(rerun, original)):
             reason = f"Its arms are other systems than those of {original.subject}. Check `reruns`."
             yield Rerun(rerun, None, skip_reason=reason)
-        elif skip_reason := _skip_reason(aligned, original):
-            yield Rerun(rerun, original.subject, skip_reason=skip_reason)
         else:
-            yield _compared(aligned, original)
+            yield compared
+
+
+def compare(rerun: ReportedClaim, original: ReportedClaim) -> Rerun | None:
+    """None if it is known to be about another change."""
+    if not (aligned := _aligned(rerun, original)):
+        return None
+    if skip_reason := _skip_reason(aligned, original):
+        return Rerun(rerun, original.subject, skip_reason=skip_reason)
+    return _compared(aligned, original)
 
 
 def _no_such_claim(rerun: ReportedClaim, by_paper: Mapping[str, list[str]]) -> str:
@@ -102,10 +109,7 @@ def _skip_reason(rerun: ReportedClaim, original: ReportedClaim) -> str | None:
         return f"A {rerun.kind} claim cannot be held against a {original.kind} claim."
     if not (rerun.metric and original.metric):
         return "One of the two has no `metric`."
-    if rerun.metric != original.metric and not (
-        _reciprocal(rerun, original)
-        or ({rerun.metric, original.metric} == _COMPLEMENTS and not original.relative)
-    ):
+    if not is_convertible(rerun, original):
         return f"A change in {rerun.metric} cannot be put in terms of {original.metric}."
     if _is_timing(original.metric) and not original.relative:
         return "Timings carry over to other hardware only as a `relative_percent`."
@@ -125,6 +129,15 @@ def _skip_reason(rerun: ReportedClaim, original: ReportedClaim) -> str | None:
     if _reciprocal(rerun, original) and any(cell["value"] <= 0 for cell in rerun.cells):
         return "One of its timings is not above zero."
     return None
+
+
+def is_convertible(rerun: ReportedClaim, original: ReportedClaim) -> bool:
+    """Whether a change in the rerun's metric can be put in terms of the original's."""
+    return (
+        (rerun.metric == original.metric and rerun.metric is not None)
+        or _reciprocal(rerun, original)
+        or ({rerun.metric, original.metric} == _COMPLEMENTS and not original.relative)
+    )
 
 
 def _is_timing(metric: str) -> bool:

@@ -1,38 +1,26 @@
-"""A note gives a result that is not in its paper and does not follow from it.
+"""A note gives a number that its paper contradicts, or does not have.
 
-A paper file may have only some of its paper's numbers. So a result is flagged only if it can be
-tied to a cell or a claim that differs, or if the paper's whole text was read.
+Each number was tied to the paper when the note was loaded, by `tasks.resolve.note_numbers`. This
+check decides which of the faults are slips, and which may come from another version of the paper.
 """
 
+import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from quality.checks.base import (
-    Check,
-    Flagged,
-    Idle,
-    Passed,
-    Result,
-    Skipped,
-    Subject,
-    read_sql,
-    temporary_tables,
-)
-from quality.checks.unsupported_number.candidates import (
-    Candidate,
-    Paper,
-    ProseResult,
-    best,
-    miscopied,
-)
+from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
 
-_TEXTS = """
-    select source_id, text from internal.documents where source_id in (
-        select source_id from results where table_id is null and result not in (from supported)
-    )
-"""
+_FEWEST_TOGETHER = 3
+"""Fewer numbers that differ are taken for slips, and not for another version's."""
+_MOSTLY_OTHER = 0.25
+"""Where this share of a note's numbers differs, none of them is singled out as a slip."""
+_MOVE = 0.1
+"""How far, as a share, a revision usually moves a result."""
+_SHORT = re.compile(r"\d{1,2}\.\d|0\.\d\d")
 _SECOND_HAND = " The paper file's figures are second-hand: check them too."
 
 
@@ -40,95 +28,98 @@ class Mismatch(NamedTuple):
     """A number at fault in a note, with those of the paper that it may have meant."""
 
     result: Row
-    candidates: Sequence[Candidate]
+    candidates: Sequence[Row]
 
     @property
     def cells(self) -> list[str]:
-        return [it.cell_id for it in self.candidates if it.cell_id]
+        return [it["cell_id"] for it in self.candidates if it["cell_id"]]
+
+    @property
+    def may_have_moved(self) -> bool:
+        """Whether it is a short decimal, one digit from the paper's and close to it in size."""
+        text = self.result["text"]
+        if self.result["slip"] != "digit" or not _SHORT.fullmatch(text):
+            return False
+        meant = (float(it["text"].replace(",", "")) for it in self.candidates)
+        return any(abs(it - float(text)) < _MOVE * it for it in meant)
 
     def describe(self) -> str:
         row = self.result
         place = f'for "{row["row_label"]}", "{row["column_label"]}".'
         if row["sentence"] is not None:
             place = f'in "{row["sentence"]}"'
-        meant = "; ".join(f"{it.figure} for {it.why} ({it.location})" for it in self.candidates)
-        paper = f"The paper file has {meant}." if meant else "It is nowhere in the paper's text."
-        return f"{row['source_id']}:{row['line']} gives {row['text']} {place} {paper}"
+        said = [f"{row['source_id']}:{row['line']} gives {row['text']} {place}"]
+        if self.candidates:
+            meant = (f"{it['text']} for {it['why']} ({it['location']})" for it in self.candidates)
+            said.append(f"The paper file has {'; '.join(meant)}.")
+        if row["printed_for"]:
+            said.append(f"The paper gives {row['text']} for {row['printed_for']}.")
+        if row["outcome"] == "absent":
+            said.append("It is nowhere in the paper's text.")
+        return " ".join(said)
 
 
 def run(reader: Reader) -> Iterator[Result]:
-    with temporary_tables(reader, __file__, "notes", "results", "cells", "printed", "supported"):
-        notes = reader.rows("from notes")
-        results = reader.grouped("source_id", read_sql(__file__, "numbers"))
-        candidates = _find_candidates(reader, [it for rows in results.values() for it in rows])
-    for note in notes:
-        yield from judge(note, results.get(note["source_id"], ()), candidates)
+    results = reader.grouped("source_id", read_sql(__file__, "results"))
+    for note in reader.rows(read_sql(__file__, "notes")):
+        own = results.get(note["source_id"], ())
+        yield from judge(note, [it for it in own if it["paper_file"] == note["paper_file"]])
 
 
-def _find_candidates(reader: Reader, results: Sequence[Row]) -> dict[int, list[Candidate]]:
-    found: dict[int, list[Candidate]] = {}
-    for result, candidate in miscopied(reader.rows(read_sql(__file__, "counterparts"))):
-        found.setdefault(result, []).append(candidate)
-
-    sentences: dict[tuple[str, str], list[Row]] = {}
-    for row in filter(_is_unsupported_prose, results):
-        sentences.setdefault((row["source_id"], row["sentence"]), []).append(row)
-    if not sentences:
-        return found
-    cells = reader.grouped("paper_id", read_sql(__file__, "paper_cells"))
-    claims = reader.grouped("paper_id", read_sql(__file__, "claims"))
-    papers = {paper: Paper(its, claims.get(paper, ())) for paper, its in cells.items()}
-    texts = {it["source_id"]: it["text"] for it in reader.rows(_TEXTS)}
-    for (source_id, _), rows in sentences.items():
-        first = min(row["result"] for row in rows)
-        for row in rows:
-            if paper := papers.get(row["paper_id"]):
-                prose = ProseResult(row, row["result"] == first, len(rows) == 1, texts[source_id])
-                found[row["result"]] = paper.candidates(prose)
-    return found
-
-
-def _is_unsupported_prose(result: Row) -> bool:
-    return result["table_id"] is None and not result["supported"]
-
-
-def judge(
-    note: Row, results: Sequence[Row], candidates: dict[int, list[Candidate]]
-) -> Iterator[Result]:
-    """`results` are the note's, in the order of their lines."""
+def judge(note: Row, results: Sequence[Row]) -> Iterator[Result]:
+    """`results` are the note's numbers that do not agree. `note` has a count of those that do."""
     by_text: dict[str, Mismatch] = {}
-    for row in results:
-        meant = best(candidates.get(row["result"], ()))
-        absent = _is_unsupported_prose(row) and row["is_outcome"] and row["text_has_names"]
-        # A practice draws on more than its source.
-        if meant or (absent and not note["is_practice"]):
-            by_text.setdefault(row["text"], Mismatch(row, meant))
+    # Of a number that is wrong twice, the place that ties it to the paper is shown.
+    for row in sorted(results, key=lambda it: it["outcome"] == "absent"):
+        if row["outcome"] != "unknown":
+            by_text.setdefault(row["text"], Mismatch(row, json.loads(row["candidates"])))
     mismatches = sorted(by_text.values(), key=lambda it: (it.result["line"], it.result["text"]))
-    caveat = _SECOND_HAND * any(it.second_hand for each in mismatches for it in each.candidates)
-    if note["same_version"]:
-        yield from (_wrong_number(note, it, caveat) for it in mismatches)
-    elif mismatches:
-        yield _other_version(note, mismatches, caveat)
+    together = _from_another_version(note, mismatches)
+    yield from (_wrong_number(note, it) for it in mismatches if it.result["text"] not in together)
+    if together:
+        yield _other_version(note, [it for it in mismatches if it.result["text"] in together])
 
     subject = Subject(note["document"], note["paper_id"], document=note["document"])
-    unfound = [it for it in results if not it["supported"] and it["text"] not in by_text]
+    unknown = [it for it in results if it["text"] not in by_text]
     if note["paper_id"] is None:
-        reason = "No paper file names this note as its `record`, or has its paper's arXiv id."
+        reason = "No paper file is linked to it. `remeasure add --record` gets its paper."
         yield Skipped(subject, reason)
-    elif not results:
+    elif not (results or note["agreeing"]):
         yield Skipped(subject, "It gives no result of its own paper that could be looked up.")
-    elif unfound:
-        listed = ", ".join(f"{it['text']} (line {it['line']})" for it in unfound[:10])
+    elif unknown:
+        listed = ", ".join(f"{it['text']} (line {it['line']})" for it in unknown[:10])
         advice = "The paper file has only part of the paper: give it a `source` to check them."
         if note["whole"]:
-            advice = "They may be settings, or about something that the paper does not name."
+            advice = "The note may have worked them out, or its words do not show what they are."
         yield Skipped(
             subject,
-            f"Of its {len(results)} results, {len(unfound)} could not be found or tied to a cell: "
-            f"{listed}. {advice}",
+            f"Of its {len(results) + note['agreeing']} results, {len(unknown)} could not be tied "
+            f"to a cell or a sentence of the paper: {listed}. {advice}",
         )
     elif not mismatches:
         yield Passed(subject)
+
+
+def _from_another_version(note: Row, mismatches: Sequence[Mismatch]) -> set[str]:
+    """The numbers that differ together, as they do when a paper is revised."""
+    rows = [it.result for it in mismatches if not it.result["severity"]]
+    if note["same_version"]:
+        return set()
+    if note["note_version"] and note["paper_version"]:
+        return {it["text"] for it in rows}
+    if len(rows) >= max(2 * _FEWEST_TOGETHER, _MOSTLY_OTHER * (len(rows) + note["agreeing"])):
+        return {it["text"] for it in rows}
+    by_column = Counter(it["paper_column"] for it in rows if it["paper_column"])
+    together = [
+        it
+        for it in rows
+        if not it["slip"]
+        or (it["slip"] != "size" and by_column[it["paper_column"]] >= _FEWEST_TOGETHER)
+    ]
+    # Among numbers that moved, a short decimal is one digit from the paper's by chance.
+    short = [it.result for it in mismatches if not it.result["severity"] and it.may_have_moved]
+    texts = {it["text"] for it in (together + short if len(together) > 1 else together)}
+    return texts if len(texts) >= _FEWEST_TOGETHER else set()
 
 
 def _subject(subject_id: str, note: Row, first: Mismatch) -> Subject:
@@ -136,32 +127,51 @@ def _subject(subject_id: str, note: Row, first: Mismatch) -> Subject:
     return Subject(subject_id, note["paper_id"], location, document=note["document"])
 
 
-def _wrong_number(note: Row, mismatch: Mismatch, caveat: str) -> Flagged:
-    document, text = note["document"], mismatch.result["text"]
+def _caveat(mismatches: Sequence[Mismatch]) -> str:
+    return _SECOND_HAND * any(it["second_hand"] for each in mismatches for it in each.candidates)
+
+
+def _wrong_number(note: Row, mismatch: Mismatch) -> Flagged:
+    row, paper = mismatch.result, note["paper_id"]
+    document, text = note["document"], row["text"]
+    title = f"{document} gives {text}, which is not found in {paper}"
+    doubt = (
+        "The number may come from a figure, from a part of the paper that was not read or from "
+        "another paper, or may be worked out in another way. Or it, or the paper file, may have "
+        "been copied wrongly."
+    )
+    repair = (
+        "Find the number in the paper. If it is there, add it to the paper file. If not, correct "
+        "it, or say in its sentence where it comes from."
+    )
+    if row["printed_for"]:
+        kind = "split" if row["outcome"] == "split" else "row or column"
+        title = f"{document} gives {text}, which {paper} has for another {kind}"
+        doubt = "The number is the paper's, but the note's words seem to be about another result."
+        repair = "Compare the note with the paper, and correct the number or the words around it."
+    if not note["same_version"]:
+        doubt += " The note may also be about another version of the paper, since none is pinned."
     return Flagged(
         _subject(f"{document}/{text}", note, mismatch),
-        title=f"{document} gives {text}, which is not found in {note['paper_id']}",
-        message=f"{mismatch.describe()}\n\nThe number may come from a figure, from a part of the "
-        "paper that was not read or from another paper, or may be worked out in another way. Or "
-        f"it, or the paper file, may have been copied wrongly.{caveat}",
-        repair="Find the number in the paper. If it is there, add it to the paper file. If not, "
-        "correct it, or say in its sentence where it comes from.",
-        evidence=" ".join([text, *(it.figure for it in mismatch.candidates)]),
+        title=title,
+        message=f"{mismatch.describe()}\n\n{doubt}{_caveat([mismatch])}",
+        repair=repair,
+        evidence=" ".join([text, *(it["text"] for it in mismatch.candidates)]),
+        severity=row["severity"],
         cells=mismatch.cells,
         rests_on=[note["paper_file"]],
         facts={
             "text": text,
-            "line": mismatch.result["line"],
+            "line": row["line"],
             "candidates": [
-                {"text": it.figure, "cell_id": it.cell_id, "why": it.why}
-                for it in mismatch.candidates
+                {key: it[key] for key in ("text", "cell_id", "why")} for it in mismatch.candidates
             ],
         },
     )
 
 
-def _other_version(note: Row, mismatches: Sequence[Mismatch], caveat: str) -> Flagged:
-    """One finding for all of the note's numbers, which asks for the version to be pinned."""
+def _other_version(note: Row, mismatches: Sequence[Mismatch]) -> Flagged:
+    """One finding for numbers that differ together, which asks for the version to be pinned."""
     document, file = note["document"], note["paper_file"]
     ours, theirs = note["note_version"], note["paper_version"]
     if theirs is None:
@@ -185,7 +195,7 @@ def _other_version(note: Row, mismatches: Sequence[Mismatch], caveat: str) -> Fl
         "version: pin the version",
         message=f"{document} {about}, and {file} {has}. Numbers change between versions, so these "
         f"may be right:\n\n{listed}\n\nThey may also come from a part of the paper that was not "
-        f"read, or have been copied wrongly.{caveat}",
+        f"read, or have been copied wrongly.{_caveat(mismatches)}",
         repair=repair,
         evidence=joined(" ", ours, theirs, *sorted(it.result["text"] for it in mismatches)),
         cells=[cell for it in mismatches for cell in it.cells],

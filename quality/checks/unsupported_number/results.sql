@@ -1,11 +1,2 @@
--- One row is a number that such a document gives as a result of its paper.
-select
-    note_results.* replace (
-        regexp_extract_all(metrics, '.+') as metrics,
-        regexp_extract_all(techniques, '.+') as techniques,
-        regexp_extract_all(qualifiers, '.+') as qualifiers
-    ),
-    document, paper_id, note_results.rowid as result
-from internal.note_results
-join notes using (source_id)
-where paper_id is not null
+-- One row is a number of a note that is at fault, or that its paper does not speak to.
+from internal.note_results where outcome <> 'agrees' order by source_id, position

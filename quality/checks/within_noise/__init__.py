@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
+from quality.checks.extracted_claims import judged_claims
 from quality.statistics.spreads import readings
 from quality.wording import SECOND_HAND, joined, list_text
 from warehouse.reader import Reader, Row
@@ -67,8 +68,10 @@ def _error(cell: Row, widest: bool) -> float:
     return float(max((cell["uncertainty"] - cell["uncertainty_tolerance"]) * least, 0))
 
 
-def run(reader: Reader) -> Iterator[Result]:
-    for rows in reader.grouped("subject", read_sql(__file__, "pairs")).values():
+def run(reader: Reader, papers: Sequence[str] | None = None) -> Iterator[Result]:
+    with judged_claims(reader, papers):
+        by_claim = reader.grouped("subject", read_sql(__file__, "pairs"))
+    for rows in by_claim.values():
         comparisons = [
             Comparison([(it["treatment"], it["baseline"]) for it in pairs])
             for _, pairs in groupby(rows, itemgetter("pair"))
@@ -152,4 +155,6 @@ CHECK = Check(
     ),
     run=run,
     reads_record=False,
+    for_papers=run,
+    unaided=True,
 )

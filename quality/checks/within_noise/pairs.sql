@@ -10,5 +10,5 @@ from internal.claim_cells
 join internal.claims using (subject)
 join cells as treatment on treatment.cell_id = treatment_cell
 join cells as baseline on baseline.cell_id = baseline_cell
-where kind in ('difference', 'range')
+where kind in ('difference', 'range') and subject in (from judged_claims)
 order by pair, claim_cells.rowid

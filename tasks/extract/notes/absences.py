@@ -2,208 +2,167 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import lru_cache
 
-from tasks.extract.notes.citations import REFERENCE, first_authors
-from tasks.extract.notes.passages import DOCUMENT_ID, ID, Paragraph, Sentence, plain
-from warehouse.rows.notes import AbsenceRow
+from tasks.extract.notes import absent_papers
+from tasks.extract.notes.absent_papers import CLAUSE_END, NOTE_ON, Lacking
+from tasks.extract.notes.assertions import Assertion, is_hypothetical
+from tasks.extract.notes.passages import ARXIV_NUMBER, DOCUMENT_ID, plain
+from tasks.project.conventions import Conventions
+from warehouse.rows.record_statements import AbsenceRow
 
-_MOST_IDS_BESIDE = 100
-_RECORD = r"(?:the|this|our) (?:record|anthology)"
-_STILL = r"(?:(?:still|also|currently|itself|both|all) )?"
-_NOTE_ON = r"(?:notes?|papers?|entry|documents?|LIT) (?:on|about|for|of)"
-_HELD = rf"(?:yet )?(?:held|filed|(?:in|part of) {_RECORD})"
-_UNHELD = rf"(?:not {_HELD}|unheld|unfiled|(?:missing|absent) from {_RECORD})"
-_DOES_NOT_HOLD = r"(?:lacks|(?:does not|doesn['’]t) (?:yet )?(?:hold|have|contain|include|carry))"
-
-# Every statement of absence matches one of these. Starting with a literal makes them fast.
-_QUICK_TESTS = tuple(
-    re.compile(rf"{word}(?:{rest})".replace(" ", r"[\s*_]+"))
-    for words, rest in {
-        ("held", "filed"): r"(?<=[Uu]nheld)|(?<=[Uu]nfiled)|\W*(?:[.,;:!)—–|]|$)| (?:[yehabsw]|in)",
-        ("ecord", "nthology"): rf" {_STILL}(?:lacks|is|does|(?:has|holds|contains) (?:no|ne|yet))",
-        ("ot", "’t", "'t", "othing"): rf" (?:yet )?(?:in|part of|been added to) {_RECORD}",
-        ("do",): r"(?: not|n['’]t) (?:yet )?have an?y? note",
-        ("issing", "bsent"): " from",
-        ("no",): r" (?:note|paper|entry|document)",
-    }.items()
-    for word in words
+# "The library does not have FlashAttention" may be about software, and "the corpus" about data.
+_AMBIGUOUS_NAME = re.compile(
+    r"\b(?:the|this) (?:library|corpus|collection|notes)\b(?!.* hold)", re.IGNORECASE
 )
-
-# What is lacking follows these words.
-_LACKS = re.compile(
-    rf"\b(?:{_RECORD} {_STILL}(?:{_DOES_NOT_HOLD}|is {_STILL}missing|has yet to file"
-    r"|has not (?:yet )?filed|(?:has|holds|contains) (?:neither|(?=no |nothing )))"
-    rf"|we {_STILL}(?:(?:do not|don['’]t) (?:yet )?have (?=an?y? note )|have (?=no note ))"
-    rf"|nothing in {_RECORD} (?:reads|holds|(?=covers ))"
-    rf"|there is {_STILL}(?=no {_NOTE_ON} .* in {_RECORD})|(?:^|(?<=still )){_UNHELD}:) ?",
-    re.IGNORECASE,
-)
-# What is lacking precedes these. After "which" or an aside, only the last paper is meant.
-_IS_LACKING = re.compile(
-    rf"(?P<relative>,? (?:which|who))? (?:is|are|remains?) {_STILL}{_UNHELD}"
-    rf"| (?:isn|aren)['’]t {_HELD}"
-    rf"| (?:has|have) (?:not (?:yet )?been (?:filed|added to {_RECORD})"
-    rf"|no note (?:here|yet|in {_RECORD}))"
-    rf"|(?P<aside>,? (?:which|whom|that) {_RECORD} {_STILL}{_DOES_NOT_HOLD}"
-    rf"|(?: \(| — |, ){_STILL}{_UNHELD})",
-    re.IGNORECASE,
-)
-# "Not held fixed", "not filed as a practice" and "lacks Henry et al.'s code" say something else.
-_CLAUSE_END = re.compile(
-    rf" ?(?:$|[.,;:!)—–|])| (?:yet|either|here|at all|and|but|so|which|who|(?:in|by) {_RECORD}"
-    r"|because|since|(?:al)?though)\b",
-    re.IGNORECASE,
-)
-_CLAUSE_START = re.compile(
-    r"(?:^|[:;—–(|]|,(?: (?:and|but|so|yet))?|\b(?:but|because|though|although|while|since|that))"
-    r" ?(?:both )?$",
-    re.IGNORECASE,
-)
-_HYPOTHETICAL = re.compile(
-    r"\b(?:if|unless|until|whether|when|whenever|suppose|supposing|false|untrue|not true|says?"
-    r"|claims?|claiming|saying)\b",
-    re.IGNORECASE,
-)
-_DESCRIBED = re.compile(r" \(| on ")
-_RELATED_WORK = re.compile(r"\b(?:of|(?:follow-up|sequel|successor|reply|response|precursor) to) $")
-_JOINER = re.compile(r"\)?(?:,|;|,? (?:and|or|nor)) ")
-_APPOSITIVE = re.compile(r"(?:, the [^,]{1,60},| \([^()]{1,60}\))$")
-_WHAT = re.compile(
-    rf"(?P<topic>(?:(?:no|an?|any) {_NOTE_ON}|(?:nothing|anything) (?:on|about)|covers) )"
-    r"|(?P<origin>(?:no|an?|any) (?:source|origin|paper) (?:establishing|introducing|for) )"
-    r"|the (?:original )?paper (?:by|of) |the [\w -]{0,40}paper(?: by |, | \()|either "
-    r"|the paper that [\w -]{1,40}, "
-)
-_TITLE = re.compile(r"[\"“]([^\"“”]{8,200}?)[.,]?[\"”]")
-_PHRASE = re.compile(r"[^.,;:!?()—–|\"“”]{2,120}?(?=" + _CLAUSE_END.pattern + ")")
-_LAST_PHRASE = re.compile(r"(?:^|(?<=[:;—,] ))(?:and |but )?([^.,;:()—\"“”]{2,120})$")
+_REMARK_END = re.compile(r"[.)]*$| [—–]")
+_STILL = r"(?:(?:still|also|currently|itself|both|all|deliberately) )?"
+_DO_NOT = r"(?:do(?:es)? not|do(?:es)?n['’]t) (?:yet )?"
+_HAVE_NOT = r"ha(?:s|ve)(?: not|n['’]t) (?:yet )?"
 
 
-class _Lacking(NamedTuple):
-    kind: str
-    name: str
-    year: int | None = None
-    ids: tuple[str, ...] = ()
+class _Wordings:
+    """The patterns, for a record that goes by these names."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        name = f"(?:{'|'.join(map(re.escape, names or ('record',)))})\\b"
+        record = rf"(?:the|this|our|my) {name}"
+        held = rf"(?:yet )?(?:held|filed|ingested|(?:in|part of) {record}|in {name})"
+        unheld = rf"(?:not {held}|unheld|unfiled|(?:missing|absent) from {record})"
+        lacks = rf"(?:lacks?|{_DO_NOT}(?:hold|have|contain|include|carry))"
+        no_note = rf"no (?:LIT |literature )?(?:note|page|entry) (?:here|yet|in {record})"
+        self.sign = re.compile(
+            rf"held|filed|ingested|absent|hold|note|nothing|no p|{'|'.join(map(re.escape, names))}"
+        )
+        self.clause_end = re.compile(rf"{CLAUSE_END}| (?:in|by) {record}", re.IGNORECASE)
+        self.place = re.compile(rf" (?:in|by) {record}", re.IGNORECASE)
+        # What is lacking follows these words.
+        self.before_it = re.compile(
+            rf"\b(?:{record} {_STILL}(?:{lacks}|is {_STILL}missing|has yet to file"
+            rf"|{_HAVE_NOT}filed|(?:has|have|holds|contains) (?:neither|(?=no |nothing )))"
+            rf"|(?:we|I) {_STILL}(?:{_DO_NOT}(?:hold|have (?=an?y? note ))|{_HAVE_NOT}filed"
+            r"|(?:have|hold) (?=no (?:note|paper on) |nothing on ))"
+            rf"|nothing in {record} (?:reads|holds|(?=covers ))"
+            rf"|there is {_STILL}(?=no {NOTE_ON} .{{1,200}} (?:in {record}|yet\b))"
+            rf"|^(?=no note (?:on|about|for) .{{1,200}} (?:in {record}|yet\b))"
+            rf"|(?:^|(?<=still )){unheld}:) ?",
+            re.IGNORECASE,
+        )
+        # What is lacking precedes these. After "which" or an aside, only the last paper is meant.
+        self.after_it = re.compile(
+            rf"(?P<relative>,? (?:which|who))? (?:is|are|remains?) {_STILL}{unheld}"
+            r"| (?:(?:is|are) still|remains?) absent"
+            rf"| (?:isn|aren)['’]t {held}"
+            rf"| {_HAVE_NOT}been (?:filed|ingested|added to {record})"
+            rf"|(?P<note> ha(?:s|ve) {no_note})"
+            rf"|(?P<aside>,? (?:which|whom|that) (?:{record} {_STILL}{lacks}"
+            rf"|(?:we|I) {_STILL}(?:{_DO_NOT}hold|{_HAVE_NOT}filed))"
+            rf"|(?: \(| [—–-] |[,;:] )(?:cited,? but )?{_STILL}"
+            rf"(?:{unheld}|(?P<no_note>{no_note})))",
+            re.IGNORECASE,
+        )
+        self.neither = re.compile(
+            rf"\b(?:neither|none of) (?P<what>[^;:]{{1,300}}?)(?P<verb> (?:is|are) {held})",
+            re.IGNORECASE,
+        )
+        # These stand alone: as a table's cell, after a list's item, or above a list.
+        self.remark = re.compile(rf"^\(?{_STILL}(?:{unheld}|{no_note})", re.IGNORECASE)
+        self.heading = re.compile(
+            rf"(?:(?:cited|mentioned|referenced),? but |[\w -]{{1,40}} \(|(?:papers|works) |^)"
+            rf"(?P<words>{_STILL}{unheld})\)?:$",
+            re.IGNORECASE,
+        )
+        self.cell = re.compile(rf"(?<=\| ){_STILL}(?:{unheld}|{no_note})", re.IGNORECASE)
+
+
+_wordings = lru_cache(maxsize=2)(_Wordings)
 
 
 def absences_in(
-    document: str, paragraphs: list[Paragraph], technique_name: Callable[[str], str]
+    document: str,
+    assertions: list[Assertion],
+    conventions: Conventions,
+    technique_name: Callable[[str], str],
 ) -> Iterator[AbsenceRow]:
     """`technique_name` gives the vocabulary's spelling of a technique."""
-    for paragraph in paragraphs:
-        for sentence in paragraph.assertions(_may_state_absence):
-            for kind, name, year, ids in _in_sentence(sentence):
-                yield AbsenceRow(
-                    document=document,
-                    line=sentence.line_of(name.partition(" ")[0]),
-                    kind=kind,
-                    name=technique_name(name) if kind in ("topic", "origin") else name,
-                    year=year,
-                    sentence=plain(sentence.typed),
-                    beside=[it for it in paragraph.ids[:_MOST_IDS_BESIDE] if it not in ids],
-                )
+    wordings = _wordings(conventions.record_names)
+    names_are_chosen = conventions.record_names != Conventions().record_names
+    for assertion in assertions:
+        sentence = assertion.sentence
+        found = list(_under_heading(assertion, wordings))
+        if wordings.sign.search(" ".join(sentence.words)):
+            found += _in_sentence(assertion, wordings)
+        for words, lacking in found:
+            link = assertion.link_behind(lacking.name)
+            kind, name = lacking.kind, link or lacking.name
+            # "No note on LIT-640" is about a reading of a paper that is held.
+            # And "LIT-640, not filed" is about a practice that could be drawn from it.
+            is_an_id = not link and re.fullmatch(DOCUMENT_ID, name)
+            if is_an_id and (lacking.of_a_note or re.match(r"\W+not filed", words)):
+                continue
+            # A paper that is "not ingested" may well have a stub under its name.
+            if link and (lacking.of_a_note or not re.search("held|filed|ingested", words)):
+                kind = "link"
+            is_ambiguous = kind == "title" and _AMBIGUOUS_NAME.search(words)
+            known = set(assertion.known) - set(map(assertion.document, lacking.ids))
+            # An arXiv id is how a note cites a paper that it takes to be lacking.
+            if not re.search(r"\b(?:now|since)\b", assertion.around()):
+                known = {it for it in known if not re.fullmatch(ARXIV_NUMBER, it)}
+            yield AbsenceRow(
+                document=document,
+                line=sentence.line_of(name.partition(" ")[0]),
+                kind=kind,
+                name=technique_name(name) if kind in ("topic", "note", "origin") else name,
+                year=lacking.year,
+                is_inferred=lacking.is_inferred,
+                is_ambiguous=bool(is_ambiguous) and not names_are_chosen,
+                sentence=plain(sentence.typed),
+                sentence_line=sentence.line,
+                typed=sentence.typed,
+                words=words.strip(" ,:(—–-"),
+                beside=sorted(known),
+            )
 
 
-def _may_state_absence(text: str) -> bool:
-    if not ("ecord" in text or "held" in text or "filed" in text or "nthology" in text):
-        return "no note" in text or "a note" in text or "any note" in text
-    return any(sign.search(text) for sign in _QUICK_TESTS)
-
-
-def _in_sentence(sentence: Sentence) -> Iterator[_Lacking]:
-    own = plain(sentence.own)
-    if own.endswith("?"):
-        return
+def _in_sentence(assertion: Assertion, wordings: _Wordings) -> Iterator[tuple[str, Lacking]]:
+    """Each thing that is said to be lacking, with the words that say so."""
     # Quotation marks may hold a title, so only the statement itself has to stand outside them.
-    text = re.sub(r"^(?:[-+]|\d+[.)]|\w+: ?[>|][-+]?) ", "", plain(sentence.typed))
-    for found in _LACKS.finditer(text):
-        if found[0].strip() in own and not _HYPOTHETICAL.search(text, 0, found.start()):
-            yield from _following(text[found.end() :])
-    for found in _IS_LACKING.finditer(text):
-        before, after = text[: found.start()], text[found.end() :]
-        if found[0].strip(", ") not in own or _HYPOTHETICAL.search(before):
-            continue
-        if _CLAUSE_END.match(after):
+    own, text = assertion.own, assertion.text
+
+    def is_stated(words: str, start: int) -> bool:
+        return words.strip(", ") in own and not is_hypothetical(text[:start])
+
+    for found in wordings.before_it.finditer(text):
+        if is_stated(found[0], found.start()):
+            before, after = text[: found.start()], wordings.place.sub(" here", text[found.end() :])
+            yield from ((found[0], it) for it in absent_papers.following(assertion, before, after))
+    for found in wordings.after_it.finditer(text):
+        if is_stated(found[0], found.start()) and wordings.clause_end.match(text, found.end()):
+            before, after = text[: found.start()], text[found.end() :]
             only_last = bool(found["relative"] or found["aside"])
-            yield from _preceding(before, only_last) or _listed(before, after)
+            of_a_note = bool(found["note"] or found["no_note"])
+            for it in absent_papers.preceding(assertion, before, after, only_last):
+                yield found[0], it.with_no_note() if of_a_note else it
+    for found in wordings.neither.finditer(text):
+        if is_stated(found["verb"], found.start()) and wordings.clause_end.match(text, found.end()):
+            yield from ((found["verb"], it) for it in absent_papers.listed(found["what"]))
+    for found in wordings.cell.finditer(text) if text.startswith("|") else ():
+        if found[0] in own and wordings.clause_end.match(text, found.end()):
+            yield from ((found[0], it) for it in absent_papers.in_row(text, found.end()))
+    remark = wordings.remark.match(text) if assertion.position else None
+    if remark and is_stated(remark[0], 0) and _REMARK_END.match(text, remark.end()):
+        yield from ((remark[0], it) for it in absent_papers.of_item(assertion))
 
 
-def _following(text: str) -> list[_Lacking]:
-    what = _WHAT.match(text)
-    kind, at = (what.lastgroup, what.end()) if what else (None, 0)
-    if not REFERENCE.match(text, at):
-        if title := _TITLE.match(text, at):
-            return [_named("title", title[1])]
-        phrase = _PHRASE.match(text, at)
-        return [_named(kind or "title", phrase[0])] if phrase else []
-
-    papers = []
-    while reference := REFERENCE.match(text, at):
-        joiner = _JOINER.match(text, reference.end())
-        # One that starts a clause of its own is followed by a verb.
-        ends = _CLAUSE_END.match(text, reference.end()) or _DESCRIBED.match(text, reference.end())
-        if not (joiner or ends):
-            break
-        # "No note on LIT-640" is about a reading of a paper that is held.
-        if not (kind and re.fullmatch(DOCUMENT_ID, reference[0])):
-            papers.append(_paper(reference))
-        if not joiner:
-            break
-        at = joiner.end()
-    return papers
-
-
-def _preceding(text: str, only_last: bool) -> list[_Lacking]:
-    references = list(REFERENCE.finditer(text))
-    if not (references and references[-1].end() >= len(text.rstrip("),"))):
-        text = _APPOSITIVE.sub("", text)
-        references = list(REFERENCE.finditer(text))
-    chain: list[re.Match[str]] = []
-    for reference in reversed(references):
-        between = text[reference.end() : chain[-1].start() if chain else None]
-        if not (_JOINER.fullmatch(between) if chain else not between.strip("),")):
-            break
-        chain.append(reference)
-        # In "it extends Xiong et al., and Chen et al. is not held", the comma parts two clauses.
-        if only_last or text[: reference.start()].endswith((", and ", "; ")):
-            break
-    if chain:
-        before = text[: chain[-1].start()]
-        stands_alone = (
-            not _RELATED_WORK.search(before) if only_last else _CLAUSE_START.search(before)
-        )
-        return [_paper(it) for it in chain] if stands_alone else []
-    if only_last:
-        return []
-    titles = [it for it in _TITLE.finditer(text) if it.end() == len(text)]
-    if titles and _CLAUSE_START.search(text[: titles[0].start()]):
-        return [_named("title", titles[0][1])]
-    phrase = _LAST_PHRASE.search(text)
-    return [_named("title", phrase[1])] if phrase and len(phrase[1].split()) == 1 else []
-
-
-def _listed(before: str, after: str) -> list[_Lacking]:
-    """Two antecedents are unheld: Chen et al. (2018), who …, and Wang et al. (2019)."""
-    if REFERENCE.search(before) or not re.search(
-        r"\b(?:papers|works|antecedents|sources)\b", before
-    ):
-        return []
-    _, _, items = after.partition(":")
-    return [
-        _paper(it)
-        for it in REFERENCE.finditer(items)
-        if re.search(r"(?:^|[,;]|[,;)] and) $", items[: it.start()])
-    ]
-
-
-def _paper(reference: re.Match[str]) -> _Lacking:
-    """An id settles which paper is meant. Authors and a year only suggest it."""
-    if ids := ID.findall(reference[0]):
-        return _Lacking("id", ids[0], ids=tuple(ids))
-    year = reference["year"]
-    return _Lacking("author", first_authors(reference["authors"])[0], int(year) if year else None)
-
-
-def _named(kind: str, name: str) -> _Lacking:
-    return _Lacking(kind, re.sub(r"^[Tt]he (.+) paper$", r"\1", name.strip()))
+def _under_heading(assertion: Assertion, wordings: _Wordings) -> Iterator[tuple[str, Lacking]]:
+    """The items of a list under "Cited but not yet filed:"."""
+    lead_in = assertion.paragraph.lead_in
+    if assertion.position or not lead_in or lead_in.is_history:
+        return
+    words = plain(lead_in.own[-200:]) if len(lead_in.text) < 200 else ""
+    found = wordings.heading.search(words)
+    if found and not is_hypothetical(words):
+        # An item of an outer list is no longer under it.
+        indents = (len(it.text) - len(it.text.lstrip()) for it in (assertion.paragraph, lead_in))
+        if not lead_in.text.lstrip().startswith(("- ", "* ")) or next(indents) > next(indents):
+            yield from (("", it) for it in absent_papers.of_item(assertion))

@@ -13,7 +13,7 @@ def word_set(words: str) -> frozenset[str]:
 # Anything longer is a pasted list or a dump, and too costly to search once for each number in it.
 _LONGEST_SENTENCE = 1500
 
-PROSE_FIELDS = ("summary", "consensus_note", "promote_when")
+PROSE_FIELDS = ("summary", "consensus_note", "status_note", "promote_when")
 
 _FIELD = f"(?:{'|'.join(PROSE_FIELDS)}):"
 _MARKER = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
@@ -46,6 +46,13 @@ DOCUMENT_ID = r"[A-Z](?<!\w.)[A-Z]{1,9}(?<!ARXIV)-(?:\d{3,}|tmp[a-z0-9]+)\b"
 ARXIV_NUMBER = r"(?<![\d.])\d\d[01]\d\.\d{4,5}(?!\d)"
 ID = re.compile(f"{DOCUMENT_ID}|{ARXIV_NUMBER}")
 _DOCUMENT_ID = re.compile(DOCUMENT_ID)
+# As in [[@lee2020]] or Pandoc's [@lee2020]. The year tells it from a decorator or a handle.
+_LINKED_NOTE_SAYS = re.compile(
+    r"(?:\[\[([^\[\]|]++)[^\[\]]*+\]\]|(?<!\w)\[?@([\w:-]+)\]?)"
+    r"(?:['’]s\b|\s+(?:also\s+)?(?:report|f[io]u?nd|show|claim|measure|observe|argue|say|get)s?\b)"
+)
+_CITATION_KEY = re.compile(r"@(?<![\w.]@)[^\W\d][\w:-]{0,80}?\d\d[\w-]{0,80}+(?![/@])")
+_NAMED_DOCUMENT = re.compile(f"{DOCUMENT_ID}|{_CITATION_KEY.pattern}")
 _ARXIV_SIGN = re.compile(r"\.\d{4}")
 
 _LETTERS_ONLY = bytes(it if chr(it).isalpha() else ord(" ") for it in range(256))
@@ -58,6 +65,10 @@ _RECALLING = word_set(
 _RECALLING_PHRASE = re.compile(
     r"\b(?:used to|no longer|at the time|(?:it|this|note|line|sentence) (?:once )?read"
     r"|(?:earlier|old|older|previous|first|prior) (?:version|draft|note|text|wording|revision))\b"
+)
+_PRESENT_PASSIVE = re.compile(
+    r"\b(?:is|are|most|widely|often)[\s-]+(?:\w+ly\s+)?"
+    r"(?:cited|listed|credited|attributed|recorded|stated)\b|\b[Cc]ited(?=,? but\b)"
 )
 _PHRASE_WORDS = word_set("used longer time read earlier old older previous first prior")
 _PAST = frozenset(("was", "were", "had", "wasn", "weren", "hadn"))
@@ -90,11 +101,12 @@ class Sentence:
     @cached_property
     def recalls(self) -> bool:
         """Whether it tells what was once written, or that something is an error."""
-        if not _RECALLING.isdisjoint(self.words):
-            return True
-        return not _PHRASE_WORDS.isdisjoint(self.words) and bool(
-            _RECALLING_PHRASE.search(" ".join(self.words))
-        )
+        return _recalls(self.words)
+
+    @cached_property
+    def recalls_actively(self) -> bool:
+        """The same, except that "is cited four times" tells how things stand today."""
+        return self.recalls and _recalls(_words(_PRESENT_PASSIVE.sub("", self.own)))
 
     def line_of(self, words: str) -> int:
         return self.line + self.typed.count("\n", 0, max(0, self.typed.find(words)))
@@ -135,7 +147,7 @@ class Paragraph:
 
     @cached_property
     def ends_by_recalling(self) -> bool:
-        return self.is_history or any(it.recalls for it in self.sentences[-1:])
+        return self.is_history or any(it.recalls_actively for it in self.sentences[-1:])
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -156,6 +168,11 @@ class Paragraph:
 
 def paragraphs_of(prose: str) -> Iterator[Paragraph]:
     """The paragraphs, without those under a heading such as "History"."""
+    return (paragraph for paragraph, in_history in all_paragraphs(prose) if not in_history)
+
+
+def all_paragraphs(prose: str) -> Iterator[tuple[Paragraph, bool]]:
+    """Each paragraph, and whether it is under a heading such as "History"."""
     line, start, history_depth = 1, 0, 0
     lead_in = None
     for end, following in [*(it.span() for it in _BREAK.finditer(prose)), (len(prose), 0)]:
@@ -164,9 +181,9 @@ def paragraphs_of(prose: str) -> Iterator[Paragraph]:
             lead_in = None
             if not history_depth or len(heading[1]) <= history_depth:
                 history_depth = len(heading[1]) if _HISTORY_HEADING.match(heading[2]) else 0
-        if not history_depth and text.strip():
+        if text.strip():
             paragraph = Paragraph(start, line, text, lead_in)
-            yield paragraph
+            yield paragraph, bool(history_depth)
             if not (lead_in and (_OPENING.match(text) or text.lstrip().startswith("|"))):
                 introduces = text.rstrip("*_ \n").endswith(":")
                 lead_in = Paragraph(start, line, text, None) if introduces else None
@@ -174,14 +191,21 @@ def paragraphs_of(prose: str) -> Iterator[Paragraph]:
 
 
 def ids_named(text: str) -> list[str]:
-    return (ID if _ARXIV_SIGN.search(text) else _DOCUMENT_ID).findall(text)
+    """Documents' ids, arXiv ids and citation keys."""
+    ids = (ID if _ARXIV_SIGN.search(text) else _DOCUMENT_ID).findall(text)
+    return ids + _CITATION_KEY.findall(text) if "@" in text else ids
+
+
+def linked_speakers(typed: str) -> list[str]:
+    """The notes that a text says something in the name of, as in "[[Scaling NMT]] reports"."""
+    return [it[1] or it[2] for it in _LINKED_NOTE_SAYS.finditer(typed)]
 
 
 def ids_in(prose: str) -> dict[str, int]:
-    """The line on which each id first stands."""
+    """The line on which each id or citation key first stands."""
     first_lines: dict[str, int] = {}
     line, counted_to = 1, 0
-    for found in _DOCUMENT_ID.finditer(prose):
+    for found in (_NAMED_DOCUMENT if "@" in prose else _DOCUMENT_ID).finditer(prose):
         line, counted_to = line + prose.count("\n", counted_to, found.start()), found.start()
         first_lines.setdefault(found[0], line)
     return first_lines
@@ -198,6 +222,12 @@ def plain(text: str) -> str:
     if "_" in text:
         text = _UNDERSCORES.sub("", text)
     return " ".join(_MARKUP.sub("", text).split())
+
+
+def _recalls(words: list[str]) -> bool:
+    if not _RECALLING.isdisjoint(words):
+        return True
+    return not _PHRASE_WORDS.isdisjoint(words) and bool(_RECALLING_PHRASE.search(" ".join(words)))
 
 
 def _words(text: str) -> list[str]:

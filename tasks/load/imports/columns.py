@@ -51,6 +51,9 @@ class Flags:
     metrics: Sequence[str] = ()
     last: bool = False
     """Take the end of each curve as its run's result."""
+    task: str | None = None
+    score: str | None = None
+    """These two choose among lm-eval's results."""
 
     def is_heading(self, text: str) -> bool:
         typed = (*self.mapped, *self.factors, *self.metrics)
@@ -64,7 +67,7 @@ class Columns:
 
     def __init__(self, records: Records, flags: Flags) -> None:
         self._records = records
-        self.constants = dict(_field_and_text("--set", typed) for typed in flags.constants)
+        self.constants = constants_of(flags)
         self.factors = dict(self._named(flags.factors, "--factor"))
         self.metrics = self._named(flags.metrics, "--metric")
         """Empty unless the file is wide, with a column for each metric."""
@@ -185,6 +188,11 @@ class Columns:
 
     def _error(self, message: str) -> InputError:
         return InputError(Problem(message, self._records.name))
+
+
+def constants_of(flags: Flags) -> dict[str, str]:
+    """By field, the text that `--set` gives every row."""
+    return dict(_field_and_text("--set", typed) for typed in flags.constants)
 
 
 def without_group(column: str) -> str:

@@ -14,6 +14,7 @@ from warehouse.reader import Row
 _COMPARED_CELLS = """
     select distinct treatment_cell, baseline_cell from internal.claim_cells
     where baseline_cell in (select cell_id from internal.imported_values)
+        and source_id in (select source_id from internal.papers)
     order by all
 """
 

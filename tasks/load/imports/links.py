@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quality.wording import counted
+from tasks.load.file_rows import FileRows
 from tasks.load.imports.grouping import Arm, Study
 from tasks.load.imports.targets import Targets
 from tasks.load.imports.values import SettingsKey, settings_key
-from tasks.load.sources import FileRows
 from tasks.project.problems import closest
 from tasks.resolve.names import protocol_key
 from warehouse.reader import Row
@@ -25,7 +25,8 @@ _PAIRS = """
     from internal.claim_cells
     join internal.claims using (subject, source_id)
     join internal.sources using (source_id)
-    where claims.metric is not null and claims.kind in ('difference', 'range', 'failure', 'value')
+    where claims.method = 'person' and claims.metric is not null
+        and claims.kind in ('difference', 'range', 'failure', 'value')
     order by claim_cells.rowid
 """
 

@@ -3,9 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+from tasks.load.file_rows import Source
 from tasks.load.imports.runs import imported_study_rows
 from tasks.load.imports.stored import MAX_STORED_BYTES, import_rows, imports_folder
-from tasks.load.sources import Source, checksum, synchronize
+from tasks.load.sources import checksum, synchronize
 from tasks.project.fingerprints import digest
 from tasks.project.layout import Project, list_folder, read_text
 from tasks.resolve.vocabulary import Vocabulary

@@ -45,6 +45,8 @@ class Records:
     repeated: set[str] = field(default_factory=set)
     """Headings that stand over two columns, as an MLflow parameter and metric of one name do."""
     separator: str | None = None
+    is_trainer_state: bool = False
+    """Whether the rows are the log of a Hugging Face trainer_state.json."""
 
     def drop_blanks_saved_as_nan(self, values: Collection[str]) -> None:
         """pandas saves a blank as NaN, which means something only in a column of values."""
@@ -69,8 +71,10 @@ class Records:
 
 def read_records(path: Path, name: str, is_heading: Callable[[str], bool]) -> Records:
     if path.suffix.lower() in _JSON_SUFFIXES:
-        rows = list(_objects(read_text(path, name), name))
+        content = read_text(path, name)
+        rows = list(_objects(content, name))
         records = Records(name, list({key: None for row in rows for key in row.fields}), rows)
+        records.is_trainer_state = '"log_history"' in content
         for row in rows:
             row.fields = {key: text for key, text in row.fields.items() if text}
     elif path.suffix.lower() in (".xlsx", ".xls", ".parquet"):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar, get_args
 
+from models.protocol.scoring_rules import shots_in
 from quality.suites import FLOAT_SLACK
 from tasks.load.imports import fields
 from tasks.load.imports.columns import Columns, without_group
@@ -192,6 +193,10 @@ class RowReader:
         if cell["derived"]:
             message = f"{cell['cell_id']} is worked out from other cells. Import runs of those."
             raise FieldError("column", message)
+        shots = shots_in(run.signature)
+        if None not in (shots, cell["shots"]) and shots != cell["shots"]:
+            message = f"It has {shots} shots, and {cell['cell_id']} has {cell['shots']}."
+            raise FieldError("signature", f"{message} Name another cell, or import it as a study.")
         run.cell_id, run.arm = cell["cell_id"], cell["row_label"]
         run.study = run.study or cell["cell_id"]
         if study := self._targets.studies.get(self._targets.study_named(run.study)):

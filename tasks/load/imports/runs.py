@@ -3,6 +3,7 @@
 import hashlib
 
 from tasks.load.cell_rows import dataset_columns
+from tasks.load.file_rows import FileRows
 from tasks.load.imports.duplicates import reconcile
 from tasks.load.imports.grouping import Arm, Run, Study, sort_into_studies
 from tasks.load.imports.links import NOT_COUNTED, TOPIC, Links
@@ -11,7 +12,6 @@ from tasks.load.imports.targets import Targets
 from tasks.load.imports.units import convert_units
 from tasks.load.imports.values import ImportedValue
 from tasks.load.results import scoring_in
-from tasks.load.sources import FileRows
 from tasks.resolve.names import protocol_key, protocol_name_key
 from tasks.resolve.vocabulary import Vocabulary
 from warehouse.reader import Reader, Row

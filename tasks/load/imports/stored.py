@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
+from tasks.load.file_rows import FileRows
 from tasks.load.imports.targets import Targets
 from tasks.load.imports.values import ImportedValue
-from tasks.load.sources import FileRows
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, Problem
 from tasks.project.validation import FORMAT, Format, Text, parse_json

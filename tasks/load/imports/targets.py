@@ -16,7 +16,7 @@ from warehouse.reader import Reader, Row
 _LEVELS = {"table": "table_id", "row": "row_label", "column": "column_label"}
 _CELL_COLUMNS = """
     cell_id, paper_id, table_id, row_label, column_label, position, factors, described, derived,
-    metric, dataset, split, scoring, text, value, unit
+    metric, dataset, split, scoring, shots, text, value, unit
 """
 _DESCRIBED_SCORES = f"""
     select {_CELL_COLUMNS} from internal.cells

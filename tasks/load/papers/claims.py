@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from quality import changes
+from tasks.load.papers.quoted_rows import add_quoted_factors
 from tasks.load.papers.related_cells import trend_cells
 from tasks.load.papers.tables import PaperTables, ReadTable
 from tasks.project.claims import Arm, Claim, Pair
@@ -26,6 +27,7 @@ def add_claims(tables: PaperTables) -> None:
             raise tables.file.error(("claims", at, "id"), "Another claim has this id. Rename one.")
         seen.add(claim.id)
         _ClaimReader(tables, claim, ("claims", at)).add()
+    add_quoted_factors(tables)
 
 
 def _are_single_cells_of_different_tables(*arms: dict[str, CellRow]) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from tasks.load.sources import FileRows
+from tasks.load.file_rows import FileRows
 from tasks.project.validation import typed_level
 from tasks.resolve.factors import system_key
 from tasks.resolve.names import name_key

@@ -4,15 +4,15 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from tasks.extract.summaries import Summary
-from tasks.load.document_cache import read_source
-from tasks.load.sources import FileRows
+from tasks.load.document_cache import ReadSource, read_source
+from tasks.load.file_rows import FileRows
 from tasks.project.layout import Project
 from tasks.project.papers import Paper, Table
 from tasks.project.problems import FieldPath, InputError, suggest
 from tasks.project.yaml_files import YamlFile
 from tasks.read.document import Document
 from tasks.read.named_grids import NamedGrid, grid_of, named_grids
+from tasks.resolve.loaded_tables import LoadedTable
 from tasks.resolve.names import name_key
 from warehouse.rows.papers import PassageRow, SourceTextRow
 
@@ -23,7 +23,7 @@ _LONGEST_NUMBER = 20
 _FEWEST_WORDS_IN_PAPER = 1000
 
 
-def _numbers_and_words(document: Document) -> SourceTextRow:
+def numbers_and_words(document: Document) -> SourceTextRow:
     text = unicodedata.normalize("NFKC", document.text).lower()
     words = re.findall(r"[^\W\d_]+|\d+", text)
     numbers = {it.replace(",", "") for it in _NUMBER.findall(text)}
@@ -39,21 +39,19 @@ def _numbers_and_words(document: Document) -> SourceTextRow:
 
 
 class PaperSource:
-    """Reads a paper's source, adds its text to the rows, and hands out its tables."""
+    """Hands out the tables of a paper's source."""
 
-    def __init__(self, paper: Paper, file: YamlFile, project: Project, file_rows: FileRows) -> None:
-        self.name = ""
-        self.unannotated: dict[str, NamedGrid] = {}
-        """The tables that no `from` has asked for."""
-        self.summaries: dict[str, list[Summary]] = {}
+    def __init__(self, file: YamlFile, read: ReadSource | None) -> None:
+        self.read = read
+        self.name = read.name if read else ""
+        self.summaries = read.statements.summaries if read else {}
         """The averages and totals of each table, as the reader laid it out."""
+        self.tables = {it.name: it for it in named_grids(read.document.tables)} if read else {}
+        self.unannotated = dict(self.tables)
+        """The tables that no `from` has asked for."""
+        self.loaded: dict[str, LoadedTable] = {}
+        """By name, the tables whose cells have been loaded."""
         self._file = file
-        if paper.source:
-            try:
-                self._open(paper, paper.source, project, file_rows)
-            except InputError as error:
-                raise file.error(("source",), str(error)) from None
-        self._tables = dict(self.unannotated)
 
     def take(self, table: Table, path: FieldPath) -> NamedGrid:
         """The table that `from` names, by its number or by its LaTeX label or HTML id."""
@@ -63,43 +61,54 @@ class PaperSource:
         keys = (name_key(typed), name_key(f"Table {typed}"))
         matches = (
             each
-            for each in self._tables.values()
+            for each in self.tables.values()
             if name_key(each.name) in keys or each.printed.anchor == typed
         )
-        if not (found := self._tables.get(typed) or next(matches, None)):
-            fix = f"{suggest(typed, self._tables)} `remeasure tables` shows what it has."
+        if not (found := self.tables.get(typed) or next(matches, None)):
+            fix = f"{suggest(typed, self.tables)} `remeasure tables` shows what it has."
             raise self._file.error(path, f'{self.name} has no table "{typed}". {fix}')
         self.unannotated.pop(found.name, None)
         if layout := table.model_dump(include={"header_rows", "label_columns"}, exclude_none=True):
             return replace(found, grid=grid_of(replace(found.printed, **layout)))
         return found
 
-    def _open(self, paper: Paper, typed: str, project: Project, file_rows: FileRows) -> None:
-        # The same path may come to mean another file, when that one appears.
-        file_rows.inputs += map(project.relative, project.candidates(typed, self._file.name))
-        path = project.locate(typed, self._file.name)
-        needed = not paper.tables or any(table.from_source for table in paper.tables)
-        if path.exists() or needed:
-            self.name = project.relative(path)
-            document, statements = read_source(project, path)
-            self.summaries = statements.summaries
-            self.unannotated = {table.name: table for table in named_grids(document.tables)}
-            file_rows.add(_numbers_and_words(document))
-            file_rows.extend(
-                PassageRow(
-                    paper_id=paper.id,
-                    position=at,
-                    kind=it.kind,
-                    section=it.section,
-                    text=it.text,
-                    location=self.name + it.place,
-                )
-                for at, it in enumerate(document.passages)
+    def add_text(self, paper: Paper, file_rows: FileRows) -> None:
+        """Add its passages, its words, and a notice for whatever could not be read."""
+        if not self.read:
+            return
+        document = self.read.document
+        file_rows.add(numbers_and_words(document))
+        file_rows.extend(
+            PassageRow(
+                paper_id=paper.id,
+                position=at,
+                kind=it.kind,
+                section=it.section,
+                text=it.text,
+                location=self.name + it.place,
             )
-            if not self.unannotated and not paper.tables:
-                file_rows.notice("load", paper.id, f"No table was found in {self.name}.")
-            for gap in document.gaps:
-                file_rows.notice("load", paper.id, f"{self.name}: {gap}")
-        else:
-            # Papers are often kept out of git, and this file's grids are all typed.
-            file_rows.notice("load", paper.id, f"Its source, {typed}, is not there to be read.")
+            for at, it in enumerate(document.passages)
+        )
+        if not self.tables and not paper.tables:
+            file_rows.notice("load", paper.id, f"No table was found in {self.name}.")
+        for gap in document.gaps:
+            file_rows.notice("load", paper.id, f"{self.name}: {gap}")
+
+
+def open_source(
+    paper: Paper, file: YamlFile, project: Project, file_rows: FileRows
+) -> ReadSource | None:
+    """None if the paper file names no source, or can do without one that is not there."""
+    if not (typed := paper.source):
+        return None
+    try:
+        # The same path may come to mean another file, when that one appears.
+        file_rows.inputs += map(project.relative, project.candidates(typed, file.name))
+        path = project.locate(typed, file.name)
+        if path.exists() or not paper.tables or any(it.from_source for it in paper.tables):
+            return read_source(project, path)
+    except InputError as error:
+        raise file.error(("source",), str(error)) from None
+    # Papers are often kept out of git, and this file's grids are all typed.
+    file_rows.notice("load", paper.id, f"Its source, {typed}, is not there to be read.")
+    return None

@@ -3,31 +3,45 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar, get_args
 
+from tasks.extract.deltas import deltas_in
 from tasks.extract.summaries import Summary, find_summaries
-from tasks.load.cell_rows import TableLoader, cell_id, label_reading, printed_columns, summary_rows
+from tasks.load.cell_rows import (
+    MeaningLoader,
+    TableLoader,
+    cell_id,
+    label_reading,
+    printed_columns,
+    summary_rows,
+)
+from tasks.load.file_rows import FileRows
+from tasks.load.papers.inferred.deltas import delta_rows
 from tasks.load.papers.source import PaperSource
-from tasks.load.sources import FileRows
 from tasks.project.claims import Annotations, Claim, Quotation
 from tasks.project.papers import ColumnEntry, Derivation, Paper, RowEntry, Table
 from tasks.project.problems import FieldPath, suggest
 from tasks.project.yaml_files import YamlFile
 from tasks.read.cell_context import settle_cells, settle_nans
 from tasks.read.cells import read_cell
+from tasks.read.document import PrintedCell, PrintedRow, PrintedTable
 from tasks.read.grids import Grid, GridError, GridRow, read_grid
+from tasks.read.named_grids import NamedGrid
 from tasks.resolve.factors import factor_keys, known_factors
 from tasks.resolve.labels import (
     LabelReading,
     metric_origin,
     names_no_system,
 )
-from tasks.resolve.meanings import Aspect, Meaning
+from tasks.resolve.loaded_tables import LoadedTable
+from tasks.resolve.meanings import Aspect, Meaning, PaperText
+from tasks.resolve.metrics import metric_named
 from tasks.resolve.names import name_key
 from tasks.resolve.vocabulary import Spellings, Vocabulary
 from warehouse.reader import Row
+from warehouse.rows.note_claims import QuotedFactorsRow
 from warehouse.rows.papers import CellRow, DerivationRow, QuoteRow
 
 _SUMMARY_LABEL = re.compile(r"((avg|average|mean|diff|difference|delta|Δ|∆)\.? ?)+", re.IGNORECASE)
@@ -67,7 +81,11 @@ class PaperTables:
         self.vocabulary = vocabulary
         self.file_rows = file_rows
         self.names = Spellings(vocabulary.names)
+        sentences = source.read.statements.sentences if source.read else []
+        self.text = PaperText(sentences, source.read and source.read.document.title, vocabulary)
         self.tables: dict[str, ReadTable] = {}
+        self.typed: dict[str, LoadedTable] = {}
+        """Those with a `grid`, by their ids."""
         self._defaults: Row = {
             "paper_id": paper.id,
             "annotated": True,
@@ -75,6 +93,8 @@ class PaperTables:
         }
         self._row_factors: list[tuple[Iterable[CellRow], Mapping[str, str | None], bool]] = []
         """Each row's cells, its factors, and whether it lacks the techniques it does not name."""
+        self._quoting: list[CellRow] = []
+        """The cells of the quoted rows that have no factors of their own."""
         for at, table in enumerate(paper.tables):
             if table.id in self.tables:
                 raise file.error(("tables", at, "id"), "Another table has this id. Rename one.")
@@ -92,7 +112,7 @@ class PaperTables:
 
     def add_prose_cell(self, claim: Claim, location: str) -> CellRow:
         """Add the number that a `value` claim gives, as a cell with no table."""
-        loader = TableLoader(self.file_rows, None, self.vocabulary)
+        loader = MeaningLoader(self.file_rows, None, self.vocabulary)
         factors = known_factors(self.names.system(claim.factors))
         cell = CellRow(
             cell_id=f"{self.paper.id}/{claim.id}",
@@ -109,12 +129,12 @@ class PaperTables:
             **self._defaults | _add_annotations(loader, claim, row=claim.id),
             **printed_columns(read_cell(claim.value or "")),
         )
+        self._settle_role(cell)
         self.file_rows.add(cell)
         self._add_quotes([cell], claim.quotes)
         return cell
 
     def _read(self, table: Table, path: FieldPath) -> ReadTable:
-        loader = TableLoader(self.file_rows, table.id, self.vocabulary)
         if table.from_source:
             taken = self.source.take(table, (*path, "from"))
             grid, file = taken.grid, self.source.name
@@ -124,12 +144,16 @@ class PaperTables:
                     grid := deepcopy(grid),
                     [table.caption, taken.printed.caption or "", *taken.printed.footnotes],
                 )
-            of_table: Row = {"caption": table.caption or taken.printed.caption}
-            of_table |= loader.add_printed(taken.printed, grid)
+            # A person's caption is often only "Table 2", and says less than the printed one.
+            printed = replace(taken.printed, caption=taken.printed.caption or table.caption)
+            printed.name = printed.name or taken.name
         else:
             grid, file = self._typed_grid(table, path), self.file.name
-            of_table = {"caption": table.caption}
-        of_table = self._defaults | of_table | _add_annotations(loader, table)
+            printed = PrintedTable([], caption=table.caption)
+        named = NamedGrid(table.id, grid, printed)
+        loader = TableLoader(self.file_rows, named, self.text, self.vocabulary)
+        of_table = self._defaults | {"caption": table.caption or printed.caption}
+        of_table |= _add_annotations(loader, table)
         labels = [row.label for row in grid.rows]
         row_entries = self._entries(table.rows, labels, "row", (*path, "rows"))
         entries = self._entries(table.columns, grid.columns, "column", (*path, "columns"))
@@ -137,6 +161,13 @@ class PaperTables:
         summaries = self.source.summaries[taken.name] if is_as_read else find_summaries(grid)
         self._add_summaries(table, summaries, {"row": row_entries, "column": entries})
         checked = {it.label for it in summaries if it.axis == "column"}
+        deltas = [
+            it
+            for it in deltas_in(table.id, grid, of_table["caption"])
+            if "derived" not in row_entries.get(it.row, _NO_ENTRY).model_fields_set
+            and "derived" not in entries.get(it.column, _NO_ENTRY).model_fields_set
+        ]
+        checked |= {it.column for it in deltas}
         columns = {
             it: entries.get(it) or self._unstated(table, it, grid, it in checked)
             for it in grid.columns
@@ -145,8 +176,7 @@ class PaperTables:
         measured = [it for it, entry in columns.items() if not entry.derived and it not in ticks]
         read = ReadTable(table.id, grid.columns, measured)
 
-        inferred_rows, inferred_columns = loader.add_inferred(grid)
-        stated_columns = {
+        of_columns = {
             label: of_table
             | _add_annotations(loader, entry, column=label)
             | {
@@ -160,7 +190,6 @@ class PaperTables:
             }
             for label, entry in columns.items()
         }
-        of_columns = {it: inferred_columns[it] | stated_columns[it] for it in columns}
 
         for row in grid.rows:
             entry = row_entries.get(row.label, _NO_ENTRY)
@@ -179,17 +208,41 @@ class PaperTables:
                 if names_no_system(row.label):
                     of_row["metric_origin"] = "doubtful"
             cells = read.rows[row.label] = loader.add_cells(
-                self.paper.id, file, row, inferred_rows[row.label], of_columns, of_row
+                self.paper.id, file, row, of_columns, of_row
             )
+            for label, cell in cells.items():
+                self._settle_role(cell, columns[label].derived)
             row_factors = reading.factors | self.names.system(entry.factors)
             self._row_factors.append(
                 (cells.values(), row_factors, described and not reading.relative)
             )
             self._add_quotes(cells.values(), entry.quotes)
+            if entry.quotes and not (described or row_factors):
+                self._quoting += cells.values()
+        self.file_rows.extend(delta_rows(self.paper.id, table.id, deltas, read.rows))
         for label, column in columns.items():
             if column.derived:
                 self._derive(read, label, column.derived, (*path, "columns", label, "derived"))
+        if table.from_source:
+            loaded = LoadedTable(taken.name, table.id, taken.printed, grid, read.rows)
+            self.source.loaded.setdefault(taken.name, loaded)
+        else:
+            # The rules for sentences read a table's first printed row.
+            headings = PrintedRow([PrintedCell(it) for it in ("", *grid.columns)], "")
+            printed = replace(printed, rows=[headings])
+            self.typed[table.id] = LoadedTable(table.id, table.id, printed, grid, read.rows)
         return read
+
+    def _settle_role(self, cell: CellRow, formula: Derivation | None = None) -> None:
+        """A person's `metric` makes a cell a score, and `derived` with a baseline a difference."""
+        if formula and (formula.baseline_row or formula.baseline_column):
+            cell.role, cell.better = "difference", None
+        elif cell.metric and cell.method == "person" and cell.role != "difference":
+            origin = cell.metric_origin
+            if origin == "named" or (origin == "inherited" and cell.role in (None, "score")):
+                entry, common = self.vocabulary.metrics.get(cell.metric), metric_named(cell.metric)
+                cell.role = "size" if common and common.is_cost else "score"
+                cell.better = (entry and entry.direction) or (common and common.better)
 
     def _add_summaries(
         self,
@@ -289,12 +342,11 @@ class PaperTables:
 
         Leaving a technique out of a label means something only in a paper that uses it.
         """
-        used = {
-            factor
-            for cells, row_factors, _ in self._row_factors
-            for cell in cells
-            for factor in (*cell.factors, *row_factors)
-        }
+        named: dict[str | None, set[str]] = {}
+        for cells, row_factors, _ in self._row_factors:
+            for cell in cells:
+                named.setdefault(cell.table_id, set()).update(cell.factors, row_factors)
+        used = set().union(*named.values())
         omitted = {name: level for name, level in self.vocabulary.omitted.items() if name in used}
         # Many cells have the same factors, and share one copy of them.
         settled: dict[object, tuple[dict[str, str], dict[str, str]]] = {}
@@ -305,10 +357,16 @@ class PaperTables:
                     factors = known_factors(merged)
                     settled[key] = factors, factor_keys(factors, self.paper.id, self.vocabulary)
                 cell.factors, cell.factor_keys = settled[key]
+        self.file_rows.extend(
+            QuotedFactorsRow(
+                cell_id=it.cell_id, left_out=sorted(omitted.keys() - named[it.table_id])
+            )
+            for it in self._quoting
+        )
 
 
 def _add_annotations(
-    loader: TableLoader, given: Annotations, row: str | None = None, column: str | None = None
+    loader: MeaningLoader, given: Annotations, row: str | None = None, column: str | None = None
 ) -> Row:
     """Store what a person says of a table, row or column. Returns the CellRow fields for it."""
     typed = {it: str(value) for it in _ASPECTS if (value := getattr(given, it)) is not None}

@@ -1,18 +1,19 @@
 """A study file as rows of the warehouse: its arms, and the runs that it asks for.
 
-`arms` works out the arms, and `rescoring` ties those of a rescored study to released outputs.
-`run_ids` identifies runs, and `command_runs` finds the stored runs of a command that still count.
+`arms` works out the arms. `rescoring` ties them to released outputs, and `evaluation` to released
+checkpoints. `run_ids` identifies runs, and `command_runs` finds the stored runs of a command that
+still count.
 """
 
 from models.protocol import SettingError
+from models.protocol.evaluation import EVALUATORS
 from tasks.load.cell_rows import dataset_columns
-from tasks.load.sources import FileRows
+from tasks.load.file_rows import FileRows
 from tasks.load.studies.arms import StudyArm, StudyDesign
-from tasks.load.studies.command_runs import CommandRuns
+from tasks.load.studies.command_runs import command_runs
+from tasks.load.studies.evaluation import Evaluation, with_evaluation_defaults
 from tasks.load.studies.rescoring import Rescoring
 from tasks.load.studies.run_ids import experiment, run_id, with_folder_located
-from tasks.project.commands.inputs import CommandInputs
-from tasks.project.commands.versions import CommandFiles
 from tasks.project.corpora import released
 from tasks.project.corpora.preparation import identify_corpus, with_scoring_for
 from tasks.project.layout import Project
@@ -20,14 +21,14 @@ from tasks.project.problems import InputError
 from tasks.project.studies import Study
 from tasks.project.validation import typed_level, validate
 from tasks.project.yaml_files import YamlFile
-from tasks.resolve.names import level_key, name_key
+from tasks.resolve.names import level_key, name_key, resolve_split
 from tasks.resolve.vocabulary import Spellings, Vocabulary
 from warehouse.reader import Reader, Row
+from warehouse.rows.protocols import InferredProtocolRow
 from warehouse.rows.runs import (
     StudyArmRow,
     StudyCellRow,
     StudyClaimRow,
-    StudyFilesRow,
     StudyRow,
     StudyRunRow,
 )
@@ -39,6 +40,8 @@ def study_rows(
     file: YamlFile, project: Project, reader: Reader, vocabulary: Vocabulary
 ) -> FileRows:
     study = _with_folder_located(validate(Study, file), file, project)
+    if evaluates := study.trainer.name in EVALUATORS:
+        study = with_evaluation_defaults(study, file)
     names = Spellings(vocabulary.names)
     design = StudyDesign(study, file, reader, names, vocabulary.dataset)
     file_rows = FileRows(study.id)
@@ -51,14 +54,20 @@ def study_rows(
             for arm, corpus in corpora.items()
         }
         cells = [link for link in design.rerun_cells() if rescoring.covers(link[1])]
+    elif evaluates:
+        evaluation = Evaluation(study, design, file, project)
+        settings, experiments, corpora = evaluation.settings, evaluation.experiments, {}
+        cells = [link for link in design.rerun_cells() if evaluation.covers(*link)]
     else:
         settings, experiments = _training(study, design, file, project, names)
         corpora, cells = {}, design.rerun_cells()
 
-    study_id = study.id
+    first_named = {arm.name: arm for arm in reversed(design.arms)}
+    study_id, secondary = study.id, study.secondary_metric
     file_rows.add(
         StudyRow(
             study_id=study_id,
+            secondary=secondary and vocabulary.metric_name(secondary),
             **study.model_dump(include=_STORED),
             **settings,
             **dataset_columns(settings["dataset"], vocabulary),
@@ -74,9 +83,11 @@ def study_rows(
             corpus=corpora.get(arm.name),
         )
         for position, arm in enumerate(design.arms)
+        # An evaluation gives arms of one checkpoint the same name.
+        if first_named[arm.name] is arm
     )
     if study.trainer.command:
-        files, run_ids = _command_runs(study, settings["corpus"], experiments, file, project)
+        files, run_ids = command_runs(study, design, settings, experiments, file, project)
         file_rows.add(files)
     else:
         run_ids = {
@@ -104,9 +115,24 @@ def study_rows(
         StudyCellRow(study_id=study_id, arm=arm.name, cell_id=cell["cell_id"], claimed=claimed)
         for arm, cell, claimed in cells
     )
+    file_rows.extend(
+        _inferred_protocol(cell, vocabulary)
+        for _, cell, claimed in cells
+        if claimed and cell["table_id"] and cell["cell_id"] in study.tests
+    )
     for subject, why in design.unseparated.items():
         file_rows.notice("plan", subject, f"{study.id} cannot separate its changes, since {why}.")
     return file_rows
+
+
+def _inferred_protocol(cell: Row, vocabulary: Vocabulary) -> InferredProtocolRow:
+    """A person has chosen to test this cell, so verdicts may use what was inferred of it."""
+    dataset, split = cell["inferred_dataset"], cell["inferred_split"]
+    return InferredProtocolRow(
+        cell_id=cell["cell_id"],
+        dataset_id=dataset and vocabulary.dataset(dataset).key,
+        split_key=split and resolve_split(split).key,
+    )
 
 
 def _with_folder_located(study: Study, file: YamlFile, project: Project) -> Study:
@@ -115,21 +141,6 @@ def _with_folder_located(study: Study, file: YamlFile, project: Project) -> Stud
     except InputError as error:
         raise file.error(("trainer", "folder"), str(error)) from None
     return study.model_copy(update={"trainer": trainer})
-
-
-def _command_runs(
-    study: Study, corpus: Row | None, experiments: dict[str, Row], file: YamlFile, project: Project
-) -> tuple[StudyFilesRow, dict[tuple[str, int], str]]:
-    try:
-        files = CommandFiles(CommandInputs(project, study.trainer, study.config, corpus))
-        runs = CommandRuns(files, experiments, study.seeds)
-    except InputError as error:
-        raise file.error(("trainer",), str(error)) from None
-    except OSError as error:
-        message = f"Its files cannot be recorded in {error.filename}: {error.strerror}."
-        raise file.error(("trainer",), message) from None
-    packed = files.version.pack()
-    return StudyFilesRow(study_id=study.id, files=packed, why_repeated=runs.why_repeated), runs.ids
 
 
 def _training(

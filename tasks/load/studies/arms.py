@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from models.protocol import TRAINERS
+from models.protocol.evaluation import EVALUATORS
 from quality.verdicts import measured_studies
 from tasks.project.problems import FieldPath, suggest
 from tasks.project.studies import Study
@@ -24,9 +25,10 @@ _PAIRS = """
     from internal.claim_cells
     join internal.cells as treatment on treatment.cell_id = treatment_cell
     left join internal.cells as baseline on baseline.cell_id = baseline_cell
-    where subject = ? and treatment.source_id = ?
+    where subject = ? and claim_cells.source_id = ?
     order by pair, treatment.position
 """
+_CELL = "from internal.cells where cell_id = ? and paper_id is not null and not derived"
 
 
 class TrendScope:
@@ -106,6 +108,7 @@ class StudyDesign:
         resolve_dataset: Callable[[str], Name],
     ) -> None:
         self._study = study
+        self._is_of_released = study.rescores or study.trainer.name in EVALUATORS
         self._resolve_dataset = resolve_dataset
         self._file = file
         self._reader = reader
@@ -177,7 +180,7 @@ class StudyDesign:
                 alike = [cell for cell in cells if system_key(cell["factors"]) == key]
                 rows = {cell["row_label"] for cell in alike if cell["cell_id"] in its_own}
                 own = {it["row_label"] for it in alike if it["described"] and not it["quoted"]}
-                if not rows and len(own) == 1 and not self._study.rescores:
+                if not rows and len(own) == 1 and not self._is_of_released:
                     rows = own
                 links += [
                     (arm, cell, False)
@@ -192,6 +195,12 @@ class StudyDesign:
             " join internal.sources using (source_id) where subject = ?",
             subject,
         )
+        if not found and (cell := self._reader.rows(_CELL, subject)):
+            if not (cell[0]["metric"] or cell[0]["inferred_metric"]):
+                message = f"{subject} has no metric. Give its table or column a `metric`."
+                raise self._file.error(path, message)
+            self._claimed_arm(cell, subject, path)
+            return []
         if not found:
             known = self._reader.values("select subject from internal.claims order by 1")
             message = f'No loaded paper has the claim "{subject}". {suggest(subject, known)}'
@@ -274,8 +283,8 @@ class StudyDesign:
             self._add(StudyArm("", factors, tested.path, tested.subject, derived=True))
 
     def _add(self, arm: StudyArm) -> StudyArm:
-        # Released outputs are told apart by their rows, which need no factors.
-        key = system_key(arm.factors), arm.name if self._study.rescores else None
+        # Released outputs and checkpoints are told apart by their rows, which need no factors.
+        key = system_key(arm.factors), arm.name if self._is_of_released else None
         return self._arms.setdefault(key, arm)
 
     def _make_names_unique(self) -> None:

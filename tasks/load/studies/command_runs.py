@@ -11,13 +11,20 @@ from itertools import count, islice, product
 from pathlib import Path
 from typing import Any
 
+from tasks.load.studies.arms import StudyDesign
+from tasks.load.studies.command_line import CommandLineError, command_line, symbolic_values
 from tasks.load.studies.run_ids import run_id, with_files
-from tasks.project.commands.inputs import suffix
+from tasks.project.commands.inputs import CommandInputs, suffix
 from tasks.project.commands.stored import CommandVersion, FirstReleaseId
 from tasks.project.commands.versions import CommandFiles
-from tasks.project.fingerprints import checksums_by_line_ending
+from tasks.project.fingerprints import checksums_by_line_ending, digest
+from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.project.results import stored_runs
+from tasks.project.studies import Study
+from tasks.project.yaml_files import YamlFile
+from warehouse.reader import Row
+from warehouse.rows.runs import StudyFilesRow
 
 # Of a command's files, the first release covered only its own words with these suffixes.
 _FIRST_SUFFIXES = (".py", ".sh", ".r", ".jl", ".js", ".lua", ".sbatch", ".yaml", ".yml", ".toml")
@@ -25,6 +32,67 @@ _MOST_MIXED_ENDINGS = 64
 _MOST_FILES_NAMED = 5
 
 Experiment = Mapping[str, Any]
+
+
+def command_runs(
+    study: Study,
+    design: StudyDesign,
+    settings: Row,
+    experiments: Mapping[str, Experiment],
+    file: YamlFile,
+    project: Project,
+) -> tuple[StudyFilesRow, dict[tuple[str, int], str]]:
+    """The files that identify the study's command, and its runs' ids by arm and seed."""
+    if study.trainer.metrics:
+        lines = _command_lines(study, design, settings, file)
+        experiments = {arm: {**it, "unmodified": lines[arm]} for arm, it in experiments.items()}
+    try:
+        inputs = CommandInputs(project, study.trainer, study.config, settings["corpus"])
+        files = CommandFiles(inputs)
+        runs = CommandRuns(files, experiments, study.seeds)
+    except InputError as error:
+        raise file.error(("trainer",), str(error)) from None
+    except OSError as error:
+        message = f"Its files cannot be recorded in {error.filename}: {error.strerror}."
+        raise file.error(("trainer",), message) from None
+    packed = files.version.pack()
+    return StudyFilesRow(study_id=study.id, files=packed, why_repeated=runs.why_repeated), runs.ids
+
+
+def _command_lines(
+    study: Study, design: StudyDesign, settings: Row, file: YamlFile
+) -> dict[str, Row]:
+    """By arm, what it runs. Refuses a study whose arms the command could not tell apart."""
+    trainer = study.trainer
+    of_run = symbolic_values(settings["dataset"], has_corpus=bool(settings["corpus"]))
+    # Not the repository's address, so that a mirror of the same commit repeats no run.
+    shared = trainer.model_dump(
+        include={"commit", "start_in", "environment"}, exclude_defaults=True
+    )
+    lines: dict[str, Row] = {}
+    first_to_run: dict[str, str] = {}
+    for arm in design.arms:
+        try:
+            line = command_line(trainer, arm.factors, study.config, of_run)
+        except CommandLineError as error:
+            raise file.error(error.path, f'For the arm "{arm.name}": {error}') from None
+        if unused := [name for name in arm.factors if name in line.unused]:
+            factor, level = unused[0], arm.factors[unused[0]]
+            raise file.error(
+                ("trainer", "command"),
+                f'The factor {factor} of the arm "{arm.name}" does not reach the command. Put '
+                f'"{{{factor}}}" in `command` or `env`, or give its words under `flags`. If the '
+                f"code does this by default, write flags: {{{factor}: {{{level}: []}}}}.",
+            )
+        if (twin := first_to_run.setdefault(digest(line.words, line.env), arm.name)) != arm.name:
+            raise file.error(
+                ("trainer", "flags"),
+                f'The arms "{twin}" and "{arm.name}" would run the same command. Give the levels '
+                "in which they differ other words.",
+            )
+        metrics = [metric.model_dump(exclude_none=True) for metric in line.metrics]
+        lines[arm.name] = shared | {"words": line.words, "env": line.env, "metrics": metrics}
+    return lines
 
 
 class CommandRuns:

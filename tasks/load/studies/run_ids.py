@@ -4,11 +4,17 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from models.protocol import NUMERICS_VERSION, resolve_settings
+from models.protocol.evaluation import (
+    CHECKSUMS,
+    EVALUATION_VERSION,
+    EVALUATORS,
+    evaluation_settings,
+)
 from tasks.project.commands.inputs import CommandInputs
 from tasks.project.commands.stored import CommandVersion
 from tasks.project.commands.versions import CommandFiles
@@ -47,6 +53,8 @@ def experiment(
             "data": None if isinstance(data, Mapping) and "folder" in data else data,
             **trainer.model_dump(include={"folder", "env"}, exclude_none=True),
         }
+    if trainer.name in EVALUATORS:
+        return _evaluation(trainer.name, config, data)
     resolved = asdict(resolve_settings(trainer.name, {**config, **typed_factors(factors)}))
     defaults = asdict(resolve_settings(trainer.name, {}))
     # Leaving defaults out keeps old runs valid when a release adds a setting.
@@ -57,6 +65,18 @@ def experiment(
         "settings": settings,
         "data": data,
     }
+
+
+def _evaluation(trainer: str, config: Mapping[str, Any], data: object) -> dict[str, Any]:
+    resolved = evaluation_settings(trainer, config)
+    # A folder counts by its content. The batch size changes a score no more than hardware does.
+    settings = {
+        each.name: getattr(resolved, each.name)
+        for each in fields(resolved)
+        if each.name in config.keys() - {"batch_size"}
+        and getattr(resolved, each.name) != each.default
+    } | config.get(CHECKSUMS, {})
+    return {"trainer": trainer, "numerics": EVALUATION_VERSION, "settings": settings, "data": data}
 
 
 def with_files(version: CommandVersion) -> Callable[[Mapping[str, Any], int, int], str]:
@@ -88,7 +108,14 @@ def run_id(what_runs: Mapping[str, Any], seed: int) -> str:
 
 
 def paper_fingerprints(reader: Reader) -> dict[str, str]:
-    rows = reader.rows("from internal.sources where kind = 'paper' and state <> 'failed'")
+    """By paper, and by the subject of each claim that a note's file holds."""
+    rows = reader.rows(
+        "select identity, fingerprint from internal.sources"
+        " where kind = 'paper' and state <> 'failed'"
+        " union all select subject, fingerprint from internal.claims"
+        " join internal.sources using (source_id) where sources.kind = 'document'"
+        " order by all"
+    )
     return {row["identity"]: row["fingerprint"] for row in rows}
 
 
@@ -98,7 +125,7 @@ def study_fingerprint(project: Project, path: Path, papers: Mapping[str, str]) -
     try:
         text = read_text(path, name)
         study = validate(Study, parse_yaml(text, name))
-        if study.rescores:
+        if study.rescores or study.trainer.name in EVALUATORS:
             return None
         trainer = with_folder_located(study.trainer, project, name)
         corpus = None
@@ -107,7 +134,7 @@ def study_fingerprint(project: Project, path: Path, papers: Mapping[str, str]) -
         inputs = CommandInputs(project, trainer, study.config, corpus)
         return digest(
             text,
-            [papers.get(subject.partition("/")[0]) for subject in study.tests],
+            [papers.get(name) for it in study.tests for name in (it, it.partition("/")[0])],
             experiment(trainer, {}, {}, None),
             corpus,
             trainer.command and _command_stamp(CommandFiles(inputs)),

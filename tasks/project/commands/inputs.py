@@ -1,5 +1,6 @@
 """Finds the files that a command may read: the source in its folder, and what it names."""
 
+import glob
 import json
 import os
 import re
@@ -9,10 +10,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, Literal
 
+from tasks.project.commands.schema import PLACEHOLDER
 from tasks.project.fingerprints import checksums_by_line_ending, digest
 from tasks.project.layout import SETTINGS_FILE, VOCABULARY_FILE, Project
 from tasks.project.problems import InputError
@@ -104,12 +107,14 @@ class CommandInputs:
         self.corpus_name: str | None = (
             corpus["path"] if corpus and "folder" in corpus["checksums"] else None
         )
-        self.key = digest(trainer.command, trainer.folder, trainer.env, trainer.version)[:16]
+        code = [trainer.commit] if trainer.commit else []
+        self.key = digest(trainer.command, trainer.folder, trainer.env, trainer.version, *code)[:16]
         self._searched = 0
 
     def name_of(self, word: str) -> str:
         """The name of a path that starts from the command's folder."""
-        return word if word.startswith("~/") else os.path.normpath(Path(self.folder_name, word))
+        start = Path(self.folder_name, self.trainer.start_in or "")
+        return word if word.startswith("~/") else os.path.normpath(start / word)
 
     @cached_property
     def output_names(self) -> tuple[str, ...]:
@@ -123,12 +128,19 @@ class CommandInputs:
     def find(self) -> dict[str, InputFile]:
         """The files as they are now, including any that runs wrote. Raises InputError."""
         self._searched = 0
-        found = dict(self._walk(str(self.folder), self.folder_name, "source"))
+        found: dict[str, InputFile] = {}
+        if not self.trainer.repository:
+            found |= self._walk(str(self.folder), self.folder_name, "source")
+            for name in self.trainer.environment.requirements if self.trainer.environment else []:
+                found |= _file(
+                    str(self.folder / name), os.path.normpath(Path(self.folder_name, name)), "named"
+                )
         for word in (self.trainer.env or {}).get("PYTHONPATH", "").split(os.pathsep):
-            if word and not self._is_installed(self._path(word)):
+            if self._is_here(word) and not self._is_installed(self._path(word)):
                 found |= self._walk(self._path(word), self.name_of(word), "source")
         for option, word in self._words():
-            found |= self._named(option, word)
+            for each in filter(self._is_here, self._spellings(word)):
+                found |= self._named(option, each)
         if self.corpus_name:
             place = str(self.project.resolve(self.corpus_name))
             found |= self._walk(place, self.corpus_name, "corpus")
@@ -163,7 +175,8 @@ class CommandInputs:
     def _words(self) -> Iterator[tuple[str, str]]:
         """Each word that may be a path, with the option that comes before it."""
         words = []
-        for word in self.trainer.command or []:
+        flags = (it for levels in (self.trainer.flags or {}).values() for it in levels.values())
+        for word in chain(self.trainer.command or [], *flags):
             words.append(word)
             if " " in word:  # As in [sh, -c, "python train.py"].
                 with suppress(ValueError):
@@ -181,9 +194,23 @@ class CommandInputs:
             if os.path.isfile(self._path(word)):  # noqa: PTH113
                 yield option, word
 
+    def _is_here(self, word: str) -> bool:
+        """With a `repository`, a relative path is in that, and its commit identifies the file."""
+        return word.startswith(("/", "~")) if self.trainer.repository else bool(word)
+
+    def _spellings(self, word: str) -> list[str]:
+        """A path such as `data/{dataset}.csv` names every file that it could stand for."""
+        if not (self.trainer.metrics and "/" in word and PLACEHOLDER.search(word)):
+            return [word]
+        if word.startswith("{") or "{seed}" in word:
+            return []
+        pattern = PLACEHOLDER.sub("*", glob.escape(word))
+        return sorted(glob.glob(pattern, root_dir=self._path("")))  # noqa: PTH207
+
     def _path(self, word: str) -> str:
         # Unlike Path's methods, these accept any word: a long one, or `~nobody`.
-        return os.path.join(self.folder, os.path.expanduser(word))  # noqa: PTH111, PTH118
+        start = self.folder / (self.trainer.start_in or "")
+        return os.path.join(start, os.path.expanduser(word))  # noqa: PTH111, PTH118
 
     def _holds_folder(self, word: str) -> bool:
         return self.folder.is_relative_to(os.path.normpath(self._path(word)))

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from models.writing_systems import WORD_SCORINGS, scoring_if_unspaced
 from tasks.project.corpora import corpus_files
-from tasks.project.corpora.catalogue import CATALOGUE, VERSES, verse_splits
+from tasks.project.corpora.catalogue import CATALOGUE
 from tasks.project.corpora.corpus_files import (
     WHOLE,
     find_files,
@@ -23,6 +23,9 @@ from tasks.project.corpora.corpus_files import (
     read_segments,
     write_segments,
 )
+from tasks.project.corpora.downloads import DownloadInterrupted as DownloadInterrupted
+from tasks.project.corpora.downloads import download
+from tasks.project.corpora.evaluation_sets import prepare_test_set
 from tasks.project.layout import Project
 from tasks.project.problems import InputError, suggest
 from tasks.project.settings import load_settings
@@ -36,11 +39,6 @@ HELD_OUT_SHARE = 0.05
 # Shorter segments, such as "Thank you.", repeat in any text.
 OVERLAP_MIN_WORDS = 4
 FACTS = "facts.json"
-_REFUSALS = (401, 403, 404, 410)
-
-
-class DownloadInterrupted(InputError):
-    """A download failed in a way that may pass, so it is worth another try."""
 
 
 def identify_corpus(
@@ -89,6 +87,8 @@ def prepare_corpus(corpus: Corpus, project: Project) -> Corpus:
     folder = project.home / cache_of(corpus)
     folder.mkdir(parents=True, exist_ok=True)
     facts = folder / FACTS
+    if corpus.get("is_test_set"):
+        return prepare_test_set(corpus, project, folder, facts)
     with FileLock(folder / "lock"):
         if not facts.exists():
             _copy_verified(corpus, project, folder)
@@ -126,10 +126,11 @@ def _originals(
     """For each part, where it comes from and its lines."""
     if corpus["path"]:
         place = project.resolve(corpus["path"])
-    elif corpus["name"] == VERSES:
+    elif build := CATALOGUE[corpus["name"]].build:
+        origin = f"The installed corpus {corpus['name']}"
         return {
-            f"{split}.{side}": ("The installed verse corpus", [pair[at] for pair in pairs])
-            for split, pairs in verse_splits().items()
+            f"{split}.{side}": (origin, [pair[at] for pair in pairs])
+            for split, pairs in build().items()
             for at, side in enumerate(("source", "target"))
         }
     else:
@@ -143,18 +144,7 @@ def _originals(
 
 
 def _download(url: str, corpus: Corpus, folder: Path) -> Iterable[str]:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        # The checksum is of the text and not of its compression, so the caller verifies it.
-        path = Path(pooch.retrieve(url, known_hash=None, path=folder / "download"))
-    except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        raise (InputError if status in _REFUSALS else DownloadInterrupted)(
-            f"{corpus['name']} cannot be downloaded from {url} ({type(error).__name__}). Set "
-            f"`corpora` in remeasure.toml to a folder that holds {corpus['name']}/."
-        ) from None
+    path = download(url, corpus["name"], folder)
     try:
         yield from read_segments(path)
     finally:

@@ -12,6 +12,7 @@ from tasks.read.document import Document, PrintedTable
 from tasks.read.html.passages import PassageReader
 from tasks.read.html.tables import find_tables, with_line_numbers
 from tasks.read.html.text import Element, TextRenderer, inline_emphasis_rules, of_class
+from tasks.read.identifiers import only_doi
 from tasks.read.running_text import complete
 
 MAX_BYTES = 64 * 2**20
@@ -24,6 +25,9 @@ def read(path: Path, name: str) -> Document:
     root = _parse(read_text(path, name, MAX_BYTES), name)
     document = Document(find_tables(root), _title(root), _first_author(root))
     _identify(document, root)
+    people = [TextRenderer().text(it) for it in of_class(root, "ltx_personname", "span")]
+    document.byline = "; ".join(_meta(root, "citation_author") or people)
+    document.doi = only_doi(" ".join(_meta(root, "citation_doi")))
     prose = PassageReader(root)
     document.passages, document.references = prose.passages, prose.references
     text = " ".join(map(str, root.itertext()))
@@ -71,7 +75,8 @@ def _meta(root: Element, *names: str) -> list[str]:
 def _title(root: Element) -> str | None:
     headings = [*of_class(root, "ltx_title_document", "h1"), *root.iterfind("head/title")]
     titles = [*_meta(root, "citation_title"), *(TextRenderer().text(it) for it in headings)]
-    return next(filter(None, titles), None)
+    # This is what ar5iv calls a page whose title it did not convert.
+    return next((it for it in titles if it and not it.endswith("Untitled Document")), None)
 
 
 def _first_author(root: Element) -> str | None:

@@ -143,7 +143,8 @@ def _read_rows(lines: list[Element]) -> tuple[list[PrintedRow], int, list[str]]:
             down = _span(element, "rowspan") or len(lines)
             across, emphasis = _span(element, "colspan") or 1, renderer.emphasis
             bold, underline = Emphasis.BOLD in emphasis, Emphasis.UNDERLINE in emphasis
-            cells.append(PrintedCell(text, across, down, renderer.cites, bold, underline))
+            grey = Emphasis.GREY in emphasis
+            cells.append(PrintedCell(text, across, down, renderer.cites, bold, underline, grey))
             if len(cells) == 1 and not text:
                 name = " ".join(renderer.cited_names)
         if cells and not cells[0].text and any(cell.text for cell in cells):

@@ -11,6 +11,7 @@ from tasks.read.typeset import (
     LINE_BREAK,
     STYLE_CHANGE,
     Emphasis,
+    is_grey,
     leading_emphasis,
     plain,
     subscript,
@@ -41,6 +42,9 @@ _UNDERLINED = {
     *("u", "ins", "ltx_framed_underline", "ltx_ulem_uline", "ltx_ulem_uuline", "ltx_underline"),
     *("underline", "text-decoration-underline"),
 }
+# LaTeXML prints a command that it does not know as an error, before what it would underline.
+_UNKNOWN_UNDERLINES = ("\\ul", "\\uline")
+_COLOUR = re.compile(r"(?<!-)color: *(?:#([0-9a-f]{6})\b|(\w*gr[ae]y|silver))", re.IGNORECASE)
 _WEIGHT = re.compile(r"font-weight: *(?:(bold|[6-9]00)|\w+)", re.IGNORECASE)
 _UNDERLINE_STYLE = re.compile(r"text-decoration(?:-line)?:[^;]*underline", re.IGNORECASE)
 _UNDERBARS = ("¯", "_", "‾")
@@ -103,6 +107,11 @@ def emphasis_inside(element: Element, outer: Emphasis) -> Emphasis:
     has_underbar = element.tag == "munder" and len(element) == 2 and element[1].text in _UNDERBARS
     if names & _UNDERLINED or has_underbar or (style and _UNDERLINE_STYLE.search(style)):
         outer |= Emphasis.UNDERLINE
+    if tint := element.get("mathcolor"):
+        style = f"color:{tint}"
+    if style and (colour := _COLOUR.search(style)):
+        is_faded = colour[2] or is_grey(*bytes.fromhex(colour[1]))
+        outer = outer | Emphasis.GREY if is_faded else outer & ~Emphasis.GREY
     return outer
 
 
@@ -138,6 +147,8 @@ class TextRenderer:
             tail = child.tail or ""
             if "ltx_ERROR" in kinds(child) and (child.text or "").endswith("color"):
                 tail = _STRAY_COLOUR.sub("", tail)
+            elif "ltx_ERROR" in kinds(child) and child.text in _UNKNOWN_UNDERLINES:
+                self.style |= Emphasis.UNDERLINE
             pieces.append(self._piece(tail))
         self.style = outer
         return "".join(pieces)
@@ -249,7 +260,7 @@ def _differs_only_in_emphasis(element: Element) -> bool:
     looks = [(it.tag, {**it.attrib, "id": ""}) for it in (element, adjacent)]
     if looks[0] == looks[1] and (element.tag == "font" or "font" in element.get("style", "")):
         return not element.get("href")  # Word processors cut one run of text into several.
-    own, other = (emphasis_inside(it, Emphasis.NONE) for it in (element, adjacent))
+    own, other = (emphasis_inside(it, Emphasis.NONE) & ~Emphasis.GREY for it in (element, adjacent))
     return (
         own != other and element.get("style") == adjacent.get("style") and not element.get("href")
     )

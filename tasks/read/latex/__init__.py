@@ -12,7 +12,7 @@ from tasks.read.document import Document
 from tasks.read.latex.bibliography import cited_names, read_references
 from tasks.read.latex.expansion import Expander
 from tasks.read.latex.floats import find_tables
-from tasks.read.latex.front_matter import first_author, title
+from tasks.read.latex.front_matter import byline, first_author, title
 from tasks.read.latex.included_pdfs import included_pdfs, is_wrapper, read_included
 from tasks.read.latex.passages import read_passages
 from tasks.read.latex.sources import open_source
@@ -38,6 +38,7 @@ def read(path: Path, name: str) -> Document:
         document = Document(
             tables, heading.text if heading else None, first_author(tokens), gaps=gaps
         )
+        document.byline = byline(tokens)
         document.references = read_references(source, tokens, expander.bibliography, names)
         document.passages = [heading] if heading else []
         document.passages += read_passages(tokens, captions, document.references)

@@ -49,7 +49,7 @@ WRAPPERS = {
     **_each(
         "m",
         """textbf textit texttt textsc textsf textrm textsl textup textmd textnormal text emph
-        underline uline uuline mbox hbox fbox centerline hl ul sout url nolinkurl""",
+        underline underbar uline uuline mbox hbox fbox centerline hl ul sout url nolinkurl""",
     ),
     **_each("om", "makecell thead shortstack Centerstack Shortstack Longstack rothead smash"),
     **_each("omm", "rotatebox colorbox href"),
@@ -64,7 +64,7 @@ WRAPPERS = {
 MATH_WRAPPERS = _each(
     "sm",
     """mathbf mathit mathrm mathsf mathtt mathcal mathbb mathscr mathfrak bm boldsymbol pmb
-    operatorname ensuremath mathbin mathrel mathop mathord boxed""",
+    mathbfit symbf operatorname ensuremath mathbin mathrel mathop mathord boxed""",
 ) | _each("om", "num tablenum numprint si unit pgfmathprintnumber")
 
 FULL_RULES = {
@@ -75,8 +75,8 @@ FULL_RULES = {
 }
 PARTIAL_RULES = _each("opm", "cline cmidrule cdashline cdashlinelr Xcline clineB")
 SMALL_TYPE = _each("", "tiny scriptsize footnotesize small smaller scriptstyle scriptscriptstyle")
-BOLD_WRAPPERS = set(_each("", "textbf mathbf bm boldsymbol pmb"))
-UNDERLINE_WRAPPERS = set(_each("", "underline uline uuline ul"))
+BOLD_WRAPPERS = set(_each("", "textbf mathbf mathbfit symbf bm boldsymbol pmb"))
+UNDERLINE_WRAPPERS = set(_each("", "underline underbar uline uuline ul"))
 REGULAR_WRAPPERS = set(_each("", "textmd textnormal"))
 BOLD_SWITCHES = set(_each("", "bf bfseries"))
 REGULAR_SWITCHES = set(_each("", "rm it sf tt sc sl mdseries normalfont"))

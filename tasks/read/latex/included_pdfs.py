@@ -52,6 +52,7 @@ def read_included(source: Source, names: list[str]) -> Document:
             reference.place = place + reference.place
         whole.title = whole.title or part.title
         whole.first_author = whole.first_author or part.first_author
+        whole.byline = whole.byline or part.byline
         whole.tables += part.tables
         whole.passages += part.passages
         whole.references += part.references

@@ -258,10 +258,12 @@ def _cells(row: _Row) -> Iterator[PrintedCell]:
         if not slot.is_covered:
             renderer = slot.renderer
             columns = 1 if renderer.covers and not slot.text else renderer.columns
-            bold, underline = (
-                it in renderer.emphasis for it in (Emphasis.BOLD, Emphasis.UNDERLINE)
+            bold, underline, grey = (
+                it in renderer.emphasis for it in (Emphasis.BOLD, Emphasis.UNDERLINE, Emphasis.GREY)
             )
-            yield PrintedCell(slot.text, columns, renderer.rows, renderer.cites, bold, underline)
+            yield PrintedCell(
+                slot.text, columns, renderer.rows, renderer.cites, bold, underline, grey
+            )
 
 
 def read_columns(description: list[Token], types: dict[str, Macro]) -> list[Column]:

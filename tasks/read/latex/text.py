@@ -32,6 +32,8 @@ UNKNOWN = "\x1d"
 """Marks the start and end of what an unknown command prints."""
 
 _BOXES = {"minipage": "ooom", "varwidth": "om", "adjustbox": "m", "turn": "m", "rotate": "m"}
+_GREY = re.compile(r"gr[ae]y|silver|black![1-6]\d$|HTML ([6-9A-D]\w)\1\1$", re.IGNORECASE)
+_LITERAL_MODE = re.compile("direct|page")
 _LENGTH = re.compile(
     r"=? ?[-+]?(?:[\d.]* ?(?:pt|em|ex|cm|mm|in|mu|bp)(?: (?:plus|minus) ?[\d.]+[a-z]+)*|[\d.]+)"
 )
@@ -124,6 +126,10 @@ class TextRenderer:
     def _set_bold(self, bold: bool) -> None:
         self.style = self.style | Emphasis.BOLD if bold else self.style & ~Emphasis.BOLD
 
+    def _set_colour(self, model: list[Token], colour: list[Token]) -> None:
+        is_grey = _GREY.search(f"{as_typed(model)} {as_typed(colour)}")
+        self.style = self.style | Emphasis.GREY if is_grey else self.style & ~Emphasis.GREY
+
     def _wrapped(self, command: str, tokens: list[Token], math: bool) -> str:
         outer = self.style
         if command in commands.UNDERLINE_WRAPPERS:
@@ -186,6 +192,12 @@ class TextRenderer:
             arguments = stream.arguments(commands.SILENT[name])
             self._apply_silent(name, arguments[-1] if arguments else [])
             return ""
+        if name == "\\ul" and stream.peek() != "{":
+            # Table generators define it as a switch: `{\ul \textbf{2.5}}`.
+            self.style |= Emphasis.UNDERLINE
+            return ""
+        if name == "\\pdfliteral":
+            return self._pdf_literal(stream)
         if name in commands.WRAPPERS:
             content = self._wrapped(name, stream.arguments(commands.WRAPPERS[name])[-1], False)
             return STYLE_CHANGE + content if name in ("\\scalebox", "\\raisebox") else content
@@ -214,6 +226,13 @@ class TextRenderer:
             return " " if name == "\\hskip" else ""
         spanning = self._span(name, stream)
         return self._special(name, stream, math) if spanning is None else self.marked(spanning)
+
+    def _pdf_literal(self, stream: Stream) -> str:
+        """Stroking the outlines of digits (`2 Tr`) makes them bold and keeps their width."""
+        stream.match(_LITERAL_MODE)
+        if mode := re.search(r"\b([02]) Tr\b", as_typed(stream.argument())):
+            self._set_bold(mode[1] == "2")
+        return ""
 
     def _siunitx_number(self, text: str, options: list[Token]) -> str:
         return as_printed(text, f"{self.siunitx_options},{as_typed(options)}")
@@ -272,12 +291,13 @@ class TextRenderer:
                 self._begin_or_end(name, stream)
                 return LINE_BREAK
             case "color":
-                stream.arguments("om")
+                self._set_colour(*stream.arguments("om"))
                 return STYLE_CHANGE
             case "textcolor":
-                _, colour, content = stream.arguments("omm")
-                start = len(self._pieces)
-                printed = self.marked(content, math)
+                model, colour, content = stream.arguments("omm")
+                start, outer = len(self._pieces), self.style
+                self._set_colour(model, colour)
+                printed, self.style = self.marked(content, math), outer
                 is_padding = as_typed(colour) == "white" and re.fullmatch(r"0+|\.0+|[-−*]", printed)
                 if is_padding:
                     del self._pieces[start:]

@@ -6,6 +6,7 @@ from pathlib import Path
 from tasks.project.layout import read_text
 from tasks.read.cells import read_cell
 from tasks.read.document import Document
+from tasks.read.identifiers import only_doi
 from tasks.read.leaderboards import model_index_tables
 from tasks.read.markdown.passages import read_passages
 from tasks.read.markdown.tables import find_tables
@@ -57,6 +58,7 @@ def note_document(note: Note, name: str) -> Document:
         title=note.title,
         first_author=note.field("first_author"),
         arxiv=note.field("arxiv"),
+        doi=only_doi(note.field("doi") or ""),
     )
     document.tables += find_tables(note.body, name, document.gaps)
     return document

@@ -27,6 +27,12 @@ _EMPHASIS_TAGS = {
 # Converters from PDF print the decimal point of a formula in italics: 25_._6.
 _ITALIC_POINT = re.compile(r"(?<=[\d*])_\._(?=[\d*])")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=[^\s=])(.+?)(?<=[^\s=])==(?![\w=])")
+_PANDOC_UNDERLINE = re.compile(r"\[([^\[\]]{1,200})\]\{\.(?:underline|ul)\}")
+_STYLED_SPAN = re.compile(r"(?P<open><span [^<>]{1,200}>)(?P<text>[^<>]{1,200})</span>")
+_SPAN_STYLES = {
+    "b": re.compile(r"font-weight: *(?:bold|[6-9]00)"),
+    "u": re.compile(r"text-decoration(?:-line)?: *underline"),
+}
 _PANDOC_SCRIPT = re.compile(r"(?<=[\d%*])([~^])([^\s~^]{1,12})\1(?![\d~])")
 # A number that is struck out beside its correction.
 _REPLACED_NUMBER = re.compile(
@@ -35,8 +41,17 @@ _REPLACED_NUMBER = re.compile(
 )
 
 
+def _as_tags(span: re.Match[str]) -> str:
+    """Put `<b>` and `<u>` inside a span whose style is bold or underlined."""
+    text = span["text"]
+    for tag, style in _SPAN_STYLES.items():
+        text = f"<{tag}>{text}</{tag}>" if style.search(span["open"]) else text
+    return f"{span['open']}{text}</span>"
+
+
 def _as_commonmark(source: str) -> str:
     """Rewrite the markup of Obsidian, Pandoc and converters that the parser does not know."""
+    source = _STYLED_SPAN.sub(_as_tags, _PANDOC_UNDERLINE.sub(r"<u>\1</u>", source))
     source = _REPLACED_NUMBER.sub("", _HIGHLIGHT.sub(r"\1", _ITALIC_POINT.sub(".", source)))
     return _PANDOC_SCRIPT.sub(
         lambda it: f"<sup>{it[2]}</sup>" if it[1] == "^" else f"<sub>{it[2]}</sub>", source

@@ -5,7 +5,7 @@
 its `columns`, `headers`, `rows` and `spans`. The other lines become `text_blocks`, then `passages`.
 """
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -64,6 +64,19 @@ def page_count(path: Path) -> int:
             return len(pdf)
     except (OSError, pdfium.PdfiumError):
         return 0
+
+
+def read_front_matter(path: Path) -> Document:
+    """Only what the first page says of the paper, which is quick. Empty if it cannot be read."""
+    with (
+        suppress(OSError, pdfium.PdfiumError),
+        pdfium.PdfDocument(path) as pdf,
+        closing(pdf[0]) as page,
+        closing(page.get_textpage()) as text_page,
+    ):
+        if text_page.count_chars() <= MAX_PAGE_CHARACTERS:
+            return front_matter(words_by_angle(read_glyphs(text_page)))
+    return Document([])
 
 
 def _read_pages(pdf: pdfium.PdfDocument, name: str) -> Document:

@@ -32,7 +32,9 @@ class Block:
         words = self.phrases[0].words
         first = next((word for word in words if any(map(str.isalnum, word.text))), words[0])
         size = len(self.columns), len(self.rows)
-        return PrintedCell(self.text, *size, bold=first.bold, underline=first.underlined)
+        return PrintedCell(
+            self.text, *size, bold=first.bold, underline=first.underlined, grey=first.grey
+        )
 
 
 def intersect(one: range, other: range) -> bool:

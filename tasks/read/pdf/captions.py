@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tasks.read.pdf.geometry import Area, TextRun, bounds, ruled_between
 from tasks.read.pdf.text_patterns import is_prose, is_subcaption, is_value, unwrapped
-from tasks.read.pdf.words import same_line, split_at_gaps
+from tasks.read.pdf.words import same_line, split_at_gaps, wide_gaps
 
 # Lengths are in font sizes.
 _WIDEST_LINE_PITCH = 1.42
@@ -47,6 +47,8 @@ def may_have_captions(page_text: str) -> bool:
 
 def split_before_labels(line: TextRun) -> list[TextRun]:
     """Captions that stand side by side can be drawn as one line."""
+    if not wide_gaps(line.words, _WIDEST_SPACE):
+        return [line]
     pieces = split_at_gaps(line.words, _WIDEST_SPACE)
     starts = [at for at, piece in enumerate(pieces) if at and _LABEL.match(piece.text)]
     if not (starts and (_LABEL.match(line.text) or is_prose(pieces[0]))):

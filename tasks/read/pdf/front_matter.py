@@ -1,9 +1,10 @@
-"""Reads the title, the first author and arXiv's stamp from the first page."""
+"""Reads the title, the authors, the DOI and arXiv's stamp from the first page."""
 
 import re
 
 from tasks.read.bylines import family_name, read_stamp
 from tasks.read.document import Document
+from tasks.read.identifiers import only_doi
 from tasks.read.pdf.geometry import TextRun, Word, usual_size
 from tasks.read.pdf.text_patterns import unwrapped
 from tasks.read.pdf.words import lines_of, split_at_gaps
@@ -18,6 +19,8 @@ _WIDEST_TITLE_PITCH = 1.9
 _GAP_BETWEEN_NAMES = 0.7
 _FEWEST_TITLE_LETTERS = 4
 _WORDS_IN_NAME = range(2, 6)
+# Where no "Abstract" ends it.
+_LINES_IN_BYLINE = 8
 
 
 def front_matter(words: dict[int, list[Word]]) -> Document:
@@ -28,6 +31,9 @@ def front_matter(words: dict[int, list[Word]]) -> Document:
         document.title = unwrapped(line.text for line in title).rstrip("*†‡ ")
         under = [line for line in lines if line.top > title[-1].bottom and len(line.text) > 3]
         document.first_author = _first_author(under[0]) if under else None
+        document.byline = _byline(under)
+    # Any other DOI on the page is that of a cited paper.
+    document.doi = only_doi("\n".join(it.text for it in lines if "doi" in it.text.lower()))
     # An id in upright text may be that of a cited paper.
     for line in lines_of(words.get(90, [])):
         read_stamp(line.text, document)
@@ -53,6 +59,11 @@ def _title(lines: list[TextRun]) -> list[TextRun]:
             break
         title.append(line)
     return title
+
+
+def _byline(under_title: list[TextRun]) -> str:
+    ends = (at for at, it in enumerate(under_title) if it.text.lower().startswith("abstract"))
+    return " ".join(it.text for it in under_title[: next(ends, _LINES_IN_BYLINE)])
 
 
 def _first_author(line: TextRun) -> str | None:

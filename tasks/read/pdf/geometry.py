@@ -74,6 +74,7 @@ class Word(Box):
     bold: bool = field(default=False, kw_only=True)
     """Whether its first letter or digit is bold."""
     underlined: bool = field(default=False, kw_only=True)
+    grey: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False, slots=True)
@@ -81,12 +82,15 @@ class TextRun(Word):
     """Words that belong together: a line of the page, or one line of a cell."""
 
     words: Sequence[Word] = ()
+    known_as_prose: bool | None = field(default=None, init=False, repr=False)
+    """Where `is_prose` keeps its answer, since each line is asked about many times."""
 
     @classmethod
     def of(cls, words: Sequence[Word]) -> "TextRun":
-        main = max(words, key=lambda word: (round(word.size, 1), word.width))
-        text = " ".join(word.text for word in words)
-        order = min(word.order for word in words)
+        rounded = {size: round(size, 1) for size in {word.size for word in words}}
+        main = max(words, key=lambda word: (rounded[word.size], word.right - word.left))
+        text = " ".join([word.text for word in words])
+        order = min([word.order for word in words])
         return cls(*bounds(words).edges, text, main.baseline, main.size, order, main.turned, words)
 
 
@@ -102,7 +106,7 @@ class Area:
 
 
 def bounds(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*(box.edges for box in boxes), strict=True)
+    lefts, tops, rights, bottoms = zip(*[box.edges for box in boxes], strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 

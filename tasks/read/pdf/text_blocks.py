@@ -8,7 +8,7 @@ from itertools import pairwise
 from tasks.read.pdf.captions import Caption
 from tasks.read.pdf.geometry import Area, Box, TextRun
 from tasks.read.pdf.text_patterns import is_prose
-from tasks.read.pdf.words import split_at_gaps
+from tasks.read.pdf.words import wide_gaps
 
 # Lengths are in font sizes.
 _NARROWEST_GUTTER = 1.2
@@ -74,7 +74,7 @@ def text_lines(
                 is_bold=bool(worded) and 3 * sum(it.bold for it in worded) > 2 * len(worded),
                 starts_bold=line.words[0].bold,
                 is_prose=is_prose(line),
-                has_tabs=len(split_at_gaps(line.words, _WIDEST_TAB)) > 1,
+                has_tabs=bool(wide_gaps(line.words, _WIDEST_TAB)),
                 is_caption=line in captions,
             )
         )

@@ -1,10 +1,10 @@
 """Tests whether a piece of text looks like a number, a row, prose or a subcaption."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from tasks.read.pdf.geometry import TextRun
-from tasks.read.pdf.words import split_at_gaps
+from tasks.read.pdf.geometry import TextRun, Word
+from tasks.read.pdf.words import split_at_gaps, wide_gaps
 
 # In font sizes. Justified prose seldom stretches a space further.
 _WIDEST_PROSE_SPACE = 1.1
@@ -65,17 +65,22 @@ def is_row(line: TextRun) -> bool:
     """Whether it has several cells."""
     if len(line.words) > 2 and all(is_value(word.text) for word in line.words[-3:]):
         return not is_prose(line)
-    return len(split_at_gaps(line.words, _NARROWEST_COLUMN_GAP)) > 1 and not is_prose(line)
+    return bool(wide_gaps(line.words, _NARROWEST_COLUMN_GAP)) and not is_prose(line)
 
 
 def is_prose(line: TextRun) -> bool:
-    plain = sum(bool(_PLAIN_WORD.fullmatch(word.text)) for word in line.words)
-    if len(line.words) < _FEWEST_PROSE_WORDS or plain < len(line.words) / 2:
+    if line.known_as_prose is None:
+        line.known_as_prose = _is_prose(line.words)
+    return line.known_as_prose
+
+
+def _is_prose(words: Sequence[Word]) -> bool:
+    if len(words) < _FEWEST_PROSE_WORDS or wide_gaps(words, _WIDEST_PROSE_SPACE):
         return False
-    if len(split_at_gaps(line.words, _WIDEST_PROSE_SPACE)) > 1:
+    if sum(bool(_PLAIN_WORD.fullmatch(word.text)) for word in words) < len(words) / 2:
         return False
     # A tight header has many wide gaps, where prose has one after a full stop.
-    return len(split_at_gaps(line.words, _NARROWEST_COLUMN_GAP)) <= 3
+    return len(wide_gaps(words, _NARROWEST_COLUMN_GAP)) <= 2
 
 
 def is_subcaption(line: TextRun) -> bool:

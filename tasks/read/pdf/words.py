@@ -76,13 +76,19 @@ def same_line(one: Word, other: Word) -> bool:
     )
 
 
+def wide_gaps(words: Sequence[Word], widest_space: float) -> list[int]:
+    """The position of each word that a gap of more than `widest_space` font sizes precedes."""
+    return [
+        at
+        for at, (before, word) in enumerate(pairwise(words), 1)
+        if (gap := word.left - before.right) > widest_space * word.size
+        and gap > widest_space * before.size
+    ]
+
+
 def split_at_gaps(words: Sequence[Word], widest_space: float) -> list[TextRun]:
-    runs = [[words[0]]]
-    for before, word in pairwise(words):
-        if word.left - before.right > widest_space * max(before.size, word.size):
-            runs.append([])
-        runs[-1].append(word)
-    return [TextRun.of(run) for run in runs]
+    cuts = [0, *wide_gaps(words, widest_space), len(words)]
+    return [TextRun.of(list(words[start:stop])) for start, stop in pairwise(cuts)]
 
 
 def turned_lines(words: list[Word], degrees: int) -> Iterator[TextRun]:
@@ -126,8 +132,18 @@ def without_line_numbers(words: list[Word], rules: list[Box]) -> list[Word]:
 
 def _continues(group: list[Glyph], main: Glyph, glyph: Glyph) -> bool:
     last = group[-1]
+    # Most glyphs touch the one before them, on the same line and in the same size.
+    if (
+        glyph.size == main.size
+        and glyph.baseline == main.baseline
+        and glyph.angle == last.angle
+        and not glyph.after_space
+        and last.left < glyph.left
+        and (glyph.left - last.right) / glyph.size <= _NARROWEST_MARKED_SPACE
+    ):
+        return True
     size = max(main.size, glyph.size)
-    gap = (glyph.left - max(it.right for it in group[-4:])) / size
+    gap = (glyph.left - max([it.right for it in group[-4:]])) / size
     if glyph.angle != last.angle or gap > _NARROWEST_SPACE:
         return False
     if glyph.after_space and (gap > _NARROWEST_MARKED_SPACE or glyph.angle % 90):
@@ -152,23 +168,43 @@ def _starts_next_decimal(group: list[Glyph], glyph: Glyph) -> bool:
 
 
 def _word(glyphs: list[Glyph], order: int) -> Word:
-    main = max(glyphs, key=lambda glyph: round(glyph.size, 1))
+    main = glyphs[0]
+    if len({glyph.size for glyph in glyphs}) == 1:
+        text, on_line = "".join([glyph.text for glyph in glyphs]), glyphs
+    else:
+        main = max(glyphs, key=lambda glyph: round(glyph.size, 1))
+        text = _with_scripts(glyphs, main)
+        on_line = [glyph for glyph in glyphs if not _script(glyph, main)]
+    top, bottom = main.baseline - _ASCENT * main.size, main.baseline + _DESCENT * main.size
+    left, right = glyphs[0].left, max([glyph.right for glyph in glyphs])
+    first = next((it for it in on_line if it.text.isalnum()), main)
+    return Word(
+        left,
+        top,
+        right,
+        bottom,
+        text,
+        main.baseline,
+        main.size,
+        order,
+        bold=first.bold,
+        grey=first.grey,
+    )
 
-    def script(glyph: Glyph) -> str:
-        if glyph.size >= _LARGEST_SCRIPT * main.size:
-            return ""
-        rise = (main.baseline - glyph.baseline) / main.size
-        return "^" if rise > _SAME_BASELINE else "_" if rise < -_SAME_BASELINE else "small"
 
+def _script(glyph: Glyph, main: Glyph) -> str:
+    if glyph.size >= _LARGEST_SCRIPT * main.size:
+        return ""
+    rise = (main.baseline - glyph.baseline) / main.size
+    return "^" if rise > _SAME_BASELINE else "_" if rise < -_SAME_BASELINE else "small"
+
+
+def _with_scripts(glyphs: list[Glyph], main: Glyph) -> str:
     text = ""
-    for kind, run in groupby(glyphs, script):
+    for kind, run in groupby(glyphs, lambda glyph: _script(glyph, main)):
         piece = "".join(glyph.text for glyph in run)
         text += _marker(kind, text, piece) + piece
-    top, bottom = main.baseline - _ASCENT * main.size, main.baseline + _DESCENT * main.size
-    right = max(glyph.right for glyph in glyphs)
-    bold = next((it for it in glyphs if it.text.isalnum() and not script(it)), main).bold
-    left = glyphs[0].left
-    return Word(left, top, right, bottom, text, main.baseline, main.size, order, bold=bold)
+    return text
 
 
 def _marker(script: str, before: str, piece: str) -> str:

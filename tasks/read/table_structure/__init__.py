@@ -115,6 +115,7 @@ def _rows(
     places = [*numeric_labels, *range(labels, len(paths))]
     titles = _distinct([LABEL_JOINER.join(paths[at]) for at in places])
     title_at = dict(zip(places, titles, strict=True))
+    headings = _distinct([LABEL_JOINER.join(path) for path in paths[:labels]])
     taken = dict.fromkeys(titles)
     columns.update(taken)
     for line, name in zip(section.lines, row_names(section.lines, labels), strict=True):
@@ -133,7 +134,9 @@ def _rows(
         parts = _texts(name) or _ticked(line, paths)
         cites = dict.fromkeys(key for box in (*name, *line.boxes) for key in box.cites)
         label = LABEL_JOINER.join(section.groups + parts)
-        yield grid_row(label, cells, line.place, list(cites), emphases)
+        row = grid_row(label, cells, line.place, list(cites), emphases)
+        label_parts = {heading: box.text for heading, box in zip(headings, name, strict=True)}
+        yield replace(row, rule_above=line.ruled, label_parts=label_parts)
 
 
 def _paths(section: Section, labels: int, wraps: bool) -> list[list[str]]:

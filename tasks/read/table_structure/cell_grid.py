@@ -134,6 +134,8 @@ def emphasis_of(printed: PrintedCell) -> Emphasis:
     emphasis = typed_emphasis(printed.text)
     if printed.bold:
         emphasis |= Emphasis.BOLD
+    if printed.grey:
+        emphasis |= Emphasis.GREY
     return emphasis | Emphasis.UNDERLINE if printed.underline else emphasis
 
 

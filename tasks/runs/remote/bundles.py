@@ -11,8 +11,9 @@ from typing import Any
 
 from tasks.load.studies.run_ids import is_whole_path
 from tasks.plan.queue import PlannedRun
+from tasks.project.commands.schema import is_remote
 from tasks.project.commands.stored import CommandVersion
-from tasks.project.corpora import corpus_files, released
+from tasks.project.corpora import corpus_files, evaluation_sets, released
 from tasks.project.corpora.preparation import FACTS, cache_of, prepare_corpus
 from tasks.project.fingerprints import file_checksum
 from tasks.project.layout import SETTINGS_FILE, Project
@@ -40,7 +41,13 @@ class FileBundle:
 def bundles_for(project: Project, run: PlannedRun) -> tuple[list[FileBundle], dict[str, str]]:
     """The run's bundles, and where each path in the run is found in them. Raises InputError."""
     wanted: dict[str, dict[str, Path]] = {}
-    if run.trainer.command and not is_whole_path(run.trainer.folder or "."):
+    if repository := run.trainer.repository:
+        if not (is_remote(repository) or is_whole_path(repository)):
+            raise InputError(
+                f"A worker fetches the repository itself, and cannot reach {repository}. Give its "
+                "URL, or a whole path that every worker has, or name a checkout as `folder`."
+            )
+    elif run.trainer.command and not is_whole_path(run.trainer.folder or "."):
         wanted[run.trainer.folder or "."] = _code(project, run)
     bundles = []
     if run.corpus and run.trainer.name == RESCORE:
@@ -70,7 +77,10 @@ def _data(project: Project, corpus: dict[str, Any]) -> dict[str, Path]:
     place = project.resolve(corpus["path"])
     if "folder" in corpus["checksums"]:
         return corpus_files.folder_files(place)
-    texts = corpus_files.find_files(place, corpus["source"], corpus["target"])
+    if corpus.get("is_test_set"):
+        texts = evaluation_sets.own_files(corpus, project)
+    else:
+        texts = corpus_files.find_files(place, corpus["source"], corpus["target"])
     return {path.name: path for path in texts.values()}
 
 
@@ -102,7 +112,7 @@ def is_program(path: Path) -> bool:
 
 def _own_files(folder: Path, project: Project) -> Iterator[Path]:
     """The folder's files, except hidden ones, environments, nights' output and the settings."""
-    excluded = {project.results, project.report.parent, project.journal}
+    excluded = {project.results, project.report.parent, project.journal, project.second_readings}
     excluded |= {project.warehouse.analysts_snapshot, project.root / SETTINGS_FILE}
     for parent, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names or "conda-meta" in folders:

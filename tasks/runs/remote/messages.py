@@ -16,6 +16,8 @@ from tasks.project.results import store_result
 from tasks.project.validation import FORMAT, Format
 from tasks.runs.execute import LOG_FILE
 from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
+from tasks.runs.unmodified import COMMIT
+from tasks.runs.unmodified.repositories import commit_of
 
 # After this long without a message, a night retries elsewhere and a worker checkpoints and stops.
 SILENCE_SECONDS = 60
@@ -84,6 +86,10 @@ def follow(
 
     outcome = replace(status.outcome, run=run)
     if outcome.record:
+        if run.trainer.metrics and COMMIT not in outcome.record.versions:
+            # The worker was sent the folder's files without their history.
+            commit = commit_of(project.resolve(run.trainer.folder or "."))
+            outcome.record.versions |= {COMMIT: commit} if commit else {}
         store_result(project, outcome.record)
     _acknowledge(channel)
     _keep_log(project, run, status.log)

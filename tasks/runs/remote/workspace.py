@@ -14,7 +14,7 @@ from filelock import FileLock
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
 from tasks.runs import failures, processes
-from tasks.runs.execute import LOG_FILE, PROCESS_MARKER, Hardware, clean_up, execute
+from tasks.runs.execute import LOG_FILE, Hardware, clean_up, execute
 from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
 from tasks.runs.pruning import prune_runs
 from tasks.runs.remote.messages import Channel, ChannelLost, RunControl, RunStatus
@@ -96,7 +96,7 @@ def _train(
         workdir.mkdir(parents=True, exist_ok=True)
         # An attempt that a killed night requested may still be checkpointing.
         with FileLock(workdir / "lock"):
-            processes.end_orphan(workdir / PROCESS_MARKER)
+            processes.end_orphan(workdir / processes.MARKER)
             if not callbacks.keep_going():
                 return RunOutcome(run, "waiting", STOPPED_PARTWAY), ""
             log_start = failures.log_size(workdir / LOG_FILE)

@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from tasks.project.addresses import is_loopback, private_address
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
-from tasks.project.settings import is_loopback, load_settings, private_address
+from tasks.project.settings import load_settings
 from tasks.runs.outcomes import RunOutcome
 from tasks.tickets.digests.changes import read_changes
 from tasks.tickets.digests.messages import markdown, night_markdown, slack_payload, webhook_payload

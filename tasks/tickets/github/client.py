@@ -8,8 +8,9 @@ from typing import Any
 
 import httpx
 
+from tasks.project.addresses import is_loopback
 from tasks.project.problems import InputError
-from tasks.project.settings import GITHUB_API, is_loopback
+from tasks.project.settings import GITHUB_API
 from tasks.tickets.escaping import shortened
 
 API_VERSION = "2022-11-28"

@@ -9,7 +9,7 @@ from typing import TypeVar
 from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.tickets.lookup import find_ticket_id
-from tasks.tickets.repairs import authors, caveats, numbers, origins
+from tasks.tickets.repairs import authors, caveats, metadata, numbers, origins, stale_text, terms
 from tasks.tickets.repairs.cases import Case, Repair
 from tasks.tickets.repairs.changelog import files_to_write
 from tasks.tickets.repairs.freshness import ChangedFile
@@ -26,13 +26,19 @@ _REPAIRERS: dict[str, Callable[[Case], list[Repair]]] = {
     "arithmetic_mismatch": numbers.recomputed,
     "author_mismatch": authors.one_name,
     "confounded_comparison": caveats.confound,
+    "duplicate_document": metadata.superseded,
     "effect_reversed": caveats.from_title,
     "fragile_effect": caveats.fragile,
     "incomparable_protocol": caveats.from_title,
+    "metadata_mismatch": metadata.from_the_paper,
     "not_reproduced": caveats.not_reproduced,
     "rerun_disagrees": caveats.rerun,
     "source_mismatch": caveats.from_title,
+    "stale_absence": stale_text.now_held,
+    "stale_statement": stale_text.updated,
+    "uncorrected_copy": stale_text.corrected,
     "unsupported_number": numbers.from_the_paper,
+    "unsupported_term": terms.other_sources,
     "within_noise": caveats.from_title,
 }
 

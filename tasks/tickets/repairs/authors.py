@@ -8,7 +8,7 @@ from tasks.tickets.repairs.bylines import ET_AL, has_given_name, with_bylines
 from tasks.tickets.repairs.cases import Case, NoteChange, Repair
 from tasks.tickets.repairs.edited_files import EditedFile
 from tasks.tickets.repairs.markdown import as_markdown
-from tasks.tickets.repairs.notes import with_field
+from tasks.tickets.repairs.notes import read, with_field
 from tasks.tickets.repairs.yaml_edits import with_value
 
 _FIELD = "first_author"
@@ -49,11 +49,17 @@ class _Naming(NamedTuple):
 
 
 def one_name(case: Case) -> list[Repair]:
-    """Offer each name as a choice, since the files cannot tell which is right."""
+    """Offer the paper's own name. Without the paper, each name is a choice."""
     paper = case.finding["subject"].rpartition("/")[2]
     namings = Counter(_Naming(**row) for row in case.reader.rows(_NAMINGS, paper))
-    names = dict.fromkeys([*(it["name"] for it in case.facts["others"]), case.facts["recorded"]])
-    repairs = (_repair_with_name(case, paper, name, namings) for name in names)
+    if right := case.facts.get("paper"):
+        document, names = case.finding["document"], [right]
+        for it in list(namings):
+            if it.name not in case.facts["wrong"] or document not in (paper, it.document):
+                del namings[it]
+    else:
+        names = [*(it["name"] for it in case.facts["others"]), case.facts["recorded"]]
+    repairs = (_repair_with_name(case, paper, name, namings) for name in dict.fromkeys(names))
     return [repair for repair in repairs if repair]
 
 
@@ -65,12 +71,14 @@ def _repair_with_name(
     notes = {it.source_id: case.open_note(it.source_id) for it in in_notes}
     replaced: dict[str, dict[str, None]] = {}
     left: dict[str, None] = {}
+    authors: list[str] = case.facts.get("authors", [])
 
     def keep(file: str, old: str, after: EditedFile) -> None:
         if after != notes[file]:
             notes[file] = after
             replaced.setdefault(file, {})[old] = None
 
+    fields = {it: _author_field(case, it.source_id) for it in in_notes if not it.line}
     for naming in in_notes:
         if not naming.line:
             continue
@@ -83,12 +91,18 @@ def _repair_with_name(
         (it.source_id, it.document, it.name) for it in in_notes
     ):
         after, lines = _with_bylines(case, paper, notes[file], old, name)
-        keep(file, old, after)
-        left |= {f"{document}:{line}": None for line in lines}
+        keep(file, old, _without_et_al(after, name) if len(authors) == 1 else after)
+        # A list of authors is replaced as a whole, below.
+        field = fields.get(_Naming(file, document, None, old)) if authors else None
+        in_field = read(after).field_lines.get(field or "", ())
+        left |= {f"{document}:{line}": None for line in lines if line not in in_field}
+    for naming, field in fields.items():
+        if field != _FIELD and not (field and authors):
+            left = left or {f"the authors of {naming.document}": None}
     # The field comes last. Correcting it would resolve the ticket while a byline is still wrong.
-    fields = [it for it in in_notes if not it.line]
-    for naming in () if left else fields:
-        keep(naming.source_id, naming.name, with_field(notes[naming.source_id], _FIELD, name))
+    for naming, field in () if left else fields.items():
+        note = notes[naming.source_id]
+        keep(naming.source_id, naming.name, _with_authors(note, str(field), name, authors))
     papers = [
         with_value(case.open(it.source_id), (_FIELD,), name) for it in wrong if not it.document
     ]
@@ -96,13 +110,35 @@ def _repair_with_name(
     label = f"Make {name} the first author of {paper} throughout"
     if left:
         label += f", apart from {', '.join(left)}, which you have to reword"
-        label += f" before {_FIELD} is changed" * bool(fields)
+        label += f" before {_FIELD} is changed" * (_FIELD in fields.values())
     changes = [
         NoteChange(note, f"{_was(paper, [*replaced[file]])} It now gives {as_markdown(name)}.")
         for file, note in notes.items()
         if file in replaced
     ]
     return Repair(label, changes, papers) if changes or papers or left else None
+
+
+def _author_field(case: Case, file: str) -> str | None:
+    """None where the note names its authors in its body."""
+    query = "select fields['author'] from internal.note_identities where source_id = ?"
+    return next(iter(case.reader.values(query, file)), None)
+
+
+def _with_authors(note: EditedFile, field: str, name: str, authors: list[str]) -> EditedFile:
+    if field.lower().startswith("first"):
+        return with_field(note, field, name)
+    is_a_list = isinstance(read(note).fields[field], list)
+    return with_field(note, field, authors if is_a_list else ", ".join(authors))
+
+
+def _without_et_al(note: EditedFile, name: str) -> EditedFile:
+    """For a paper with one author, in "Name et al. (2019)"."""
+    for found in reversed(
+        [*re.finditer(rf"\b{re.escape(name)}( et al\.)(?= \(\d{{4}})", note.text)]
+    ):
+        note = note.edited(*found.span(1), "")
+    return note
 
 
 def _with_bylines(

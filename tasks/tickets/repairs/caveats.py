@@ -2,6 +2,7 @@
 
 import re
 
+from quality.wording import in_words
 from tasks.tickets.documents import find_line
 from tasks.tickets.repairs.cases import Case, NoteChange, Repair
 from tasks.tickets.repairs.markdown import as_markdown, with_sentence
@@ -29,9 +30,9 @@ def confound(case: Case) -> list[Repair]:
     count = len({change.partition(" (")[0] for change in changes})
     if credited:
         words = f"changes {_COUNTS.get(count, count)} things at once"
-        told = f"{words}, {_listed(changes)}. By itself it cannot say what each contributes."
+        told = f"{words}, {in_words(changes)}. By itself it cannot say what each contributes."
     else:
-        words = f"arms differ in {_listed(uncredited)}"
+        words = f"arms differ in {in_words(uncredited)}"
         told = f"is one whose {words}, which the claim does not credit."
     return _caveat(case, " ".join([f"the comparison {told}", *case.facts["conclusive"]]), words)
 
@@ -51,11 +52,11 @@ def from_title(case: Case, addition: str = "") -> list[Repair]:
 
 def fragile(case: Case) -> list[Repair]:
     fixed = case.facts.get("held_fixed")
-    return from_title(case, f", where both arms have {_listed(fixed)}" if fixed else "")
+    return from_title(case, f", where both arms have {in_words(fixed)}" if fixed else "")
 
 
 def rerun(case: Case) -> list[Repair]:
-    return from_title(case, f": its {case.facts['what']} is {_listed(case.facts['results'])}")
+    return from_title(case, f": its {case.facts['what']} is {in_words(case.facts['results'])}")
 
 
 def not_reproduced(case: Case) -> list[Repair]:
@@ -93,7 +94,3 @@ def _caveat(case: Case, sentences: str, words: str) -> list[Repair]:
     explanation = as_markdown(f'This note said "{quote}" without the caveat that {sentences}')
     label = f"Add a caveat to {case.finding['document']}"
     return [Repair(label, [NoteChange(note, explanation)], statements.edited)]
-
-
-def _listed(things: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from tasks.project.conventions import Conventions
 from tasks.project.layout import Project
 from tasks.project.settings import load_settings
 from tasks.tickets.repairs.cases import NoteChange, Repair
@@ -17,20 +18,24 @@ def files_to_write(
     """Every file that the repair writes."""
     if not (repair.notes or repair.papers):
         return []
+    settings = load_settings(project)
+    conventions = settings.conventions
     notes = [
-        with_history(change.file, f"{_explained(change)} (remeasure {ticket_id})", now.date())
-        for change in repair.notes
+        with_history(it.file, f"{_explained(it, conventions)} (remeasure {ticket_id})", now.date())
+        for it in repair.notes
     ]
-    return [*notes, *repair.papers, _fragment(project, repair, ticket_id, now)]
+    folder = project.resolve(settings.record or "record") / conventions.changelog_folder
+    return [*notes, *repair.papers, _fragment(project, folder, repair, ticket_id, now)]
 
 
-def _explained(change: NoteChange) -> str:
-    is_a_practice = "source" in read(change.file).fields
-    return change.explanation + " The recommendation is unchanged." * is_a_practice
+def _explained(change: NoteChange, conventions: Conventions) -> str:
+    role = conventions.role_of(Path(change.file.name).stem, read(change.file).fields)
+    return change.explanation + " The recommendation is unchanged." * (role == "practice")
 
 
-def _fragment(project: Project, repair: Repair, ticket_id: str, now: datetime) -> EditedFile:
-    folder = project.resolve(load_settings(project).record or "record") / "changelog.d"
+def _fragment(
+    project: Project, folder: Path, repair: Repair, ticket_id: str, now: datetime
+) -> EditedFile:
     while (path := folder / f"{now:%Y%m%d-%H%M%S}.md").exists():
         now += timedelta(seconds=1)
     changed = [(Path(it.file.name).stem, it.explanation) for it in repair.notes]

@@ -1,10 +1,13 @@
-"""Adds prose to a note's body, on new lines, so that the words that it had stay as they were."""
+"""Finds a sentence in a note, and adds prose on new lines, so that its words stay as they were."""
 
+import posixpath
 import re
 import textwrap
+import urllib.parse
 
 from markdown_it import MarkdownIt
 
+from tasks.extract.notes.passages import DOCUMENT_ID
 from tasks.project.problems import InputError, Problem
 from tasks.tickets.documents import find_all, find_line
 from tasks.tickets.repairs.edited_files import EditedFile
@@ -18,6 +21,8 @@ _CONTAINER_MARKS = re.compile(r"(?:[ \t>]|(?:[-+*]|\d+[.)])(?=[ \t]))*")
 _BEFORE_A_BLOCK_MARK = re.compile(r" (?=(?:[-+=#]+|\d+[.)])(?: |$))")
 # Obsidian's block id and kramdown's attributes apply to a block only while they end it.
 _BLOCK_SUFFIX = re.compile(r"(?:\n[ \t>]*|[ \t]+)\^[A-Za-z0-9-]+[ \t]*\Z|\n[ \t>]*\{:.*\}[ \t]*\Z")
+_COMMENT = re.compile(r"<!--.*?-->|%%.*?%%", re.DOTALL)
+_FILE_LINK = re.compile(r"\]\([^():\s]+\.md[#)]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -98,3 +103,23 @@ def _continuation(first_line: str) -> str:
     """What keeps a further line in the list item or quotation that this line is in."""
     marks = _CONTAINER_MARKS.match(first_line)
     return re.sub(r"[^\t>]", " ", marks[0]) if marks else ""
+
+
+def span_of(file: EditedFile, line: int, typed: str) -> tuple[int, int] | None:
+    """Where a sentence that starts on this line stands, whatever comments it has in it."""
+    start, _ = file.line_span(line)
+    text = _COMMENT.sub(lambda it: " " * len(it[0]), file.text)
+    last = file.line_span(line + typed.rstrip().count("\n"))[1]
+    offsets = [at for at in range(start, last) if not text[at].isspace()]
+    wanted = "".join(_COMMENT.sub("", typed).split())
+    at = "".join(text[it] for it in offsets).find(wanted)
+    return (offsets[at], offsets[at + len(wanted) - 1] + 1) if wanted and at >= 0 else None
+
+
+def link_to(file: EditedFile, document: str, its_file: str | None) -> str:
+    """In the style that the note already uses."""
+    is_an_id = re.fullmatch(DOCUMENT_ID, document)
+    if its_file and "[[" not in file.text and _FILE_LINK.search(file.text):
+        path = posixpath.relpath(its_file, posixpath.dirname(file.name))
+        return f"[{as_markdown(document)}]({urllib.parse.quote(path)})"
+    return document if is_an_id and "[[" not in file.text else f"[[{document}]]"

@@ -1,5 +1,6 @@
 """Replaces a wrong number in a note, and in the `stated_in` quotes that hold it."""
 
+import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -86,10 +87,14 @@ def _without_old_figure(
 def _places(case: Case) -> list[tuple[int, int]]:
     """The finding's number, and its repetitions. Empty if another number might be changed."""
     old, note = case.facts["text"], case.note
-    query = "from internal.note_results where source_id = ? order by line"
-    results = case.reader.rows(query, note.name)
-    equal = [it for it in results if it["text"] == old]
-    lines = {case.facts["line"]}
+    query = "from internal.note_results where source_id = ? and text = ? order by line"
+    equal = case.reader.rows(query, note.name, old)
+    meant = {it["text"] for it in case.facts["candidates"]}
+    lines = {case.facts["line"]} | {
+        it["line"]
+        for it in equal
+        if {on["text"] for on in json.loads(it["candidates"] or "[]")} == meant
+    }
     # If it is the number of another cell, it may be right elsewhere in the note.
     if not case.reader.values(
         "select 1 from internal.cells join internal.check_results using (paper_id)"
@@ -97,17 +102,22 @@ def _places(case: Case) -> list[tuple[int, int]]:
         *(case.finding["subject"], case.finding["check_name"], old),
     ):
         for wrong in [it for it in equal if it["line"] == case.facts["line"]]:
-            lines |= {it["line"] for it in equal if _is_same_result(wrong, it, results)}
+            unsure = (it for it in equal if it["outcome"] != "agrees")
+            lines |= {it["line"] for it in unsure if _is_same_result(case, wrong, it)}
     found = [[*_number(old).finditer(note.text, *note.line_span(line))] for line in sorted(lines)]
     return [it[0].span() for it in found] if all(len(it) == 1 for it in found) else []
 
 
-def _is_same_result(first: Row, second: Row, results: Sequence[Row]) -> bool:
+def _is_same_result(case: Case, first: Row, second: Row) -> bool:
     """Equal digits are not enough: a sentence must name the cell's row, and which column."""
     if (first["sentence"] is None) == (second["sentence"] is None):
         return all(first[it] == second[it] for it in ("sentence", "row_label", "column_label"))
     cell, prose = (first, second) if first["sentence"] is None else (second, first)
-    columns = {it["column_label"] for it in results if it["table_id"] == cell["table_id"]}
+    columns = case.reader.values(
+        "select distinct column_label from internal.cells"
+        " where source_id = ? and table_id = ? and value is not null",
+        *(case.note.name, cell["table_id"]),
+    )
     labels = [cell["row_label"], *[cell["column_label"]] * (len(columns) > 1)]
     return not prose["is_gap"] and all(find_line(prose["sentence"], it or "") for it in labels)
 
@@ -115,7 +125,8 @@ def _is_same_result(first: Row, second: Row, results: Sequence[Row]) -> bool:
 def _in_note_format(number: str, old: str) -> str:
     """The note may give as a percentage what the paper gives as a fraction, or use a comma."""
     has_decimal_comma = re.fullmatch(r"\d+,\d\d?", old)
-    given, new = Decimal(old.replace(",", "." if has_decimal_comma else "")), Decimal(number)
+    given = Decimal(old.replace(",", "." if has_decimal_comma else ""))
+    new = Decimal(number.replace(",", ""))
     for power in (2, -2):
         if min(given, new) <= 1 and given / 2 < new.scaleb(power) < given * 2:
             number = f"{new.scaleb(power):f}"

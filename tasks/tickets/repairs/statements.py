@@ -48,7 +48,8 @@ class Statements:
         return [it for it in self._files.values() if it.after != it.before]
 
     def of(self, claim: str) -> Iterator[Statement]:
-        query = "select source_id, claim_id from internal.claims where subject = ?"
+        """There are none for a claim that was extracted."""
+        query = "from internal.claims where subject = ? and method = 'person'"
         for row in self._case.reader.rows(query, claim):
             file = row["source_id"]
             if file not in self._files:

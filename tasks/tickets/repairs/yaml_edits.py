@@ -4,6 +4,7 @@ from typing import Any
 
 from tasks.project.problems import FieldPath, InputError, Problem
 from tasks.project.yaml_files import parse_yaml
+from tasks.read.notes import quoting_edits
 from tasks.tickets.repairs.edited_files import EditedFile
 from tasks.tickets.repairs.yaml_spans import Span, block, inline, item, spans_of
 
@@ -25,7 +26,13 @@ def with_value(
     `length` is how much of the text is YAML. A new key goes under the key `after`, or else last.
     """
     rest = 0 if length is None else len(file.text) - length
-    content = parse_yaml(file.text[:length], file.name).content
+    try:
+        content = parse_yaml(file.text[:length], file.name).content
+    except InputError:
+        # A note is read as if the values that a plugin pasted had quotes, so they get them.
+        for edit in quoting_edits(file.text[:length]):
+            file = file.edited(*edit)
+        content = parse_yaml(file.text[: len(file.text) - rest], file.name).content
     wanted = _replaced(content, path, value)
     for _ in range(_MOST_EDITS):
         text = file.text[: len(file.text) - rest]

@@ -1,18 +1,10 @@
-"""Origins, authors and absences, on one record with a document for each rule."""
+"""Origins and authors, on one record with a document for each rule."""
 
 import json
 
 import pytest
 
-
-def paper(author, published, title="A paper", body="", **fields):
-    fields = {"status": "Active", "title": title, "first_author": author} | fields
-    return note(body, **fields, **({"published": published} if published else {}))
-
-
-def note(body, **fields):
-    front = "".join(f"{name}: {json.dumps(value)}\n" for name, value in fields.items())
-    return f"---\n{front}---\n\n{body}\n"
+from tests.quality.checks.invented_records import note, paper
 
 
 def practice(title, origin="LIT-114", body="", **fields):
@@ -144,56 +136,6 @@ SAME_AUTHORS = [
     "Dehghani et al. (2017), ID.",
 ]
 
-STALE = {
-    "The record does not hold Henry et al. (2020).": "LIT-640",
-    "The record still lacks `2010.04245`.": "LIT-640",
-    "**Henry et al. (2020)**, ARXIV-2010.04245, is not in\nthe record.": "LIT-640",
-    "Henry et al. (2020) and Nobody et al. (2021) are unheld.": "LIT-640",
-    "Read it against Henry & Chen (2010.04245), which is not held.": "LIT-640",
-    "Dehghani et al. is still unfiled.": "LIT-088",
-    "The record holds neither Nobody et al. nor Dehghani et al. It should.": "LIT-088",
-    "Two papers are unheld: Li (2018), who cites Xiong et al., and 2302.05442.": "LIT-088",
-    'The record lacks "Query-Key Normalization for Transformers".': "LIT-640",
-    "RMSNorm, the simplest one, is not held either.": "LIT-023",
-    "The record has nothing on weight averaging.": "LIT-651",
-    "Nothing in the record reads a source establishing QK-norm.": "LIT-640",
-    "There is no note on Henry et al. (2020) in the record.": "LIT-640",
-    "- Henry et al. (2020) (not yet filed)": "LIT-640",
-    "The record does not hold the QK-norm paper (Henry et al., 2020).": "LIT-640",
-    "The record has no entry for arXiv 2010.04245 (Henry et al.).": "LIT-640",
-    "LIT-tmp1 is not in the record.": "LIT-651",
-    "The record does not yet hold Smith et al. (2017).": "LIT-110",
-    "The record lacks Smith et al. (2017) on sampling.": "LIT-110",
-    "We do not yet have a note on Henry et al. (2020).": "LIT-640",
-    "Henry et al. (2020) has not been added to the record.": "LIT-640",
-    "Henry et al. (2020) is not yet part of the record.": "LIT-640",
-    "The record lacks Henry et al. (2020) because it is new.": "LIT-640",
-}
-NOT_STALE = [
-    "The record does not hold Henry et al. (2021).",
-    "The record does not hold Henry et al. (2020), 2011.00001.",
-    "The record did not hold Henry et al. (2020).",
-    "Henry et al. (2020) was not in the record.",
-    "This note said that the record lacks Henry et al. (2020).",
-    'It says *"the record lacks Henry et al. (2020)"*.',
-    "It has ‘Henry et al. (2020) is unheld’ in it.",
-    "> The record lacks Henry et al. (2020).",
-    "```\nThe record lacks Henry et al. (2020).\n```",
-    "The first version of this note had this:\n\nThe record lacks Henry et al. (2020).",
-    "The record lacks Henry et al. (2020). It is now filed as LIT-640.",
-    "If the record lacks Henry et al. (2020), file it.",
-    "The record lacks Henry et al. (2020)'s code.",
-    "The follow-up to Henry et al. (2020) is not held.",
-    "It extends Henry et al. (2020), and Nobody et al. (2021) is not held.",
-    "The record lacks Nobody et al. (2021), and Henry et al. (2020) cite it.",
-    "Henry et al. (2020) is not filed as a practice.",
-    "In Henry et al. (2020), RMSNorm is not held fixed.",
-    "The record has no note on LIT-640.",
-    "The record has no source for pre-norm.",
-    "The record lacks Henry et al. (2020) on river gauges.",
-    "The record does not hold Zhang et al. (2019).",
-]
-
 
 def name_of(case, cases, prefix):
     return f"{prefix}-{list(cases).index(case):03}"
@@ -206,8 +148,6 @@ def record(new_lab):
     for prefix, cases in {"WRONG": WRONG_ORIGINS, "UNJUDGED": UNJUDGED_ORIGINS}.items():
         documents |= {name_of(it, cases, prefix): cases[it][0] for it in cases}
     documents |= {name_of(it, SOUND_ORIGINS, "SOUND"): text for it, text in SOUND_ORIGINS.items()}
-    for prefix, cases in {"STALE": STALE, "FRESH": NOT_STALE}.items():
-        documents |= {name_of(it, cases, prefix): it for it in cases}
     for month, (prefix, cases) in enumerate({"OTHER": OTHER_AUTHORS, "SAME": SAME_AUTHORS}.items()):
         for at, text in enumerate(cases):
             name, arxiv = name_of(text, cases, prefix), f"230{month + 3}.{at:05}"
@@ -222,6 +162,7 @@ def record(new_lab):
         "HISTORY-001": note("", history=[{"version": 2, "note": wrong}]),
         "changelog.d/20260925-101500": wrong,
         "curation.d/2026/09/25/101500": note(wrong, title="An entry"),
+        "STALE-000": "The record does not hold Henry et al. (2020).",
         "SUMMARY-001": note("", summary="The record lacks 2010.04245."),
         "SPELLINGS-001": "Oswald et al. (LIT-106), Velickovic et al. (LIT-107) and "
         "Mueller et al. (LIT-109) agree with Du et al. (LIT-108).",
@@ -300,7 +241,8 @@ def test_what_names_no_other_first_author_is_not(results, text):
 
 def test_names_agree_whatever_their_accents_and_a_team_is_not_compared(results):
     authors = results["author_mismatch"]
-    assert {authors[it]["outcome"] for it in ("LIT-106", "LIT-107", "LIT-109")} == {"passed"}
+    # They agree, but only with citations that may have been copied from their notes.
+    assert all("agree" in authors[it]["message"] for it in ("LIT-106", "LIT-107", "LIT-109"))
     assert "a team's" in authors["LIT-108"]["message"]
 
 
@@ -313,30 +255,10 @@ def test_paper_files_and_papers_with_no_note_are_compared_too(results):
     )
 
 
-@pytest.mark.parametrize("text", STALE)
-def test_an_absence_that_the_record_has_filled_is_flagged(results, text):
-    name = name_of(text, STALE, "STALE")
-    (subject,) = (it for it in flagged(results, "stale_absence") if it.startswith(name))
-    assert subject == f"{name}/{STALE[text]}"
-    assert results["stale_absence"][subject]["facts"] == {"line": 1, "held": STALE[text]}
-
-
-@pytest.mark.parametrize("text", NOT_STALE)
-def test_any_other_talk_of_absence_is_not(results, text):
-    name = name_of(text, NOT_STALE, "FRESH")
-    assert not [it for it in flagged(results, "stale_absence") if it.startswith(name)]
-
-
-def test_a_common_name_that_recurs_asks_for_an_id(results):
-    result = results["stale_absence"][f"FRESH-{len(NOT_STALE) - 1:03}/LIT-023"]
-    assert "may be another paper by Zhang" in result["message"]
-
-
 def test_history_journals_and_retired_documents_raise_nothing_but_a_summary_does(results):
     assert "RETIRED-001" not in results["anachronistic_origin"]
     assert "LIT-114" not in flagged(results, "author_mismatch")
-    others = {it for it in flagged(results, "stale_absence") if not it.startswith("STALE")}
-    assert others == {"SUMMARY-001/LIT-640"}
+    assert flagged(results, "stale_absence") == {"STALE-000/LIT-640", "SUMMARY-001/LIT-640"}
 
 
 def test_tickets_stay_while_a_file_that_they_rest_on_is_unreadable(record, results):

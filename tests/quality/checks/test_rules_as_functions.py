@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from quality.checks.anachronistic_origin.history import period
 from quality.checks.runner import built_in_names
-from quality.checks.source_mismatch import differs
-from quality.checks.unsupported_number.candidates import has_phrase, is_typo
+from quality.checks.source_mismatch.typed_quotes import differs
 from quality.wording import list_text
-from tasks.resolve.names import author_keys, phrase
+from tasks.resolve.names import author_keys
 
 DATABASE = duckdb.connect()
 
@@ -35,11 +34,6 @@ def test_evidence_writes_a_list_as_earlier_releases_did(items):
 )
 def test_spellings_of_a_name_have_the_same_parts(name, parts):
     assert author_keys(name) == parts
-
-
-def test_a_sentence_mentions_whole_words_or_a_long_name_spaced_otherwise():
-    assert has_phrase(phrase("We use RMS Norm here."), phrase("RMSNorm"))
-    assert not has_phrase(phrase("We use CMMLU."), phrase("MMLU"))
 
 
 @pytest.mark.parametrize(
@@ -65,8 +59,3 @@ def test_a_quotation_may_be_rounded_or_on_another_scale(here, there, expected):
         return {"status": "number", "unit": None, **number}
 
     assert differs(cell(here), cell(there)) is expected
-
-
-def test_a_typo_keeps_the_number_of_decimals():
-    assert is_typo("28.58", "28.85")
-    assert not is_typo("28.58", "28.5")

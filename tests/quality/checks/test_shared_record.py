@@ -5,7 +5,12 @@ import shutil
 
 import pytest
 
+from tasks.tickets.repairs import choices
+from tests.tasks.add.local_arxiv import Version, serving
+from warehouse.snapshots import reading
+
 RECORD_CHECKS = ["anachronistic_origin", "author_mismatch", "stale_absence", "unsupported_number"]
+RECORD_CHECKS += ["duplicate_document", "metadata_mismatch"]
 
 
 def findings(lab):
@@ -62,3 +67,48 @@ def test_the_curators_repairs_resolve_them_and_leave_the_wrong_author(history):
         "recorded": "Zhai",
         "others": [{"name": "Dehghani", "document": "SOTA-192", "line": 126}],
     }
+
+
+FAULTS = """
+    select check_name, subject, ticket_id from tickets where status = 'open'
+        and check_name in ('author_mismatch', 'metadata_mismatch', 'duplicate_document')
+"""
+GQA = "GQA: Training Generalized Multi-Query Transformer Models from Multi-Head Checkpoints"
+MQA = "Fast Transformer Decoding: One Write-Head is All You Need"
+ALIBI = "Train Short, Test Long: Attention with Linear Biases Enables Input Length Extrapolation"
+ON_ARXIV = {
+    "1911.02150": [Version(MQA, ["Noam Shazeer"], "2019-11-06", has_source=False)],
+    "2305.13245": [Version(GQA, ["Joshua Ainslie", "James Lee-Thorp"], "2023-05-22")],
+}
+
+
+def test_wrong_authors_and_titles_get_the_curators_values(lab, shared, monkeypatch):
+    """Two papers come from arXiv, and ALiBi from a PDF that has no stamp."""
+
+    def lay(name):
+        for path in (shared / "record-2" / name).rglob("*.md"):
+            lab.write(f"record/{path.parent.name}/{path.name}", path.read_text(encoding="utf-8"))
+
+    lay("current")
+    lay("before")
+    shutil.copyfile(shared / "papers/pdf/2108.12409-alibi.pdf", lab.root / "paper.pdf")
+    with serving(lab, monkeypatch, ON_ARXIV, '[notes]\npapers_folder = "paper.pdf"'):
+        assert "2 added, 1 with metadata only" in lab.command("add", "--record").out
+    assert lab.check() == ""
+    with reading(lab.project.warehouse) as reader:
+        patches = {
+            it["subject"]: choices(lab.project, reader, it["ticket_id"])[0].diff
+            for it in reader.rows(FAULTS)
+        }
+    expected = {
+        "LIT-024": "+first_author: 'Shazeer'",
+        "LIT-100": "+first_author: 'Ainslie'",
+        "SOTA-109/LIT-100": "+Ainslie et al. (2023), [LIT-100]",
+        "LIT-100/title": f"+title: '{GQA}'",
+        "LIT-048/title": f"+title: '{ALIBI}'",
+    }
+    assert patches.keys() == expected.keys()
+    assert all(line in patches[subject] for subject, line in expected.items())
+    assert expected["SOTA-109/LIT-100"] in patches["LIT-100"]
+    lay("current")
+    assert (lab.check(), lab.rows(FAULTS)) == ("", [])

@@ -8,10 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quality.checks.arithmetic_mismatch.summaries import SummarizedTable, check_paper
-from quality.checks.arithmetic_mismatch.summary_tables import PrintedCell, Summary
+from quality.checks.arithmetic_mismatch import check_tables
+from quality.checks.arithmetic_mismatch.paper_tables import (
+    PaperTable,
+    PrintedCell,
+    PrintedDelta,
+    Summary,
+)
 from quality.checks.base import Flagged, Passed, Skipped
 from quality.statistics.arithmetic import rounding_tolerance
+from tasks.extract.deltas import deltas_in
 from tasks.extract.summaries import find_summaries
 from tasks.read.grids import read_grid
 
@@ -55,12 +61,18 @@ def summarized(name, lines, caption):
         for column, cell in row.cells.items()
     ]
     summaries = [Summary(**vars(it)) for it in find_summaries(grid)]
-    return SummarizedTable(f"p/{name}", caption, summaries, cells)
+    deltas = [
+        PrintedDelta(
+            f"p/{name}/{it.row}/{it.column}", it.layout, it.text, it.digits, it.unit, it.score
+        )
+        for it in deltas_in(name, grid, caption)
+    ]
+    return PaperTable("p", name, caption, cells, summaries, deltas)
 
 
 def results(*tables, caption=""):
     named = [summarized(f"t{at}", lines, caption) for at, lines in enumerate(tables)]
-    return list(check_paper("p", named))
+    return check_tables("p", named)
 
 
 def alarms(*tables, caption=""):
@@ -99,6 +111,7 @@ def test_the_one_line_that_misses_the_formula_of_the_others_is_flagged(name, tur
     assert float(alarm.facts["expected"][0]) == pytest.approx(float(lines[3][-1]), abs=0.25)
     assert all(it in alarm.title for it in (wrong[3][-1], alarm.facts["expected"][0]))
     assert "S2" in alarm.subject.id
+    assert (alarm.discrepancy.table, alarm.discrepancy.printed) == ("t0", wrong[3][-1])
 
 
 @given(
@@ -161,9 +174,9 @@ def test_a_table_printed_in_two_halves_is_joined():
 @pytest.mark.parametrize(
     ("lines", "caption", "why"),
     [
-        (spoiled(scores(), 0, 0.2), "", "slip in rounding"),
+        (spoiled(scores(rows=3), 0, 0.2), "", "slip in rounding"),
         (spoiled(scores(), 0, 2), "Weighted averages.", "speaks of weights"),
-        (spoiled(scores(), 0, 70), "", "may be misread"),
+        (spoiled(scores(), 0, 71.7), "", "may be misread"),
         (turned(spoiled(scores(sum, "Total"), 0, -20)), "", "may overlap"),
     ],
 )
@@ -201,7 +214,9 @@ def test_lines_of_zeros_and_of_full_marks_explain_no_wrong_average():
     assert len(alarms(lines)) == 1
 
 
-@pytest.mark.parametrize("label", ["MiniCPM", "DiffuLM", "ReLU", "Qwen-Max", "LoRA (rank 8)"])
+@pytest.mark.parametrize(
+    "label", ["MiniCPM", "DiffuLM", "ReLU", "Qwen-Max", "LoRA (rank 8)", "Human-labelled data"]
+)
 def test_a_system_whose_name_resembles_a_statistic_is_checked(label):
     lines = spoiled(scores(), 0, 3)
     lines[1][0] = label
@@ -217,6 +232,8 @@ def test_a_system_whose_name_resembles_a_statistic_is_checked(label):
         ("Avg.", "X 51.2 60.1(92.1) 48.3 60.4 40.1 58.4", "two numbers"),
         ("Avg.", "PPL 11.2 92.1 48.3 60.4 20.1 36.0", "geometric"),
         ("Avg.", "SOTA 51.2 92.1 48.3 60.4 40.1 55.0", "quoted separately"),
+        ("Avg.", "Human 51.2 92.1 48.3 60.4 40.1 55.0", "from elsewhere"),
+        ("Avg.", "X[12] 51.2 92.1 48.3 60.4 40.1 55.0", "from elsewhere"),
         ("Overall", "BLEU 51.2 92.1 48.3 60.4 40.1 55.0", "all examples at once"),
         ("Total", "Vocabulary 512 921 483 604 401 2500", "overlap"),
     ],
@@ -262,7 +279,50 @@ def test_rows_that_follow_a_formula_of_their_own_are_not_accused():
 
 def test_one_row_alone_cannot_show_the_formula():
     assert outcomes(spoiled(scores(rows=1), 0, 3)) == ["skipped"]
-    assert alarms(spoiled(scores(rows=2), 0, 3)) == []
+    assert alarms(spoiled(scores(heading="Overall", rows=2), 0, 3)) == []
+
+
+def test_a_short_table_is_held_to_the_plain_formula_that_its_label_names():
+    (alarm,) = alarms(spoiled(scores(rows=2), 0, 3))
+    assert alarm.subject.id == "p/t0/S0/Avg."
+    counts = [["", "Train", "Test"], ["A", 12034, 1319], ["B", 7512, 511], ["C", 6301, 872]]
+    (alarm,) = alarms([*counts, ["Total", 25947, 2702]])
+    assert alarm.facts == {"printed": ["25947"], "expected": ["25,847"]}
+    assert outcomes([*counts, ["Total", 29001, 2702]]) == ["skipped"]
+
+
+@pytest.mark.parametrize("turn", [list, turned])
+def test_each_number_of_a_pair_has_its_own_average(turn):
+    def paired(second):
+        rows = zip(scores()[1:], second[1:], strict=True)
+        return [second[0], *([a[0], *map("{}/{}".format, a[1:], b[1:])] for a, b in rows)]
+
+    assert outcomes(turn(paired(scores(seed=1)))) == ["passed"]
+    wrong = spoiled(scores(seed=1), 2, 1)
+    (alarm,) = alarms(turn(paired(wrong)))
+    assert (alarm.subject.id.count("S2"), alarm.facts["printed"]) == (1, [wrong[3][-1]])
+
+
+def test_a_short_table_has_the_formula_of_another_with_the_same_headings():
+    wrong = spoiled(scores(rows=1, seed=3), 0, 3)
+    (alarm,) = alarms(wrong, scores())
+    assert alarm.subject.id == "p/t0/S0/Avg."
+    assert alarms(wrong, scores(tasks=list("VWXYZ"))) == []
+
+
+def test_averages_side_by_side_show_each_others_formula():
+    def of_metric(metric, lines):
+        return [[f"{it} / {metric}" for it in lines[0][1:]], *(it[1:] for it in lines[1:])]
+
+    halves = of_metric("EM", scores(rows=2, seed=1)), of_metric("F1", spoiled(scores(rows=2), 0, 3))
+    lines = [[label, *em, *f1] for label, em, f1 in zip(["", "S0", "S1"], *halves, strict=True)]
+    (alarm,) = alarms(lines)
+    assert alarm.subject.id == "p/t0/S0/Avg. / F1"
+
+
+@pytest.mark.parametrize("printed", ["58.6", "85.4", "98.4"])
+def test_a_small_gap_among_many_exact_rows_and_a_typing_slip_get_a_ticket(printed):
+    assert outcomes([*scores(), ["X", 51.2, 72.1, 58.3, 60.4, 50.1, printed]]) == ["ticket"]
 
 
 def test_a_slipped_decimal_point_is_named():
@@ -271,6 +331,7 @@ def test_a_slipped_decimal_point_is_named():
     lines[2][3] = f"{float(right) / 10:.2f}"
     (alarm,) = alarms(lines)
     assert f"only if {lines[2][3]} is {float(right):g}" in alarm.title
+    assert (alarm.discrepancy.printed, alarm.discrepancy.column_label) == (lines[2][3], "C")
 
 
 def test_one_cause_is_one_finding():
@@ -283,6 +344,21 @@ def test_one_cause_is_one_finding():
     counts = scores(sum, "Total")
     totals = [f"{sum(map(float, column[1:])):.1f}" for column in turned(counts)[1:]]
     assert len(alarms(spoiled([*counts, ["Total", *totals]], 1, -9, column=2))) == 1
+
+
+@pytest.mark.parametrize(
+    ("extra", "joins"),
+    [
+        (["Slight", 51.2, 72.1, 58.3, 60.4, 50.1, 58.6], False),
+        (["Far", 51.2, 72.1, 58.3, 60.4, 50.1, 98.4], False),
+        (["Human", 51.2, 72.1, 58.3, 60.4, 50.1, 61.7], True),
+    ],
+)
+def test_a_group_of_wrong_averages_keeps_the_evidence_that_journals_hold(extra, joins):
+    lines = spoiled(spoiled(spoiled(scores(rows=20), 0, 2), 1, -3), 2, 4)
+    (group,) = (it for it in alarms([*lines, extra]) if it.subject.id == "p/t0/Avg.")
+    rows = lines[1:4] + [extra] * joins
+    assert group.evidence == ";".join(f"{it[-1]}|{','.join(map(str, it[1:-1]))}" for it in rows)
 
 
 def add_table(lab, lines, entry=""):
@@ -316,7 +392,7 @@ def test_an_annotated_formula_that_all_rows_miss_is_itself_the_suspect(lab):
     assert "weighted mean" in gap["detail"]
 
 
-def test_the_reading_list_gets_tickets_for_its_wrong_averages_and_no_others(lab, shared):
+def test_the_reading_list_gets_tickets_for_its_wrong_arithmetic_and_no_other(lab, shared):
     folder = shared / "reading-list"
     assert lab.command("add", str(folder / "papers")).status == 0
     assert lab.check() == ""
@@ -327,13 +403,29 @@ def test_the_reading_list_gets_tickets_for_its_wrong_averages_and_no_others(lab,
         (it["file"], it["printed"]): it["expected_or_other"] for it in key if it["kind"] in kinds
     }
 
-    findings = lab.rows("from findings")
-    found = {}
+    findings = lab.rows("from findings where check_name = 'arithmetic_mismatch'")
+    tickets = set(lab.column("select finding_key from tickets"))
     for (file, printed), expected in faults.items():
         about = [it for it in findings if file in it["location"] and printed in it["title"]]
         assert [expected in it["title"] for it in about] == [True], (file, printed)
-        found[about[0]["finding_key"]] = about[0]["severity"]
-    tickets = set(lab.column("select finding_key from tickets"))
-    assert tickets == {key for key, severity in found.items() if severity != "info"}
-    # The one that is left is 0.02 off.
-    assert len(tickets) == len(faults) - 1
+        assert about[0]["finding_key"] in tickets
+    for fault in (it for it in key if it["kind"] == "cell_delta"):
+        printed = fault["printed"].rpartition("(")[2].rstrip(")")
+        stated = f"prints {printed}.", f"is {fault['expected_or_other']}."
+        messages = [it["message"] for it in findings if fault["file"] in it["location"]]
+        assert any(all(it in message for it in stated) for message in messages), fault
+    # Beyond those: a second wrong average in the Phi-3 report, one across two tables, and seven
+    # tables with wrong differences.
+    assert len(findings) == len(faults) + 9
+
+
+def test_a_mean_beside_a_maximum_and_a_minimum_need_not_lie_midway():
+    lines = spoiled(scores(tasks=["Max", "Min"], heading="Mean"), 1, 2)
+    assert outcomes(lines) == ["info"]
+
+
+@pytest.mark.parametrize(("label", "outcome"), [("std. (long run)", "ticket"), ("Std.", "passed")])
+def test_std_before_another_word_means_standard(label, outcome):
+    lines = spoiled(scores(), 1, 2)
+    lines[2][0] = label
+    assert outcomes(lines) == [outcome]

@@ -44,6 +44,7 @@ COPY = "| | WMT | IWSLT |\n|-|-|-|\n| Post-Norm | {} | 31.94 |\n| PreNorm | **26
 # What the note says: the number that is accused, and the paper's.
 UNSUPPORTED = {
     "**Post-norm beats pre-norm by 9.75 BLEU**, they say.": ("9.75", "0.75"),
+    "On IWSLT, PreNorm beats Fixup by 5.33 BLEU.": ("5.33", "3.33"),
     "The lead is 0.57 BLEU.": ("0.57", "0.75"),
     "On WMT'14 English-German, Post-LN leads by 2.40 BLEU.": ("2.40", "0.75"),
     "Pre-LN reaches 33.93 BLEU.": ("33.93", "33.39"),
@@ -62,9 +63,9 @@ UNSUPPORTED = {
 }
 SUPPORTED = {
     "a cell": "PostNorm reaches 27.58 ± 0.11 BLEU on WMT, and PreNorm has 26.8.",
-    "a difference": "On IWSLT, PreNorm leads by 1.45 BLEU.",
+    "a difference": "On IWSLT, PreNorm leads PostNorm by 1.45 BLEU.",
     "a percentage": "PreNorm beats Fixup on WMT by 26.6% BLEU, or 1.27×.",
-    "a mean": "PreNorm has 30.11 BLEU across WMT and IWSLT, a gain of 0.35.",
+    "a mean": "PreNorm has 30.11 BLEU across WMT and IWSLT.",
     "a copy": COPY.format("27.6"),
 }
 NOT_ACCUSED = {
@@ -72,6 +73,7 @@ NOT_ACCUSED = {
     "a dataset named before": "On TED it differs. PreNorm reaches 33.93 BLEU.",
     "another split": "PreNorm reaches 25.12 dev BLEU on WMT.",
     "another setting": "With longer warmup, PreNorm reaches 25.12 BLEU on WMT.",
+    "a gap between cells that it does not name": "The spread is 2.63 BLEU.",
     "another row": "ReZero reaches 26.84 BLEU on WMT.",
     "another technique": "PreNorm with RMSNorm reaches 25.12 BLEU on WMT.",
     "another metric": "PreNorm has a loss of 26.84 on WMT.",
@@ -124,7 +126,6 @@ PINS = {
 }
 NO_PINS = {
     "unknown": ("arxiv: 'ARXIV'", ""),
-    "another": ("arxiv: ARXIVv2", ""),
     "two in prose": ("arxiv: 'ARXIV'", "See ARXIVv1 and ARXIVv2."),
 }
 
@@ -138,6 +139,7 @@ def project(new_lab):
     lab = new_lab()
     notes = {name_of(text): ("arxiv: ARXIVv1", text) for text in CASES}
     notes |= {name: (front, f"{WRONG}\n\n{it}") for name, (front, it) in (PINS | NO_PINS).items()}
+    notes["another"] = ("arxiv: ARXIVv2", WRONG)
     for at, (name, (front, body)) in enumerate(notes.items()):
         name, arxiv = name.replace(" ", "-"), f"1910.{at:05}"
         lab.write(f"papers/{name}.yaml", PAPER.replace("NAME", name).replace("ARXIV", arxiv))
@@ -213,8 +215,14 @@ def test_a_note_that_pins_the_version_has_a_finding_for_each_number(results, cas
 
 
 @pytest.mark.parametrize("case", NO_PINS)
-def test_any_other_has_one_finding_with_nothing_to_patch(results, case):
-    (result,) = about(results, case)
+def test_a_few_slips_have_their_own_findings_with_no_version_pinned(results, case):
+    found = about(results, case)
+    assert sorted(it["facts"]["text"] for it in found) == ["28.58", "9.75"]
+    assert all("since none is pinned" in it["message"] for it in found)
+
+
+def test_a_note_on_another_version_has_one_finding_with_nothing_to_patch(results):
+    (result,) = about(results, "another")
     assert (result["subject"], result["facts"]) == (result["document"], None)
     assert result["title"].endswith("pin the version")
     assert "9.75" in result["message"]
@@ -231,7 +239,7 @@ def test_coverage_says_what_was_not_checked_and_why(project):
     query = "select subject, detail from coverage where check_name = 'unsupported_number'"
     unchecked = project.rows(f"{query} and outcome = 'not_checkable'")
     details = {it["subject"]: it["detail"] for it in unchecked}
-    assert details["LIT-114"].startswith("No paper file names this note")
+    assert details["LIT-114"].startswith("No paper file is linked to it")
     assert "17.33 (line 3), 35.7 (line 5)" in details["excerpt"]
     assert "35.7 (line 5)" in details["whole"]
 

@@ -58,7 +58,8 @@ def test_a_finding_about_a_note_keeps_its_ticket_when_the_note_is_renamed(audits
 
 def test_a_check_with_nothing_to_look_at_says_so(audits):
     (row,) = audits[0]["coverage"]["source_mismatch"]
-    assert (row["outcome"], row["detail"]) == ("idle", "No row of a paper file `quotes` another.")
+    reason = "No row `quotes` another, or shares its numbers with a loaded paper that it cites."
+    assert (row["outcome"], row["detail"]) == ("idle", reason)
 
 
 def test_queries_that_cannot_be_checks_fail_alone_and_touch_nothing(vision, monkeypatch):

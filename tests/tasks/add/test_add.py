@@ -5,7 +5,7 @@ from pathlib import Path
 import pypdfium2
 import pytest
 
-from tasks.add.folders import documents_in
+from tasks.load.document_files import documents_at
 
 ABLATIONS = """\
 ---
@@ -171,13 +171,13 @@ def test_a_stray_tex_file_does_not_hide_the_papers_around_it(tmp_path):
         (tmp_path / name).write_text("a,b")
     for name, pages in {"draft.pdf": 9, "figures/plots.pdf": 3, "figures/unused.pdf": 1}.items():
         blank_pdf(tmp_path / name, pages)
-    assert documents_in(tmp_path) == ([tmp_path], [], [])
+    assert documents_at(tmp_path, ".") == ([tmp_path], [], [])
 
     blank_pdf(tmp_path / "kim2024.pdf", 9)
     (tmp_path / "lee").mkdir()
     (tmp_path / "lee/main.tex").write_text(LATEX)
     (tmp_path / "saved.html").write_text("<p>Words.</p>")
-    documents, others, _ = documents_in(tmp_path)
+    documents, others, _ = documents_at(tmp_path, ".")
     assert [it.name for it in documents] == ["draft.tex", "kim2024.pdf", "main.tex", "saved.html"]
     assert len(others) == 5
 

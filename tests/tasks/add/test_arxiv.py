@@ -90,7 +90,7 @@ def test_a_withheld_source_gives_way_to_the_pdf(lab, server):
     server.answers[SOURCE] = [(403, b"", {})]
     server.answers["/pdf/2010.04240v2"] = [(200, b"%PDF-1.5", {})]
     client = arxiv.Arxiv(lab.project, f"http://127.0.0.1:{server.server_port}")
-    assert client.fetch("2010.04240", None)[0].name == "2010.04240v2.pdf"
+    assert client.fetch("2010.04240", None).name == "2010.04240v2.pdf"
 
 
 WRAPPER = r"\documentclass{article}\begin{document}\includepdf[pages=-]{paper.pdf}\end{document}"

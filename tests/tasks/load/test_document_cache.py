@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from tasks.load import document_cache, parallel_reading
-from tasks.load.document_cache import content_key, read_source
+from tasks.load.document_cache import DocumentCache, DocumentFile, content_key, read_source
 from tasks.load.parallel_reading import read_ahead, read_all
 
 TABLE = "| | A | B | Avg. |\n|---|---|---|---|\n| Ours | {}.0 | 2.0 | 1.5 |\n"
@@ -29,7 +29,7 @@ def stages(monkeypatch):
 def test_each_stage_is_cached_by_content_and_by_its_own_version(lab, stages, monkeypatch):
     def rerun(path):
         stages.clear()
-        _, statements = read_source(lab.project, path)
+        statements = read_source(lab.project, path).statements
         assert [it.label for it in statements.summaries["Table 1"]] == ["Avg."]
         return stages
 
@@ -87,11 +87,16 @@ class Fatal(type(Path())):
         return os._exit, (1,)
 
 
+def read_each(lab, paths):
+    files = [DocumentFile(path, path.name, key) for key, path in paths.items()]
+    return read_all(DocumentCache.of(lab.project), files)
+
+
 def test_a_document_that_kills_its_worker_fails_alone(lab, monkeypatch):
     monkeypatch.setattr(parallel_reading, "_FEWEST_BYTES_FOR_WORKERS", 0)
     paths = {f"key{at}": lab.write(f"{at}.md", TABLE.format(at)) for at in range(3)}
     paths["key1"] = Fatal(paths["key1"])
-    problems = dict(read_all(lab.project, paths))
+    problems = dict(read_each(lab, paths))
     assert "1.md: Its reader crashed" in problems.pop("key1")
     assert problems == {"key0": None, "key2": None}
 
@@ -102,7 +107,7 @@ def test_an_interruption_does_not_wait_for_the_documents_in_hand(lab, monkeypatc
     # Nobody writes to this pipe, so reading it never ends.
     os.mkfifo(lab.root / "endless.pdf")
     paths = {"a" * 16: lab.root / "quick.md", "b" * 16: lab.root / "endless.pdf"}
-    reading = read_all(lab.project, paths)
+    reading = read_each(lab, paths)
     assert next(reading) == ("a" * 16, None)
     workers = multiprocessing.active_children()
     with pytest.raises(KeyboardInterrupt):

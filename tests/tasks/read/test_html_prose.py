@@ -79,6 +79,7 @@ def test_lines_are_counted_past_the_parsers_limit(read):
 @pytest.mark.parametrize(
     ("typed", "value", "bold", "underlined"),
     [
+        ('<span class="ltx_ERROR undefined">\\ul</span><b>25.6</b>', "25.6", True, True),
         ("<b>25.6</b> ± 0.1", "25.6", True, False),
         ("25.6 (<b>+1.2</b>)", "25.6", False, False),
         ("<u><strong>25.6</strong></u>", "25.6", True, True),
@@ -101,3 +102,13 @@ def test_emphasis_is_read_and_never_changes_the_number(read, typed, value, bold,
     (row,) = named_grids(document.tables)[0].grid.rows
     assert row.cells["F1"].digits == value
     assert ("F1" in row.bold, "F1" in row.underlined) == (bold, underlined)
+
+
+@pytest.mark.parametrize(
+    ("colour", "grey"),
+    [("#999999", True), ("gray", True), ("#222222", False), ("#c08080", False)],
+)
+def test_grey_text_is_read(read, colour, grey):
+    cell = f'<span style="background-color:#cccccc;color:{colour}">25.6</span>'
+    (table,) = named_grids(read(f"<table><tr><th>Model<th>F1<tr><td>A<td>{cell}</table>").tables)
+    assert bool(table.grid.rows[0].greyed) == grey

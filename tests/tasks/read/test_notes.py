@@ -42,7 +42,7 @@ def test_a_templates_placeholders_are_no_fields(fields):
 
 def test_a_real_mistake_beside_a_placeholder_is_still_reported():
     with pytest.raises(InputError, match=r"a\.md:3"):
-        parse_note("---\ndate: {{date}}\ntitle: a: b\n---\n", "a.md")
+        parse_note("---\ndate: {{date}}\ntitle: 'a' b: c\n---\n", "a.md")
 
 
 def test_a_vault_with_templates_passes_the_check(lab):

@@ -3,8 +3,6 @@ import pytest
 
 from tasks.project.problems import InputError
 from tasks.project.yaml_files import parse_yaml
-from tasks.read.grids import read_grid
-from tasks.resolve.meanings import infer_meanings
 from tasks.resolve.names import author_keys, resolve_split, spelling_key, surname_key
 from tasks.resolve.vocabulary import Vocabulary
 from warehouse import schema
@@ -121,23 +119,3 @@ def test_a_spelling_of_two_datasets_is_refused():
     text = "datasets:\n  A1: {spellings: [both]}\n  B1: {spellings: [Both]}"
     with pytest.raises(InputError, match=r'vocabulary.yaml:3: .*"Both" already means A1'):
         Vocabulary(parse_yaml(text, "vocabulary.yaml"))
-
-
-@pytest.mark.parametrize(
-    ("row", "column", "expected"),
-    [
-        ("Llama2-7B", "GSM8K (8-shot)", {"system": "Llama 2 7B", "dataset": "GSM8K", "shots": "8"}),
-        ("MMLU (5-Shot)", "Gemma / 2B", {"system": "Gemma 2B", "dataset": "MMLU", "shots": "5"}),
-        ("Ours", "Code / HumanEval+ / pass@1", {"dataset": "HumanEval+"}),
-        ("Ours", "Zero-shot / Acc", {"shots": "0", "metric": "accuracy"}),
-        ("LLaMA-7B + LoRA", "MMLU / STEM", {}),
-        ("Code Llama 7B / Python", "Math", {}),
-        ("SQuAD", "TriviaQA", {}),
-        ("LoRA", "LLaMA-7B", {}),
-        ("Ours", "Trained on / GSM8K", {}),
-        ("Ours", "0/5-shot", {}),
-    ],
-)
-def test_only_a_label_that_is_wholly_understood_gives_a_meaning(row, column, expected):
-    rows, columns = infer_meanings(read_grid(f"| | {column} |\n| {row} | 1 |"), VOCABULARY)
-    assert {aspect: it.value for aspect, it in (rows[row] | columns[column]).items()} == expected

@@ -64,3 +64,14 @@ class StopsOnProgress(Listener):
     def progressed(self, run, share):
         self.share = share
         self.stop_requested.set()
+
+
+ACCURACY = {"name": "accuracy", "split": "test", "output": r"accuracy (\S+)"}
+
+
+def write_unmodified(lab, script, study="arms: [{depth: 2}]\nseeds: 1", **trainer):
+    """A study of code/train.py, which knows nothing of remeasure. A key of None is left out."""
+    lab.write("code/train.py", "import json, os, sys, time\n" + dedent(script))
+    command = [sys.executable, "train.py", "{depth}", "{seed}"]
+    trainer = {"command": command, "folder": "code", "metrics": [ACCURACY]} | trainer
+    lab.write("studies/s.yaml", f"id: s\ntrainer: {json.dumps(trainer)}\n{dedent(study)}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tasks.project.corpora.bible_texts import aligned_clauses
 from tasks.project.corpora.catalogue import CATALOGUE, NamedCorpus
 from tasks.project.corpora.preparation import identify_corpus, prepare_corpus
 from tasks.project.problems import InputError
@@ -100,10 +101,22 @@ def test_a_command_may_have_any_folder(lab):
     assert identify(lab, {"path": "images"}, as_text=False)["checksums"] != before["checksums"]
 
 
-def test_the_verses_arrive_with_the_install(lab):
-    corpus = prepared(lab, "verses")
-    assert text_of(corpus, "train", "source").count("\n") == 8113
+@pytest.mark.parametrize(("name", "pairs"), [("verses", 8113), ("wycliffe-kjv", 31462)])
+def test_the_bible_corpora_arrive_with_the_install(lab, name, pairs):
+    corpus = prepared(lab, name)
+    assert text_of(corpus, "train", "source").count("\n") == pairs
     assert corpus["test_overlap"] == 0
+
+
+def test_clauses_are_paired_by_spelling_and_not_by_order():
+    source = "And he bigan to teche hem, and `the wellis of watris. Amen."
+    target = "And the [fountains] of waters; And he began to teach them, Amen."
+    assert aligned_clauses(source, target) == [
+        ("And he bigan to teche hem,", "And he began to teach them,"),
+        ("and the wellis of watris.", "And the fountains of waters;"),
+    ]
+    assert aligned_clauses(source, "You slander your own mother's son.") == []
+    assert aligned_clauses(source, "") == []
 
 
 @pytest.mark.parametrize("name", ["multi30k-de-en", "ted-gl-en-cmu", "tinyshakespeare"])

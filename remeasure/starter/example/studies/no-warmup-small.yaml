@@ -5,14 +5,15 @@ id: no-warmup-small
 tests: [nguyen2019/post-norm-fails-without-warmup]
 scale: reduced
 trainer: translation
-corpus: verses
+corpus: wycliffe-kjv
 config:
   width: 48
   feed_forward: 48
   heads: 1
-  steps: 420
-  batch_tokens: 550
-  learning_rate: 0.004
-  validate_every: 210
+  steps: 300
+  batch_tokens: 900
+  learning_rate: 0.006
+  adam_beta2: 0.98
+  validate_every: 150
   beam: 1
 seeds: 3

@@ -6,13 +6,14 @@ id: qknorm-small
 tests: [henry2020/qknorm-average]
 scale: reduced
 trainer: translation
-corpus: verses
+corpus: wycliffe-kjv
 config:
   init: small
   layers: 2
-  width: 64
-  steps: 520
+  width: 48
+  heads: 2
+  steps: 450
   learning_rate: 0.005
-  validate_every: 260
+  validate_every: 225
   beam: 1
 seeds: 3

@@ -26,6 +26,20 @@ PAGE = """\
 <tr><td>Mistral 7B</td><td><b>60.1</b></td><td><u>52.2</u></td></tr>
 <tr><td>Ours</td><td>55.0</td><td>53.0</td></tr></table><p>We end here.</p>
 """
+TURNED = """\
+# Another paper
+
+Table 1 gives 5-shot results.
+
+Table 1: Base and tuned models.
+
+| | mistral-7b | Mistral-7B-Instruct | Mistral 7B + RAG |
+|---|---|---|---|
+| # Params | 7.2B | 7.2B | 7.3B |
+| MMLU | 62.5 | 55.4 | 64.0 |
+| MMLU / STEM | 52.0 | 45.0 | 53.0 |
+| CMMLU | 44.0 | 42.0 | 45.0 |
+"""
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +48,8 @@ def loaded(new_lab):
     lab.write("papers/typed.yaml", TYPED)
     lab.write("papers/page.html", PAGE)
     lab.write("papers/bare.yaml", "id: bare\nsource: page.html")
+    lab.write("papers/turned.md", TURNED)
+    lab.write("papers/turned.yaml", "id: turned\nsource: turned.md")
     assert lab.check() == ""
     return lab
 
@@ -68,6 +84,40 @@ def test_reported_and_the_stored_meanings_agree(loaded):
     )
     stored = loaded.rows("select cell_id, aspect, value from internal.cell_meanings order by all")
     assert shown == stored
+
+
+def test_results_lists_one_models_scores_on_one_dataset(loaded):
+    assert loaded.rows(
+        "select paper_id, value, shots, method from results"
+        " where system = 'Mistral 7B' and dataset = 'MMLU' order by all"
+    ) == [
+        {"paper_id": "bare", "value": 60.1, "shots": None, "method": "rule"},
+        {"paper_id": "turned", "value": 62.5, "shots": 5, "method": "rule"},
+    ]
+    assert loaded.column("select count(*) from results where paper_id = 'turned'") == [9]
+
+
+def test_results_has_typed_cells_under_the_catalogues_names(loaded):
+    query = (
+        "select distinct dataset, metric, better, method from results where column_label = 'Mine'"
+    )
+    assert loaded.rows(query) == [
+        {"dataset": "WMT14 en-de", "metric": "accuracy", "better": "higher", "method": "person"}
+    ]
+
+
+def test_tables_prints_the_meanings_that_are_loaded(loaded):
+    fields = ("system", "dataset", "metric", "shots", "split", "role")
+    printed = loaded.command("tables", "papers/turned.md", "--format", "json").json
+    stored = loaded.rows(f"select {', '.join(fields)} from reported where paper_id = 'turned'")
+    assert sorted(str([it[name] for name in fields]) for it in printed) == sorted(
+        str([*it.values()]) for it in stored
+    )
+
+
+def test_what_is_inferred_is_kept_from_the_checks_of_typed_cells(loaded):
+    stated = "select distinct metric, dataset, split from internal.cells where paper_id = 'turned'"
+    assert loaded.rows(stated) == [{"metric": None, "dataset": None, "split": None}]
 
 
 def test_an_inferred_dataset_opens_no_ticket(loaded):
@@ -115,6 +165,9 @@ def test_an_unannotated_paper_has_meanings_and_passages_and_no_notices(loaded):
         {"system": None, "dataset": "MMLU"},
         {"system": "Mistral 7B", "dataset": "MMLU"},
     ]
-    paragraphs = "select text from internal.passages where kind = 'paragraph' order by position"
+    paragraphs = (
+        "select text from internal.passages where paper_id = 'bare' and kind = 'paragraph'"
+        " order by position"
+    )
     assert loaded.column(paragraphs) == ["We begin here.", "We end here."]
     assert loaded.rows("from internal.notices where source_id = 'papers/bare.yaml'") == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tasks.load.project import problems
+from tasks.audit import problems
 from tasks.steps import ingest
 from warehouse.writer import writing
 

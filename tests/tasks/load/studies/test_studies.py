@@ -15,6 +15,13 @@ tests: [henry2020/qknorm-average]
 corpus: verses
 config: {width: 32}
 """
+RELEASED_STUDY = """\
+id: no-warmup-small
+tests: [nguyen2019/post-norm-fails-without-warmup]
+corpus: verses
+config: {width: 48, feed_forward: 48, heads: 1, steps: 420, batch_tokens: 550,
+  learning_rate: 0.004, validate_every: 210, beam: 1}
+"""
 UNCLEAR_PAPER = """\
 id: unclear
 tables:
@@ -120,5 +127,6 @@ def test_a_study_that_cannot_test_its_claim_is_refused(starter, old, new, expect
 
 def test_run_ids_are_those_that_users_results_are_stored_under(starter):
     """If this fails, an upgrade would train every stored run again."""
+    assert "1609924980e8ed72" in run_ids(starter, RELEASED_STUDY)
     first_seeds = {run.arm: run.run_id for run in starter.unrun() if run.seed == 1}
-    assert first_seeds["PreNorm"] == "1609924980e8ed72"
+    assert first_seeds["PreNorm"] == "14427a4a941d25a4"

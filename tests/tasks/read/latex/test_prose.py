@@ -75,6 +75,9 @@ def test_a_rows_citation_leads_to_its_reference(read, typed, files):
         (r"A & \best{25.6} & \textcolor{white}{0}\underline{25.6}", "a", "b"),
         (r"A & {\small\underline{25}}{\small .6} & \multicolumn{1}{c}{\bf 25.6}", "b", "a"),
         (r"\rowfont{\bfseries} A & 25.6 & 25.6", "ab", ""),
+        (r"A & {\ul \textbf{25.6}} & {\ul 25.6}", "a", "ab"),
+        (r"A & $\symbf{25.6}$ & \underbar{25.6}", "a", "b"),
+        (r"A & \pdfliteral direct {2 Tr 0.3 w}25.6\pdfliteral{0 Tr 0 w} & 25.6", "a", ""),
         (r"\bf A & 25.6 & 25.6", "", ""),
     ],
 )
@@ -84,3 +87,10 @@ def test_emphasis_is_read_and_never_changes_the_number(read, row, bold, underlin
     (found,) = named_grids(read(preamble + table).tables)[0].grid.rows
     assert [cell.digits for cell in found.cells.values()] == ["25.6", "25.6"]
     assert (found.bold, found.underlined) == (set(bold), set(underlined))
+
+
+def test_grey_text_is_read(read):
+    row = r"A & \textcolor{gray}{1.5} & \color[HTML]{9B9B9B} 2.5 & \textcolor{red}{3.5} & 4.5"
+    table = rf"\begin{{tabular}}{{lcccc}} Model & a & b & c & d \\ \hline {row} \end{{tabular}}"
+    (found,) = named_grids(read(r"\begin{document}" + table).tables)[0].grid.rows
+    assert found.greyed == {"a", "b"}

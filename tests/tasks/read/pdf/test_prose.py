@@ -81,3 +81,12 @@ def test_a_ruled_table_of_results_needs_no_caption(page):
     page.prose(72, 60, 3)
     page.prose(72, page.table(72, 110, [*SCORES, ["Huge", "29.0", "1.70"]]) + 30, 3)
     assert page.tables() == [(None, [*SCORES, ["Huge", "29.0", "1.70"]])]
+
+
+def test_grey_text_is_read(page):
+    page.text(72, 80, "Table 1: Scores on the test set.")
+    page.table(72, 90, [SCORES[0], ["Base", "27.3", "1.84"], ["Large", "", "1.79"]])
+    page.canvas.setFillGray(0.6)
+    page.text(162, 131, "28.4", centred=True)
+    (table,) = named_grids(page.read().tables)
+    assert [row.greyed for row in table.grid.rows] == [set(), {"BLEU"}]

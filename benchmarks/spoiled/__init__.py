@@ -1,0 +1,1 @@
+"""Changes one number at a time in real papers, and counts the changes that `audit` finds."""

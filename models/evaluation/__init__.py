@@ -1,0 +1,1 @@
+"""The built-in trainers that evaluate a Hugging Face checkpoint. They need the `eval` extra."""
