@@ -8,6 +8,7 @@ from flows.launch import night_lock, run_night
 from quality.verdicts.separations import separations
 from quality.wording import counted
 from remeasure.cli.arguments import command_for, shortest
+from remeasure.cli.coverage import print_unchecked
 from remeasure.cli.output import MOST_LISTED, errors, plain, say, say_more
 from remeasure.cli.progress import ProgressBars
 from remeasure.cli.tickets import print_headline
@@ -26,15 +27,6 @@ _CHANGED_TICKETS = """
     where happened_at >= ? and event in ('opened', 'reopened', 'resolved')
     qualify row_number() over (partition by ticket_id order by event_number desc) = 1
     order by event_number
-"""
-_SUBJECTS_NAMED = 3
-_BLOCKED = """
-    select detail, list(distinct subject order by subject) as subjects
-    from coverage where outcome = 'blocked'
-    group by detail order by min(check_name), min(subject), detail
-"""
-_UNCOUNTED_IMPORTS = """
-    from coverage where check_name = 'imports' and starts_with(detail, 'Not counted: ') limit ?
 """
 _VERDICTS = """
     from internal.claim_verdicts where study_id is not null order by study_id, subject
@@ -101,19 +93,7 @@ def _print_audit(reader: Reader, project: Project, since: datetime) -> None:
         style="bold",
     )
     _print_changed_tickets(reader, since)
-    for gap in (blocked := reader.rows(_BLOCKED))[:MOST_LISTED]:
-        subjects = ", ".join(gap["subjects"][:_SUBJECTS_NAMED])
-        if (others := len(gap["subjects"]) - _SUBJECTS_NAMED) > 0:
-            subjects += f" and {others:,} more"
-        say(f"Not checked: {subjects}. {gap['detail']}", style="yellow")
-    say_more(len(blocked) - MOST_LISTED)
-    for gap in reader.rows(_UNCOUNTED_IMPORTS, MOST_LISTED):
-        say(f"{gap['subject']}: {gap['detail']}", style="yellow")
-    (gaps,) = reader.values("select count(*) from coverage where outcome = 'not_checkable'")
-    if gaps:
-        query = "from coverage where outcome = 'not_checkable'"
-        hint = f'{command_for(project)} sql "{query}"'
-        say(f"Skipped {counted(gaps, 'check')}. To see why: {hint}", style="dim")
+    print_unchecked(reader, project)
 
 
 def _print_changed_tickets(reader: Reader, since: datetime) -> None:
