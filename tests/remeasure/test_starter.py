@@ -17,10 +17,12 @@ def test_the_known_faults_and_nothing_else_are_ticketed(starter):
     tickets = starter.rows("select check_name, subject, document from tickets")
     assert sorted(tuple(ticket.values()) for ticket in tickets) == [
         ("anachronistic_origin", "SOTA-032", "SOTA-032"),
+        ("arithmetic_mismatch", "invented/Table 1/GateMix/Average", None),
         ("arithmetic_mismatch", "zhang2019/time-saved", "SOTA-182"),
         ("confounded_comparison", "henry2020/qknorm-average", "LIT-640"),
         ("fragile_effect", "narang2021/rmsnorm-superglue", "LIT-711"),
         ("fragile_effect", "nguyen2019/pre-norm-everywhere", "SOTA-032"),
+        ("prose_mismatch", "invented/Table 1/GateMix/Questions/77.4", None),
         ("rerun_disagrees", "zhang2019/time-saved", "SOTA-182"),
         ("source_mismatch", "henry2020/main/Nguyen and Salazar", None),
     ]
@@ -42,11 +44,12 @@ def test_a_ticket_shows_its_evidence(starter, check, document, words):
     assert [each for each in words if each not in message] == []
 
 
-def test_every_claim_is_held_to_cells_or_listed(starter):
+def test_every_typed_claim_is_held_to_cells_or_listed(starter):
     listed = starter.rows(
         "select subject, list(distinct outcome) as outcomes from internal.claims"
         " left join (from coverage where check_name in ('arithmetic_mismatch', 'impossible_value'))"
-        " using (subject) group by subject having outcomes <> ['passed'] order by subject"
+        " using (subject) where paper_id <> 'invented'"
+        " group by subject having outcomes <> ['passed'] order by subject"
     )
     assert {row["subject"]: row["outcomes"] for row in listed} == {
         "narang2021/changes-tried": ["not_checkable"],
@@ -88,6 +91,8 @@ def test_the_repairs_in_the_records_readme_resolve_their_tickets(new_lab):
     lab.check()
     readme = (lab.root / "record/README.md").read_text(encoding="utf-8")
     repairs = re.findall(r"^\| (\S+) \| `(\w+)` \|.*\| `(.*)` \| `(.*)` \|$", readme, re.MULTILINE)
+    for old, new in re.findall(r"`([\d.]+)` to `([\d.]+)`", readme):
+        lab.edit("sources/invented-paper.md", old, new)
     still_open = "select [document, check_name] from tickets where status = 'open' order by 1"
     # In two rounds, so that a note's first repair is seen to leave its other ticket open.
     for made, left in ((repairs[::2], repairs[1::2]), (repairs[1::2], [])):
