@@ -17,19 +17,13 @@ _MOST_ERRORS_SHOWN = 5
 
 def _run_night(project: Project, budget: float | None) -> bool:
     """Run `remeasure nightly`. Returns False if it was stopped, and raises if it failed."""
-    from remeasure.cli.run_commands import run_nightly
-    from tasks.audit import check_errors, problems
-    from warehouse.snapshots import reading
+    from remeasure.cli.run_commands import run_and_summarize_night
 
     with chdir(project.root):
-        if run_nightly(project, budget) == 0:
-            return True
-    with reading(project.warehouse) as reader:
-        errors = [*problems(reader), *check_errors(reader)]
-    if errors:
-        told = "\n".join(errors[:_MOST_ERRORS_SHOWN])
-        raise NightError(f"The night ran, but a file was skipped or a check crashed:\n{told}")
-    return False
+        ending = run_and_summarize_night(project, budget)
+    if ending.errors and not ending.stopped:
+        raise NightError("\n".join(["It ran, with errors:", *ending.errors[:_MOST_ERRORS_SHOWN]]))
+    return not ending.stopped
 
 
 night = deployable(_run_night)

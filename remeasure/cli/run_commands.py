@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from flows.launch import night_lock, run_night
@@ -15,6 +16,7 @@ from remeasure.cli.tickets import print_headline
 from tasks import steps
 from tasks.audit import check_errors, problems
 from tasks.nights.crash_details import with_trainer_text
+from tasks.nights.history import why_all_runs_failed
 from tasks.nights.recorder import recorded_night
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
@@ -52,7 +54,21 @@ def run_check(project: Project, strict: bool) -> int:
         return report_problems(reader) or int(strict and bool(open_ids))
 
 
+@dataclass(frozen=True)
+class NightEnding:
+    """How a night ended, once it had written its report."""
+
+    exit_status: int
+    stopped: bool
+    errors: list[str]
+    """Each makes the night fail: all of its runs crashed, a file was skipped, a check crashed."""
+
+
 def run_nightly(project: Project, budget: float | None) -> int:
+    return run_and_summarize_night(project, budget).exit_status
+
+
+def run_and_summarize_night(project: Project, budget: float | None) -> NightEnding:
     started_at = datetime.now(UTC)
     bars = ProgressBars()
     with (
@@ -83,7 +99,12 @@ def run_nightly(project: Project, budget: float | None) -> int:
             say(f"  {command_for(project)} tickets show {open_ids[0]}")
         say(f'  {command_for(project)} sql "from claim_verdicts"')
         say(f"  open {shortest(project.report)}")
-        return report_problems(reader) or int(bars.stop_requested.is_set())
+        status, faults = report_problems(reader), [*problems(reader), *check_errors(reader)]
+    stopped = bars.stop_requested.is_set()
+    if not stopped and (reason := why_all_runs_failed(outcomes)):
+        say(f"\nThe night failed. {reason}", style="bold red", to=errors)
+        faults.insert(0, reason)
+    return NightEnding(status or int(stopped or bool(faults)), stopped, faults)
 
 
 def _print_audit(reader: Reader, project: Project, since: datetime) -> None:

@@ -1,20 +1,35 @@
 """Records a night that has ended: writes its file in nights/, and loads that into the warehouse."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal, get_args
 
+from quality.wording import counted
 from tasks.load.nights import load_nights
-from tasks.nights.night import Night, NightState
+from tasks.nights.night import Night, NightRun, NightState
 from tasks.project.layout import Project
 from tasks.project.nights import NightRecord, read_night
 from tasks.project.problems import InputError
+from tasks.runs.outcomes import STOPPED_PARTWAY, RunOutcome
 from tasks.tickets import tables
 from warehouse.night_files import find_night_file, write_night_file
 from warehouse.reader import naive_utc
 from warehouse.writer import Writer, writing
+
+
+def why_all_runs_failed(runs: Sequence[NightRun | RunOutcome]) -> str | None:
+    """The reason that a night has failed, if every run that it tried crashed. Otherwise None.
+
+    A run that trained until the budget ran out has made progress, so its night has not failed.
+    Any other run that waits was not tried, and does not count.
+    """
+    crashed = sum(run.state == "crashed" for run in runs)
+    if not crashed or any(run.state == "finished" or STOPPED_PARTWAY in run.detail for run in runs):
+        return None
+    return f"Every run that the night tried crashed ({counted(crashed, 'run')})."
 
 
 def record_unrun_night(
@@ -30,7 +45,12 @@ def record_unrun_night(
 
 
 def store_night(project: Project, night: Night, unless: Collection[NightState] = ()) -> None:
-    """Replace any stored night with the same id, unless that has one of these states."""
+    """Replace any stored night with the same id, unless that has one of these states.
+
+    A night that ran to its end is stored as failed if every run that it tried crashed.
+    """
+    if night.state == "finished" and (reason := why_all_runs_failed(night.runs)):
+        night = replace(night, state="failed", reason=reason)
     with writing(project.warehouse) as writer:
         path, stored_state = find_night_file(project.nights, night.night_id), None
         if path:

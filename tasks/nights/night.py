@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
 NightState = Literal["running", "finished", "stopped", "interrupted", "failed", "skipped"]
 RunState = Literal["running", "finished", "crashed", "waiting", "interrupted"]
-CLEANLY_ENDED: tuple[NightState, ...] = ("finished", "stopped")
+CLEANLY_ENDED: tuple[NightState, ...] = ("finished", "stopped", "failed")
+"""The states that a night stores itself. They stand even if it is killed afterwards."""
 COUNTED_STATES: tuple[RunState, ...] = ("finished", "crashed", "waiting", "interrupted")
 
 

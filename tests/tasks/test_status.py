@@ -94,7 +94,7 @@ def test_the_last_night_its_crashes_the_skipped_and_the_next(lab, planned):
 
     skipped, last, *runs, due = rows(lab)
     assert (skipped["kind"], skipped["night_id"]) == ("skipped_night", "missed")
-    assert (last["kind"], last["state"], last["runs_crashed"]) == ("last_night", "finished", 2)
+    assert (last["kind"], last["state"], last["runs_crashed"]) == ("last_night", "failed", 2)
     assert [(it["run_id"], it["reason"]) for it in runs if it["state"] == "crashed"] == [
         (first.run_id, LOG),
         (second.run_id, LOG),
