@@ -6,6 +6,7 @@ It batches, trains and decodes with its own code, on the engine's subwords.
 import importlib
 import logging
 import math
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -29,8 +30,13 @@ START, SHIFT = 1, 2
 class Peer:
     """The paper's own trainer and decoder, imported from `checkout`."""
 
-    def __init__(self, task: Translation, seed: int, checkout: Path, scratch: Path) -> None:
+    def __init__(
+        self, task: Translation, seed: int, device: str, checkout: Path, scratch: Path
+    ) -> None:
         self.task = task
+        if device == "cpu":
+            # The peer has no option for its device, and takes a card whenever torch finds one.
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
         sys.dont_write_bytecode = True  # Leave no __pycache__ in the user's checkout.
         sys.path.insert(0, str(checkout))
         configurations, model, data_manager, controller = map(
@@ -43,6 +49,8 @@ class Peer:
         self.data = data_manager.DataManager(options)
         self.data.load_data()
         self.controller = controller.Controller(options, model.Transformer(options), self.data)
+        if (chosen := self.controller.device.type) != device:
+            raise RuntimeError(f"The peer chose {chosen}, and the benchmark is on {device}.")
 
     def step(self, step: int) -> int:
         before = self.controller.stats["words"]

@@ -41,7 +41,8 @@ class Worker:
         self.implementation: Implementation
         if name == "peer":
             assert setup.peer is not None
-            self.implementation = Peer(task, seed, setup.peer, setup.scratch / f"{threads}-{seed}")
+            scratch = setup.scratch / f"{threads}-{seed}"
+            self.implementation = Peer(task, seed, setup.device, setup.peer, scratch)
         else:
             self.implementation = (Plain if name == "plain" else Engine)(task, seed, setup.device)
 
