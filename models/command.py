@@ -1,12 +1,13 @@
 """The command line that the built-in trainers share: `python -m TRAINER JOB RESULT`."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.protocol import TRAINERS, Job, JobError, SettingError, resolve_settings
+from models.protocol import TRAINERS, DeviceFull, Job, JobError, SettingError, resolve_settings
 from models.stopping import catch_stop_signals
 
 if TYPE_CHECKING:
@@ -36,6 +37,9 @@ def run_trainer(
         gc.freeze()
         gc.enable()
         run_job(make_task, job, settings).write(Path(arguments[1]))
+    except DeviceFull as error:
+        print(error, file=sys.stderr)
+        return os.EX_TEMPFAIL
     except (JobError, SettingError, OSError) as error:
         print(error, file=sys.stderr)
         return 1 if isinstance(error, OSError) else 2

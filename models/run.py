@@ -11,7 +11,7 @@ import sentencepiece
 import torch
 
 from models import probes
-from models.protocol import Job, JobError, Metric, Result, Settings, Status
+from models.protocol import DeviceFull, Job, Metric, Result, Settings, Status
 from models.stopping import Stopped
 from models.training.device import describe, prepare
 from models.training.loop import Training
@@ -37,7 +37,8 @@ def run_job(make_task: TaskFactory, job: Job, settings: Settings) -> Result:
     except Stopped:
         status, metrics = "interrupted", []
     except torch.OutOfMemoryError as error:
-        raise JobError("the device is out of memory, even for one segment at a time") from error
+        # torch's message says how much of the card other processes hold.
+        raise DeviceFull(f"the run does not fit, even one segment at a time: {error}") from error
     libraries = (torch, np, sentencepiece, sacrebleu)
     versions = {library.__name__: str(library.__version__) for library in libraries}
     return Result(

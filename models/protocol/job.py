@@ -23,6 +23,10 @@ class JobError(ValueError):
     """A job that cannot run as it stands. The message is one line, for the user."""
 
 
+class DeviceFull(JobError):
+    """The device ran out of memory. Another program may be holding it, so a retry may succeed."""
+
+
 def write_json(path: Path, content: object) -> None:
     """Write through a temporary file, so that a reader never sees half of it."""
     temporary = path.with_name(f".{path.name}.tmp")

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 import torch
 
+from models.training.step import Learner
 from models.translation.__main__ import main
+from tasks.runs.failures import is_transient
 from tests.models.support import make_job
 
 ROOT = Path(__file__).parents[2]
@@ -55,3 +57,16 @@ def test_a_bad_job_gets_one_line(change, message, toy_corpus, tmp_path, capsys, 
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "result").exists()
+
+
+def test_a_run_that_finds_its_card_full_is_tried_again(toy_corpus, tmp_path, capsys, monkeypatch):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory. Process 7 has 79 GiB memory in use.")
+
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(Learner, "step", full)
+    make_job(toy_corpus, tmp_path).write(tmp_path / "job")
+    status = main([str(tmp_path / "job"), str(tmp_path / "result")])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert is_transient(status, "") and is_transient(1, line)
+    assert line.endswith("Process 7 has 79 GiB memory in use.")
