@@ -18,6 +18,9 @@ from warehouse.errors import detect_full_disk
 from warehouse.links import remove_stray_links
 
 _DRAIN_SECONDS = 20
+# The server takes longer to start than these take to import. Otherwise Prefect would import FastAPI
+# for the first flow's parameters, and the report would import matplotlib for its first plot.
+_IMPORTED_MEANWHILE = ("flows.nightly", "fastapi.encoders", "tasks.report.drawing")
 
 
 @contextmanager
@@ -81,7 +84,8 @@ def _prefect_server(project: Project) -> Iterator[None]:
         if uses_embedded_server():
             server = stack.enter_context(embedded_server(home))
             # The address is now set, so Prefect can be imported while the server starts.
-            import_module("flows.nightly")
+            for module in _IMPORTED_MEANWHILE:
+                import_module(module)
             server.wait_until_up()
         elif needs_one:
             stack.enter_context(ScheduleServerFiles.under(home).manual_night())

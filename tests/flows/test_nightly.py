@@ -183,7 +183,7 @@ def test_a_second_night_on_the_users_server_repeats_no_run_and_no_ticket(
     # Other tests' deployments may have had runs planned meanwhile.
     flow_ids = [run["flow_id"] for run in added("flow_runs") if not run["deployment_id"]]
     names = [shared_server.call("GET", f"flows/{flow_id}")["name"] for flow_id in flow_ids]
-    assert sorted(names) == ["nightly", "reproduce", "review", "review"]
+    assert sorted(names) == ["nightly", "reproduce", "review"]
     assert any("## " in it["data"] and it["type"] == "markdown" for it in added("artifacts"))
     assert "No run is left to do" in output
     assert (stored(lab), calls(lab)) == before
