@@ -18,6 +18,7 @@ from tasks.project.settings import load_settings
 from tasks.report.page import write_report
 from tasks.runs.outcomes import RunOutcome
 from tasks.runs.pruning import prune_checkpoints
+from tasks.runs.skipped_cards import probe_cards
 from tasks.second_reader import ask_second_reader
 from tasks.tickets.digests.delivery import deliver, post_summary
 
@@ -27,6 +28,7 @@ fetch_papers = task(name="fetch-papers", cache_policy=NO_CACHE)(fetch_missing_pa
 second_reading = task(name="second-reading", cache_policy=NO_CACHE)(ask_second_reader)
 audit = task(name="audit", cache_policy=NO_CACHE)(steps.audit_warehouse)
 tickets = task(name="tickets", cache_policy=NO_CACHE)(steps.settle_tickets)
+cards = task(name="probe-cards", cache_policy=NO_CACHE)(probe_cards)
 prune = task(name="prune", cache_policy=NO_CACHE)(prune_checkpoints)
 record_night = task(name="record-night", cache_policy=NO_CACHE)(steps.record_night)
 report = task(name="report", cache_policy=NO_CACHE)(write_report)
@@ -54,10 +56,13 @@ def nightly(root: Path, budget: float | None, started_at: datetime) -> list[RunO
     if second_reading(project, tell, recorder.stop_requested):
         ingest(project)
     review(project.root)
+    for warning in cards(project):
+        tell(warning)
     recorder.doing("training")
     outcomes = reproduce(project.root, load_settings(project).budget if budget is None else budget)
-    recorder.doing("auditing its results")
-    review(project.root)
+    if outcomes:
+        recorder.doing("auditing its results")
+        review(project.root)
     prune(project)
     record_night(project, night_id, started_at, outcomes, recorder.stop_requested.is_set())
     recorder.doing("reporting")

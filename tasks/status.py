@@ -14,6 +14,7 @@ from tasks.project.layout import VOCABULARY_FILE, Project, list_folder
 from tasks.project.problems import InputError
 from tasks.project.settings import load_settings
 from tasks.runs.devices import capacity, device_for, why_no_device
+from tasks.runs.skipped_cards import skipped_by_latest_night
 from tasks.tickets.snapshot import current_snapshot
 from warehouse.errors import WarehouseError
 from warehouse.night_files import night_files
@@ -59,6 +60,8 @@ def read_status(project: Project) -> Status:
             _bring_up_to_date(project)
     with _collecting_problems(status):
         status.next = next_night(project)
+    with _collecting_problems(status):
+        status.problems += skipped_by_latest_night(project)
     with _existing_snapshot(project) as reader:
         _add_history(status, reader, live)
         if reader:
@@ -160,12 +163,12 @@ def _queue(project: Project, reader: Reader, last: Night | None) -> list[NightRu
             return "it crashed last night; the next night tries it again"
         if state == "interrupted":
             return "it was interrupted last night; the next night goes on with it"
-        lack = why_no_device(run.device)
-        reasons = [f"{lack}, unless a worker joins"] if lacks_device(run) else []
+        lack = why_no_device(run.device) if lacks_device(run) else None
+        reasons = [f"{lack}, unless a worker joins"] if lack else []
         if state == "waiting" and last and last.state in CLEANLY_ENDED:
             # A worker may have been there, and have refused it.
             detail = earlier[run.run_id].detail
-            reasons += [] if reasons and detail == lack else [f"last night: {detail}"]
+            reasons += [] if detail == lack else [f"last night: {detail}"]
         return "; ".join(reasons) or "it is planned for the next night"
 
     return [NightRun.of(run, "waiting", why(run)) for run in plan(project, reader)]

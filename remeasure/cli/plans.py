@@ -50,13 +50,16 @@ def plan(context: typer.Context, style: FormatOption = Format.table) -> None:
 
 def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
     from tasks.project.settings import load_settings
-    from tasks.runs.devices import capacity, device_for, why_no_device
+    from tasks.runs.devices import capacity, card_warnings, device_for, why_no_device
 
     if not runs:
         say("No run is left that could change a verdict.", style="bold")
         return
     settings = load_settings(project)
     slots = {} if settings.devices.cluster else capacity(settings.devices)
+    if not settings.devices.cluster and any(run.device != "cpu" for run in runs):
+        for warning in card_warnings(settings.devices):
+            say(warning, style="yellow")
     groups: dict[tuple[str, str], list[PlannedRun]] = {}
     for run in runs:
         groups.setdefault((run.study_id, run.reason), []).append(run)

@@ -2,23 +2,24 @@
 
 import fcntl
 import os
-import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 from tasks.project.settings import Devices
+from tasks.runs.cards import Card, detected_names, look_up
+from tasks.runs.cards import visible_cards as visible_cards
 from tasks.runs.outcomes import RunCallbacks
 from tasks.runs.processes import POLL_SECONDS
 
 NO_GPU = "it needs a GPU, and there is none"
+
+# The cards that this process last probed and left out, for the reasons of runs that wait.
+_skipped: list[Card] = []
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,34 @@ class HeldCard:
     """A GPU on which this process has locked a slot."""
 
     name: str
-    """The value for CUDA_VISIBLE_DEVICES."""
+    """The value for CUDA_VISIBLE_DEVICES: its UUID, if the driver gave one."""
     lock: int
     """The slot is taken for as long as any process has this file descriptor open."""
 
 
 def cards(settings: Devices) -> list[str]:
-    return _detected_cards() if settings.gpus is None else settings.gpus
+    """The cards that runs may use, by UUID where the driver gives one."""
+    return [card.name for card in _probed(settings) if _is_offered(card, settings)]
 
 
-def visible_cards() -> list[str]:
-    listed = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
-    return [card.strip() for card in listed if card.strip() not in ("", "-1")]
+def card_warnings(settings: Devices) -> list[str]:
+    """A sentence for each card that some or all runs cannot use."""
+    return [
+        card.warning(" for the built-in trainers" if _is_offered(card, settings) else "")
+        for card in _probed(settings)
+        if card.problem
+    ]
+
+
+def _probed(settings: Devices) -> list[Card]:
+    found = look_up(detected_names() if settings.gpus is None else settings.gpus, with_kernel=True)
+    _skipped[:] = [card for card in found if not _is_offered(card, settings)]
+    return found
+
+
+def _is_offered(card: Card, settings: Devices) -> bool:
+    # Whoever lists a card that our torch cannot use may have a trainer that can.
+    return not card.problem or (card.only_for_torch and settings.gpus is not None)
 
 
 def capacity(settings: Devices) -> dict[str, int]:
@@ -54,7 +71,18 @@ def device_for(wanted: str, available: Collection[str]) -> str | None:
 
 
 def why_no_device(wanted: str) -> str:
-    return NO_GPU if wanted == "gpu" else "it needs a core, and no machine offers one"
+    if wanted != "gpu":
+        return "it needs a core, and no machine offers one"
+    return why_unusable(_skipped) if _skipped else NO_GPU
+
+
+def why_unusable(skipped: Sequence[Card]) -> str:
+    """The reason of a run that needs a card and can use none of these."""
+    labels: dict[str | None, list[str]] = {}
+    for card in skipped:
+        labels.setdefault(card.problem, []).append(card.label)
+    reasons = (f"{', '.join(alike)}: {problem}" for problem, alike in labels.items())
+    return f"it needs a GPU, and none can be used: {'; '.join(reasons)}"
 
 
 @contextmanager
@@ -91,18 +119,3 @@ def _usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-@cache
-def _detected_cards() -> list[str]:
-    """The cards that our torch can use. Asking costs seconds, so only where there is a driver."""
-    if not shutil.which("nvidia-smi"):
-        return []
-    answer = subprocess.run(
-        [sys.executable, "-P", "-c", "import torch; print(torch.cuda.device_count())"],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    count = int(answer.stdout.split()[-1]) if answer.returncode == 0 else 0
-    return visible_cards()[:count] or [*map(str, range(count))]

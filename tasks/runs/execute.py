@@ -24,7 +24,7 @@ from tasks.project.problems import InputError
 from tasks.project.results import Measurement, RunRecord, TrainerResult
 from tasks.project.studies import RESCORE
 from tasks.project.validation import parse_json
-from tasks.runs import failures, processes
+from tasks.runs import cards, failures, processes, slurm
 from tasks.runs.command_files import (
     OTHER_RELEASE,
     NotPlannedFiles,
@@ -32,7 +32,7 @@ from tasks.runs.command_files import (
     require_planned_files,
     watch_command,
 )
-from tasks.runs.devices import HeldCard, free_card
+from tasks.runs.devices import HeldCard, free_card, why_unusable
 from tasks.runs.evaluations import waiting_reason, with_folders
 from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
 from tasks.runs.unmodified import UnmodifiedCommand
@@ -54,7 +54,7 @@ class Hardware:
     """The GPUs that a run may use, and how many runs may share each."""
 
     cards: Sequence[str] = ()
-    """The run takes one of these. With none, it trains on a core."""
+    """The run takes one of these, by number or UUID. With none, it trains on a core."""
     runs_per_card: int = 1
 
 
@@ -89,9 +89,17 @@ def clean_up(project: Project, run: PlannedRun) -> None:
 def _take_slot_and_train(
     project: Project, run: PlannedRun, hardware: Hardware, callbacks: RunCallbacks
 ) -> RunOutcome | None:
-    if not hardware.cards:
+    # A command may bring its own torch, so ours says nothing about what it can use.
+    offered = cards.look_up(hardware.cards, with_kernel=bool(run.trainer.name))
+    usable = [card.name for card in offered if not card.problem]
+    if offered and not usable:
+        if run.device == "gpu":
+            return RunOutcome(run, "waiting", why_unusable(offered), retry="elsewhere")
+        with (project.workdir(run.run_id) / LOG_FILE).open("a", encoding="utf-8") as log:
+            log.writelines(f"{card.warning()}\n" for card in offered)
+    if not usable:
         return _prepare_and_train(project, run, None, callbacks)
-    with free_card(hardware.cards, hardware.runs_per_card, callbacks) as card:
+    with free_card(usable, hardware.runs_per_card, callbacks) as card:
         if card is None:
             return RunOutcome(run, "waiting", "no slot on a card came free in time")
         return _prepare_and_train(project, run, card, callbacks)
@@ -187,22 +195,28 @@ def _train(
         return RunOutcome(run, "crashed", why, retry="later" if transient else None)
 
     _write_job(run, corpus, "cuda" if card else "cpu", workdir)
-    callbacks.started(f"card {card.name}" if card else "a core")
+    callbacks.started(f"card {cards.short_name(card.name)}" if card else "a core")
     program = run.trainer.command or [sys.executable, "-P", "-m", _MODULES[run.trainer.name or ""]]
     folder = workdir if run.trainer.name else project.resolve(run.trainer.folder or ".")
+    cwd = unmodified.cwd if unmodified else folder
+    environment = unmodified.environment if unmodified else _environment(run, card)
     exit_status, stopped = processes.supervise(
         unmodified.words if unmodified else [*program, str(workdir / _JOB), str(workdir / _RESULT)],
-        cwd=unmodified.cwd if unmodified else folder,
-        environment=unmodified.environment if unmodified else _environment(run, card),
+        cwd=cwd,
+        environment=environment,
         log=log,
         marker=workdir / processes.MARKER,
         keep_going=keep_going,
         held=[card.lock] if card else [],
     )
+    submission = slurm.Submission(log, log_start, cwd, environment)
+    job_failure = None if stopped else submission.failure(exit_status, callbacks.keep_going)
+    if stopped or not callbacks.keep_going():
+        submission.cancel()
     # Asked to stop, a command may well write what it has so far, which is not the run's result.
     # A batch system or a shutdown signals the command directly, at the same time as this process.
     stopped = stopped or (exit_status == 0 and not callbacks.keep_going())
-    trusted = exit_status == 0 and (run.trainer.name or not stopped)
+    trusted = exit_status == 0 and not job_failure and (run.trainer.name or not stopped)
     result = None
     if trusted and unmodified:
         try:
@@ -219,10 +233,13 @@ def _train(
         return RunOutcome(run, "waiting", why, retry="elsewhere")
     seconds = _earlier_seconds(workdir) + time.monotonic() - started
     replace_text(workdir / _EARLIER_SECONDS, str(seconds))
-    if not callbacks.keep_going() and (stopped or result or failures.is_transient(exit_status, "")):
+    interrupted = job_failure.transient if job_failure else failures.is_transient(exit_status, "")
+    if not callbacks.keep_going() and (stopped or result or interrupted):
         return RunOutcome(run, "waiting", STOPPED_PARTWAY)
     if stopped:
         return crashed(f"The trainer ran past its time_limit of {run.trainer.time_limit}.")
+    if job_failure:
+        return crashed(job_failure.why, job_failure.transient)
     if result:
         return crashed("The trainer was interrupted.", transient=True)
     transient = failures.is_transient(exit_status, failures.log_end(log, log_start))
@@ -243,7 +260,7 @@ def _write_job(run: PlannedRun, corpus: Corpus, device: str, workdir: Path) -> N
 
 
 def _environment(run: PlannedRun, card: HeldCard | None) -> dict[str, str]:
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": card.name if card else ""}
+    environment = cards.cuda_environment(card.name if card else "")
     if not run.trainer.name:
         return {"OMP_NUM_THREADS": "1"} | environment | (run.trainer.env or {})
     if theirs := environment.get("PYTHONPATH"):

@@ -9,11 +9,15 @@ _TAIL_BYTES = 2000
 _TAIL_LINES = 6
 # What a scheduler, an operator or the kernel sends. The other signals come from a program's bugs.
 _OUTSIDE_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
-# A shell or `sbatch --wait` reports its child's signal as an exit status of 128 more.
+# A shell reports its child's signal as an exit status of 128 more.
 _TRANSIENT_STATUSES = {os.EX_TEMPFAIL} | {
     status for number in _OUTSIDE_SIGNALS for status in (-number, 128 + number)
 }
-_CARD_TAKEN = re.compile(r"CUDA (error: )?out of memory|busy or unavailable")
+# How torch, CUDA's libraries and JAX say that a card is full, or that another process holds it.
+CARD_TAKEN = re.compile(
+    r"CUDA (driver )?(error: )?out of memory|CUDA_ERROR_OUT_OF_MEMORY|busy or unavailable"
+    r"|CU(BLAS|DNN)_STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED: Out of memory"
+)
 
 
 def how_it_ended(exit_status: int) -> str:
@@ -25,7 +29,7 @@ def how_it_ended(exit_status: int) -> str:
 
 
 def is_transient(exit_status: int, log_end: str) -> bool:
-    return exit_status in _TRANSIENT_STATUSES or bool(exit_status and _CARD_TAKEN.search(log_end))
+    return exit_status in _TRANSIENT_STATUSES or bool(exit_status and CARD_TAKEN.search(log_end))
 
 
 def log_size(log: Path) -> int:

@@ -71,7 +71,9 @@ def hardware_for(project: Project, run: PlannedRun) -> Hardware:
     settings = load_settings(project).devices
     device = devices.device_for(run.device, {"cpu", *devices.capacity(settings)})
     if not device:
-        raise InputError(f"{run.study_id} cannot be tried here: {devices.NO_GPU}.")
+        raise InputError(
+            f"{run.study_id} cannot be tried here: {devices.why_no_device(run.device)}."
+        )
     return Hardware(devices.cards(settings) if device == "cuda" else [], settings.runs_per_gpu)
 
 

@@ -14,15 +14,12 @@ from statistics import mean
 import pytest
 import yaml
 
+from tests.tasks.runs import stand_in_slurm
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "spirals"
 TRAINER = EXAMPLE / "trainer" / "train.py"
 CONFIG = yaml.safe_load((EXAMPLE / "studies/spirals.yaml").read_text())["config"]
 BASELINE = {"activation": "tanh", "optimizer": "sgd"}
-SBATCH = """\
-#!/bin/sh
-while [ "${1#--}" != "$1" ]; do shift; done
-exec sh "$@"
-"""
 
 
 def job(workdir, factors=BASELINE, seed=1, **config):
@@ -65,13 +62,13 @@ def test_the_readmes_slurm_scripts_pass_the_job_on(tmp_path, command):
     readme = (EXAMPLE / "README.md").read_text()
     assert f"command: [{', '.join(command)}]" in readme
     _, batch, submit = re.findall(r"```sh\n(.*?)```", readme, re.DOTALL)
-    for name, text in (("train.sbatch", batch), ("submit.sh", submit), ("sbatch", SBATCH)):
+    for name, text in (("train.sbatch", batch), ("submit.sh", submit)):
         (tmp_path / name).write_text(text)
-    (tmp_path / "sbatch").chmod(0o755)
     shutil.copy(TRAINER, tmp_path)
-    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.defpath])
+    environment = stand_in_slurm.install(tmp_path / "slurm")
+    environment["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
     run = tmp_path / "a run"
-    subprocess.run([*command, *job(run, epochs=1)], cwd=tmp_path, env={"PATH": path}, check=True)
+    subprocess.run([*command, *job(run, epochs=1)], cwd=tmp_path, env=environment, check=True)
     assert 0 < score(run) < 100
 
 

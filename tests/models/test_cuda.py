@@ -6,6 +6,7 @@ import torch
 from models.data.batching import Batch
 from models.training.device import prepare
 from models.training.step import Learner
+from tasks.runs.cards import detected_names, look_up
 from tests.models.support import (
     CPU,
     SIZES,
@@ -68,3 +69,9 @@ def test_a_whole_run_learns_on_the_card(toy_corpus, tmp_path):
     result = run(make_job(toy_corpus, tmp_path, device="cuda", steps=300))
     assert (result.status, result.device) == ("completed", torch.cuda.get_device_name())
     assert finals(result)["bleu", "test"].value > 80
+
+
+def test_the_probe_passes_a_real_card_and_finds_it_again_by_its_uuid():
+    (card,) = look_up(detected_names()[:1], with_kernel=True)
+    (again,) = look_up([card.name], with_kernel=False)
+    assert card.uuid and (card.problem, again.uuid) == (None, card.uuid)

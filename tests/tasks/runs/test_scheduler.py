@@ -139,6 +139,7 @@ def test_runs_wait_once_the_budget_or_the_studys_hours_are_spent(lab):
         ("sys.exit(143)", True),
         ("sys.exit(finish(status='interrupted'))", True),
         ("sys.exit('torch.OutOfMemoryError: CUDA out of memory. Tried to allocate')", True),
+        ("sys.exit('RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling')", True),
         ("os.abort()", False),
         ("1 / 0", False),
         ("sys.exit()", False),
