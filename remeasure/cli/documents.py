@@ -26,7 +26,7 @@ _LONGEST_CAPTION = 40
 
 def print_tables(path: Path, name: str, style: Format, as_grids: bool) -> None:
     if as_grids and style is not Format.table:
-        raise InputError("--grid: It is for reading. Leave it out to get CSV or JSON.")
+        raise InputError("--grid prints only plain tables. Leave it out to get CSV or JSON.")
     document = read_document(path, name)
     tables = named_grids(document.tables)
     if as_grids:
@@ -45,7 +45,9 @@ def print_tables(path: Path, name: str, style: Format, as_grids: bool) -> None:
 
 def _print_grid(table: NamedGrid) -> None:
     """As a paper file's `grid` takes it, so that a misread table can be pasted and corrected."""
-    say(": ".join(filter(None, (table.name, table.printed.caption))), style="bold")
+    # In Markdown, a caption keeps its "Table 1: ".
+    caption = (table.printed.caption or "").removeprefix(f"{table.name}: ")
+    say(": ".join(filter(None, (table.name, caption))), style="bold")
     columns = table.grid.columns
     texts = [["", *columns]] + [
         [row.label, *(row.cells[it].text if it in row.cells else "" for it in columns)]

@@ -14,7 +14,7 @@ from tasks.project.corpora.catalogue import CATALOGUE
 from warehouse.schema import VIEWS
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/README.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/README.md")]
 
 
 def page(name):
@@ -118,7 +118,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 def test_the_readme_leads_to_every_page():
     linked = {link.partition("#")[0] for link in links_and_anchors(ROOT / "README.md")[0]}
-    assert {f"docs/{path.name}" for path in ROOT.glob("docs/*.md")} <= linked
+    assert {str(path.relative_to(ROOT)) for path in ROOT.glob("docs/**/*.md")} <= linked
 
 
 @pytest.fixture(scope="module")
