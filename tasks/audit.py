@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from quality.checks import run_checks
+from quality.checks import outdated_suites, rerun_checks, run_checks
 from quality.verdicts.untested import update_untested
 from tasks.project.fingerprints import digest, rules_digest
 from warehouse.reader import Reader
@@ -10,8 +10,9 @@ from warehouse.writer import Writer
 
 _AUDITED = "audited"
 _JUDGED = "judged"
+_CAUGHT_UP = "suites caught up"
 # Of these, verdicts read only the claims that studies test. So most edits do not repeat them.
-_ONLY_FOR_CHECKS = ("document", "check", "settings")
+_ONLY_FOR_CHECKS = ("document", "check", "suite", "settings")
 _TESTED_CLAIMS_OF_NOTES = """
     select subject, fingerprint
     from internal.note_claims
@@ -30,7 +31,7 @@ def audit(writer: Writer) -> bool:
     )
     everything = digest(rules_digest(), by_kind)
     if writer.state(_AUDITED) == everything:
-        return False
+        return _catch_up_suites(writer, everything)
 
     # Unique, so that an audit that ends in an error still counts as a change.
     writer.set_state(_AUDITED, f"begun {uuid4()}")
@@ -50,6 +51,19 @@ def audit(writer: Writer) -> bool:
     run_checks(writer)
     if not check_errors(writer):
         writer.set_state(_AUDITED, everything)
+    return True
+
+
+def _catch_up_suites(writer: Writer, audited: str) -> bool:
+    """Tickets and nights change with no file that is audited, and a suite may read them."""
+    if not (names := outdated_suites(writer)):
+        return False
+    writer.set_state(_AUDITED, f"begun {uuid4()}")
+    rerun_checks(writer, names)
+    # Any new state makes the next snapshot due.
+    writer.set_state(_CAUGHT_UP, str(uuid4()))
+    if not check_errors(writer):
+        writer.set_state(_AUDITED, audited)
     return True
 
 

@@ -223,17 +223,17 @@ class Lab:
 @pytest.fixture(scope="session")
 def each_validation_once():
     """Cache Great Expectations' results: most tests have the same rows, and a suite takes 0.2 s."""
-    from quality.suites import expectations
+    from quality.suites import checkpoint
 
-    validate, seen = expectations.unexpected_rows, {}
+    run, seen = checkpoint.run_checkpoint, {}
 
-    def remembered(frame, suite):
-        key = frame.select(sorted(frame.columns)).write_json(), repr([it.dict() for it in suite])
+    def remembered(suite, asset, frame):
+        key = json.dumps(suite), asset, frame.to_csv()
         if key not in seen:
-            seen[key] = validate(frame, suite)
-        return dict(seen[key])
+            seen[key] = run(suite, asset, frame)
+        return seen[key]
 
-    with patch.object(expectations, "unexpected_rows", remembered):
+    with patch.object(checkpoint, "run_checkpoint", remembered):
         yield
 
 

@@ -14,6 +14,7 @@ OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+COMPLETE = "complete"
 
 
 class Reader:
@@ -54,6 +55,10 @@ class Reader:
         # With no parameter, since binding one makes DuckDB import pandas, and `sql` must be quick.
         stored: dict[str, str] = dict(self.connection.execute("from internal.state").fetchall())
         return stored.get(name)
+
+    def is_complete(self) -> bool:
+        """Whether the files, findings and tickets have all been loaded since the last rebuild."""
+        return self.state(COMPLETE) is not None
 
 
 def naive_utc(moment: datetime) -> datetime:

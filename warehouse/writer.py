@@ -15,7 +15,7 @@ from warehouse.carry_over import carry_over
 from warehouse.errors import WarehouseError, detect_full_disk
 from warehouse.files import WarehouseFiles, write_ahead_log
 from warehouse.links import remove_stray_links
-from warehouse.reader import OFFLINE, Reader
+from warehouse.reader import COMPLETE, OFFLINE, Reader
 from warehouse.rows.base import TableRow
 
 _POLARS_TYPES: dict[str, Any] = {
@@ -30,7 +30,6 @@ _POLARS_TYPES: dict[str, Any] = {
     "VARCHAR[]": pl.List(pl.String),
 }
 _DAMAGE = (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException)
-_COMPLETE = "complete"
 
 R = TypeVar("R", bound=TableRow)
 
@@ -102,10 +101,7 @@ class Writer(Reader):
 
     def mark_complete(self) -> None:
         """Record that the files, findings and tickets have all been loaded since the rebuild."""
-        self.set_state(_COMPLETE, "yes")
-
-    def is_complete(self) -> bool:
-        return self.state(_COMPLETE) is not None
+        self.set_state(COMPLETE, "yes")
 
     def publish(self) -> None:
         snapshots.publish(self.connection, self._files)

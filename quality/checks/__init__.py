@@ -4,6 +4,12 @@ A folder is named after its check, and its `__init__.py` defines `CHECK`, a `bas
 else registers it. Its SQL files only join and screen rows; Python judges them and words the result.
 """
 
-from quality.checks.runner import built_in_names, run_checks, run_unaided_checks
+from quality.checks.runner import (
+    built_in_names,
+    outdated_suites,
+    rerun_checks,
+    run_checks,
+    run_unaided_checks,
+)
 
-__all__ = ["built_in_names", "run_checks", "run_unaided_checks"]
+__all__ = ["built_in_names", "outdated_suites", "rerun_checks", "run_checks", "run_unaided_checks"]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse.reader import Reader, Row
+from warehouse.writer import Writer
 
 
 class Subject(NamedTuple):
@@ -117,6 +118,8 @@ class Check:
     After an edit to a note, it is run for the papers on which the record's claims have changed."""
     unaided: bool = False
     """Whether it can find something in papers for which nothing was typed. `audit` runs these."""
+    prepare: Callable[[Writer], None] | None = None
+    """Runs before `run`. What it stores is kept even if `run` then fails."""
 
 
 def read_sql(beside: str, name: str) -> str:

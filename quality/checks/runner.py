@@ -1,4 +1,4 @@
-"""Finds a project's checks, runs each, validates its results, and stores them."""
+"""Finds a project's checks, runs each, and stores its results."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,14 @@ from importlib import import_module
 from pathlib import Path
 
 import duckdb
-import polars as pl
 
-from quality.checks.base import Check, Flagged, Passed, Result, Skipped
+from quality.checks.base import Check, Flagged, Result, Skipped
 from quality.checks.extracted_claims import as_info_on_extracted_claims
+from quality.checks.suite_findings import suite_check
 from quality.checks.user_queries import UserQuery
-from quality.errors import RULE_ERRORS, CheckError, ExpectationCrashed
+from quality.errors import RULE_ERRORS, CheckError
+from quality.suites.results import forget_validations
+from quality.suites.user_suites import UserSuite, load_suites
 from warehouse.reader import Reader
 from warehouse.rows.verdicts import CheckResultRow, CheckRunRow
 from warehouse.writer import Writer
@@ -28,9 +30,6 @@ _ALL_BUT_THE_RECORD = """
 _RECORDS_CLAIMS = """
     select paper_id, md5(list(digest order by digest)::varchar) as digest
     from internal.note_claims group by paper_id
-"""
-_FLAGGED_BEFORE = """
-    select subject from internal.check_results where check_name = ? and outcome = 'flagged'
 """
 
 
@@ -53,14 +52,7 @@ def run_checks(writer: Writer) -> None:
         if before and not check.reads_record and not (check.for_papers and changed):
             runs.append(before)
             continue
-        try:
-            with writer.transaction():
-                if before and not before.outcome and _run_for_papers(writer, check, changed):
-                    runs.append(before)
-                else:
-                    runs.append(_run(writer, check, validated_before=bool(before)))
-        except (duckdb.Error, CheckError, ExpectationCrashed, *RULE_ERRORS) as error:
-            runs.append(CheckRunRow(check_name=check.name, outcome="error", error=str(error)))
+        runs.append(_attempt(writer, check, before, changed))
     with writer.transaction():
         writer.replace_rows(CheckRunRow, runs)
         writer.set_state(_CHECKED, inputs or "")
@@ -69,6 +61,43 @@ def run_checks(writer: Writer) -> None:
             "delete from internal.check_results"
             " where check_name not in (select check_name from internal.check_runs)"
         )
+        suites = [it.name for it in _active_suites(writer)]
+        forget_validations(writer, "not is_gate and not list_contains(?::varchar[], suite)", suites)
+
+
+def outdated_suites(reader: Reader) -> list[str]:
+    """The names of the suites whose views have changed since the audit, as `tickets` can."""
+    suites = [it for it in _active_suites(reader) if it.view_rows.changes_between_audits]
+    return [it.name for it in suites if it.is_outdated(reader)]
+
+
+def rerun_checks(writer: Writer, names: Sequence[str]) -> None:
+    for check in (it for it in load_checks(writer) if it.name in names):
+        run = _attempt(writer, check)
+        with writer.transaction():
+            query = "delete from internal.check_runs where check_name = ?"
+            writer.connection.execute(query, [check.name])
+            writer.add_rows(CheckRunRow, [run])
+
+
+def _active_suites(reader: Reader) -> list[UserSuite]:
+    off = reader.values(f"select check_name from internal.check_settings where severity = '{OFF}'")
+    return [it for it in load_suites(reader) if it.name not in off]
+
+
+def _attempt(
+    writer: Writer, check: Check, before: CheckRunRow | None = None, papers: Sequence[str] = ()
+) -> CheckRunRow:
+    """Runs the check, only for these papers if its run `before` holds for the others."""
+    try:
+        if check.prepare and check.severity != OFF:
+            check.prepare(writer)
+        with writer.transaction():
+            if before and not before.outcome and _run_for_papers(writer, check, papers):
+                return before
+            return _run(writer, check)
+    except (duckdb.Error, CheckError, *RULE_ERRORS) as error:
+        return CheckRunRow(check_name=check.name, outcome="error", error=str(error))
 
 
 def _run_for_papers(writer: Writer, check: Check, papers: Sequence[str]) -> bool:
@@ -87,9 +116,8 @@ def _run_for_papers(writer: Writer, check: Check, papers: Sequence[str]) -> bool
     return bool(writer.values(query, check.name))
 
 
-def _run(writer: Writer, check: Check, validated_before: bool) -> CheckRunRow:
+def _run(writer: Writer, check: Check) -> CheckRunRow:
     """Replaces the check's stored results. If it has none, the row returned says why."""
-    flagged_before = set(writer.values(_FLAGGED_BEFORE, check.name))
     writer.connection.execute(
         "delete from internal.check_results where check_name = ?", [check.name]
     )
@@ -105,12 +133,10 @@ def _run(writer: Writer, check: Check, validated_before: bool) -> CheckRunRow:
         return CheckRunRow(check_name=check.name, outcome="passed", detail=detail)
     if not results and check.idle and not check.idle.unless:
         return CheckRunRow(check_name=check.name, outcome="idle", detail=check.idle.reason)
-    # Great Expectations takes five seconds to import. An edit to the record alone does not wait
-    # for it, nor does one that brings no new finding, unless the results are incomplete.
-    flagged = {it.subject.id for it in results if isinstance(it, Flagged)}
-    is_known = validated_before or flagged <= flagged_before
-    if not (results and all(map(_is_complete, results)) and is_known):
-        _validate(results)
+    if not results:
+        raise CheckError("It looked at nothing, although there is something to check.")
+    if not all(map(_is_complete, results)):
+        raise CheckError("It gave no answer and no reason.")
     writer.add_rows(CheckResultRow, [result_row(check, result) for result in results])
     return CheckRunRow(check_name=check.name)
 
@@ -149,33 +175,6 @@ def _is_complete(result: Result) -> bool:
     elif isinstance(result, Skipped):
         texts += (result.reason,)
     return None not in texts
-
-
-def _validate(results: Sequence[Result]) -> None:
-    """Raises ExpectationCrashed unless findings are the only thing unexpected in the results."""
-    from quality.suites.expectations import expect, unexpected_rows
-
-    frame = pl.DataFrame(
-        {
-            "answered": [_is_complete(it) for it in results],
-            "holds": [
-                None if isinstance(it, Skipped) else isinstance(it, Passed) for it in results
-            ],
-        },
-        schema={"answered": pl.Boolean, "holds": pl.Boolean},
-    )
-    # An empty frame, or one of nulls, meets most expectations and would look as if all had passed.
-    suite = [
-        expect.ExpectTableRowCountToBeBetween(
-            min_value=1, description="It looked at nothing, although there is something to check."
-        ),
-        expect.ExpectColumnValuesToBeInSet(
-            column="answered", value_set=[True], description="It gave no answer and no reason."
-        ),
-        expect.ExpectColumnValuesToBeInSet(column="holds", value_set=[True], description=_FINDINGS),
-    ]
-    if unmet := [it for it in unexpected_rows(frame, suite) if it != _FINDINGS]:
-        raise ExpectationCrashed(" ".join(unmet))
 
 
 def result_row(check: Check, result: Result) -> CheckResultRow:
@@ -222,9 +221,10 @@ def load_checks(reader: Reader) -> list[Check]:
     checks: list[Check] = [import_module(f"quality.checks.{it}").CHECK for it in built_in_names()]
     checks += [
         UserQuery.parse(row["check_name"], row["query"]).as_check()
-        for row in reader.rows("from internal.user_checks order by check_name")
+        for row in reader.rows("from internal.user_checks where suite is null order by check_name")
     ]
     chosen = {
         it["check_name"]: it["severity"] for it in reader.rows("from internal.check_settings")
     }
+    checks += [suite_check(it, chosen.get(it.name)) for it in load_suites(reader)]
     return [replace(check, severity=chosen.get(check.name, check.severity)) for check in checks]

@@ -1,4 +1,8 @@
-"""Suites that rows must meet before they are loaded: keys, nulls, ranges and references."""
+"""Great Expectations suites: the gates on incoming rows, and a project's own on its views.
+
+The library takes seconds to import. Only `checkpoint` and `data_docs` import it, and they are
+imported only when there is something new to validate or to show.
+"""
 
 from quality.suites.gates import FLOAT_SLACK, find_rejections
 

@@ -1,14 +1,19 @@
-"""What each table's incoming rows must meet, and which files fail that.
+"""The suites that each table's incoming rows must meet, and which files fail them.
 
 A reported value has no range here: an impossible one is a fact about its paper, and is loaded.
 """
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from warehouse.reader import Reader
+from quality.errors import ExpectationCrashed
+from quality.suites.results import JsonObject, forget_validations, store_validation
+from warehouse.reader import Reader, Row
+from warehouse.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -63,69 +68,121 @@ GATES = {
 FLOAT_SLACK = 1e-6
 
 
-def find_rejections(frames: Mapping[str, pl.DataFrame], reader: Reader) -> dict[str, str]:
-    """For each file that has a row at fault, what is wrong with its first."""
-    rejections: dict[str, str] = {}
-    for table, gate in GATES.items():
-        if table in frames and not frames[table].is_empty():
-            frame = frames[table]
-            for description, rows in _unmet(frame, gate, frames, reader).items():
-                for row in frame[rows].unique("source_id", keep="first").iter_rows(named=True):
-                    value = f" is {row['value']}, and" if gate.within_metric_range else ""
-                    problem = f'{row["source_id"]}: "{row[gate.named_by]}"{value} {description}'
-                    rejections.setdefault(row["source_id"], problem)
+def find_rejections(
+    frames: Mapping[str, pl.DataFrame], writer: Writer, kind: str
+) -> dict[str, str]:
+    """For each file that has a row at fault, what is wrong with its first.
+
+    `frames` holds the rows of the new and changed files of one kind, such as `paper`, by table.
+    """
+    batches = [
+        _GateBatch(table, frames, writer)
+        for table in GATES
+        if table in frames and not frames[table].is_empty()
+    ]
+    # A rejected file is read again by every check, which must not cost a validation each time.
+    state, asset = f"rejected {kind}", f"{kind} files"
+    earlier = json.loads(writer.state(state) or "{}")
+    rejections: dict[str, str] = earlier.get("rejections", {})
+    if rejections and earlier["digest"] == _digest(batches):
+        return rejections
+    if earlier:
+        # Its files have been corrected or deleted since, or are validated again below.
+        writer.set_state(state, "{}")
+        forget_validations(writer, "is_gate and asset = ? and not success", asset)
+
+    rejections = {}
+    for batch in batches:
+        rejections = batch.validate(writer, asset) | rejections
+    if rejections:
+        digest = _digest(batches, only=list(rejections))
+        writer.set_state(state, json.dumps({"digest": digest, "rejections": rejections}))
     return rejections
 
 
-def _unmet(
-    frame: pl.DataFrame, gate: Gate, frames: Mapping[str, pl.DataFrame], reader: Reader
-) -> dict[str, list[int]]:
-    from quality.suites.expectations import Expectation, expect, unexpected_rows
+class _GateBatch:
+    """One table's incoming rows, with the suite `gate.<table>` and the columns that it reads.
 
-    columns = [pl.col(name) for name in {"source_id", *gate.required, *gate.not_negative}]
-    suite: list[Expectation] = [
-        expect.ExpectColumnValuesToNotBeNull(column=name, description=f"has no {name}. Give one.")
-        for name in gate.required
-    ]
-    suite += [
-        expect.ExpectColumnValuesToBeBetween(
-            column=name, min_value=0, description=f"has a negative {name}. Correct it."
-        )
-        for name in gate.not_negative
-    ]
-    if gate.key:
-        parts = [pl.col(name).cast(pl.String).fill_null("") for name in gate.key]
-        columns.append(pl.concat_str(parts, separator="\0").alias("key"))
-        description = f"has the {' and '.join(gate.key)} of another. Make them differ."
-        suite.append(expect.ExpectColumnValuesToBeUnique(column="key", description=description))
+    An expectation sees one frame, so references and ranges are joined in as further columns.
+    """
 
-    for name, (table, target) in gate.references.items():
-        known = (
-            frames[table]
-            if table in frames
-            else reader.polars(f"select {target} from internal.{table}")
-        )
-        found = pl.col(name).is_in(known[target].implode()).fill_null(True)
-        columns.append(found.alias(f"{name}_found"))
-        suite.append(
-            expect.ExpectColumnValuesToBeInSet(
-                column=f"{name}_found",
-                value_set=[True],
-                description=f"has a {name} that is not among the loaded {table}.",
+    def __init__(self, table: str, frames: Mapping[str, pl.DataFrame], reader: Reader) -> None:
+        self._gate = gate = GATES[table]
+        self.suite: JsonObject = {"name": f"gate.{table}", "meta": {}, "expectations": []}
+        self._faults: list[str] = []
+        self._columns: dict[str, pl.Expr] = {}
+        rows = frames[table]
+
+        for name in gate.required:
+            fault = f"has no {name}. Give one."
+            self._expect("not_be_null", pl.col(name), fault)
+        for name in gate.not_negative:
+            fault = f"has a negative {name}. Correct it."
+            self._expect("be_between", pl.col(name), fault, min_value=0)
+        if gate.key:
+            key = pl.struct(gate.key).struct.json_encode().alias(", ".join(gate.key))
+            fault = f"has the {' and '.join(gate.key)} of another. Make them differ."
+            self._expect("be_unique", key if len(gate.key) > 1 else pl.col(gate.key[0]), fault)
+        for name, (other, target) in gate.references.items():
+            query = f"select {target} from internal.{other}"
+            known = frames[other] if other in frames else reader.polars(query)
+            found = pl.col(name).is_in(known[target].implode()).fill_null(True)
+            fault = f"has a {name} that is not among the loaded {other}."
+            self._expect("be_in_set", found.alias(f"{name}_is_in_{other}"), fault, value_set=[True])
+        if gate.within_metric_range:
+            ranges = reader.polars("select metric, minimum, maximum from internal.metrics")
+            rows = rows.join(ranges, on="metric", how="left", maintain_order="left")
+            below, above = pl.col("minimum") - pl.col("value"), pl.col("value") - pl.col("maximum")
+            excess = pl.max_horizontal(below, above, 0).alias("distance_from_metric_range")
+            fault = (
+                "lies outside that metric's range. Correct what measured it and delete this file, "
+                "or widen the `range` in vocabulary.yaml."
             )
+            self._expect("be_between", excess, fault, max_value=FLOAT_SLACK)
+
+        shown = ["source_id", gate.named_by, *(["value"] if gate.within_metric_range else [])]
+        self.frame = rows.select(**{name: pl.col(name) for name in shown} | self._columns)
+
+    def _expect(self, to: str, column: pl.Expr, fault: str, **kwargs: object) -> None:
+        """`fault` ends the sentence about a row that breaks the expectation."""
+        name = column.meta.output_name()
+        self._columns[name] = column
+        self._faults.append(fault)
+        self.suite["expectations"].append(
+            {"type": f"expect_column_values_to_{to}", "kwargs": {"column": name, **kwargs}}
         )
 
-    if gate.within_metric_range:
-        ranges = reader.polars("select metric, minimum, maximum from internal.metrics")
-        frame = frame.join(ranges, on="metric", how="left", maintain_order="left")
-        below, above = pl.col("minimum") - pl.col("value"), pl.col("value") - pl.col("maximum")
-        columns.append(pl.max_horizontal(below, above, 0).alias("excess"))
-        suite.append(
-            expect.ExpectColumnValuesToBeBetween(
-                column="excess",
-                max_value=FLOAT_SLACK,
-                description="lies outside that metric's range. Correct what measured it and delete "
-                "this file, or widen the `range` in vocabulary.yaml.",
-            )
-        )
-    return unexpected_rows(frame.select(columns), suite)
+    def validate(self, writer: Writer, asset: str) -> dict[str, str]:
+        """Run the suite and store its results. Return the rejections, by file."""
+        from quality.suites import checkpoint
+
+        frame = self.frame.select(list(self._columns)).to_pandas()
+        validation = checkpoint.run_checkpoint(self.suite, asset, frame)
+        for why in validation.crashes().values():
+            raise ExpectationCrashed(f"The suite {self.suite['name']} crashed: {why}")
+        store_validation(writer, validation, asset, self._names_of, digest=None)
+
+        rejections: dict[str, str] = {}
+        for fault, positions in zip(self._faults, validation.unexpected_positions, strict=True):
+            first_rows = self.frame[positions].unique("source_id", keep="first")
+            for row in first_rows.iter_rows(named=True):
+                value = f" is {row['value']}, and" if self._gate.within_metric_range else ""
+                rejections.setdefault(row["source_id"], f"{self._name(row)}{value} {fault}")
+        return rejections
+
+    def _names_of(self, positions: Sequence[int]) -> list[str]:
+        return [self._name(row) for row in self.frame[list(positions)].iter_rows(named=True)]
+
+    def _name(self, row: Row) -> str:
+        return f'{row["source_id"]}: "{row[self._gate.named_by]}"'
+
+
+def _digest(batches: Sequence[_GateBatch], only: Sequence[str] | None = None) -> str:
+    """Of the suites and their rows, or the rows of some files. Their order does not count."""
+    digest = hashlib.sha256()
+    for batch in batches:
+        rows = batch.frame if only is None else batch.frame.filter(pl.col("source_id").is_in(only))
+        if not rows.is_empty():
+            digest.update(json.dumps(batch.suite).encode())
+            digest.update(rows.hash_rows().sort().to_numpy().tobytes())
+    return digest.hexdigest()

@@ -13,17 +13,22 @@ from tasks.project.settings import ProjectSettings
 from warehouse.rows.sources import CheckSettingRow, UserCheckRow
 
 
+def name_fault(check_name: str) -> str | None:
+    """Why a query or a suite of the project cannot have this name."""
+    if not re.fullmatch(r"[\w-]+", check_name):
+        return "A check takes its file's name, which may have only letters, digits, _ and -."
+    if check_name in built_in_names():
+        return f"{check_name} is a built-in check. Rename this file."
+    return None
+
+
 def user_check_rows(text: str, name: str) -> FileRows:
     check = UserQuery.parse(Path(name).stem, text)
-    fault: str | None
-    if not re.fullmatch(r"[\w-]+", check.name):
-        fault = "A check takes its file's name, which may have only letters, digits, _ and -."
-    elif check.name in built_in_names():
-        fault = f"{check.name} is a built-in check. Rename this file."
-    elif check.severity not in SEVERITIES:
+    fault = name_fault(check.name)
+    if not fault and check.severity not in SEVERITIES:
         fault = f'There is no severity "{check.severity}". {suggest(check.severity, SEVERITIES)}'
-    else:
-        fault = paste_error_hint(text) if "```" in text else None
+    if not fault and "```" in text:
+        fault = paste_error_hint(text)
     if fault:
         raise InputError(Problem(fault, name))
     file_rows = FileRows(check.name)

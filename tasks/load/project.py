@@ -16,9 +16,10 @@ from tasks.load.second_readings import load_second_readings
 from tasks.load.sources import checksum, find_files, synchronize
 from tasks.load.studies import study_rows
 from tasks.load.studies.run_ids import paper_fingerprints, study_fingerprint
+from tasks.load.suites import MAX_SUITE_BYTES, user_suite_rows
 from tasks.load.vocabulary import load_vocabulary
 from tasks.project.fingerprints import digest, rules_digest
-from tasks.project.layout import SETTINGS_FILE, Project, printable, read_text
+from tasks.project.layout import MAX_FILE_BYTES, SETTINGS_FILE, Project, printable, read_text
 from tasks.project.results import first_of_each_run
 from tasks.project.settings import load_settings
 from tasks.project.yaml_files import parse_yaml
@@ -41,11 +42,12 @@ def load_project(project: Project, writer: Writer, has_tickets: Callable[[str], 
         extract: Callable[[str, str], FileRows],
         *depends_on: str | None,
         identity: str | None = None,
+        limit: int = MAX_FILE_BYTES,
     ) -> Source:
         name = project.relative(path)
         fingerprint = digest(*depends_on) if depends_on and all(depends_on) else None
         identity = identity and printable(identity)
-        return Source(name, partial(_read, extract, path, name), fingerprint, identity)
+        return Source(name, partial(_read, extract, path, name, limit), fingerprint, identity)
 
     def find(kind: str, folder: Path, *suffixes: str) -> tuple[list[Path], list[Source]]:
         return find_files(project, writer, kind, folder, suffixes, has_tickets)
@@ -78,15 +80,31 @@ def load_project(project: Project, writer: Writer, has_tickets: Callable[[str], 
     paths, unreachable = find("check", project.root / "checks", ".sql")
     checks = [source(path, user_check_rows, identity=path.stem) for path in paths]
     synchronize(project, writer, "check", checks + unreachable)
-    severities = Source(SETTINGS_FILE, partial(severity_rows, settings, paths))
+    suite_paths, unreachable = find("suite", project.root / "expectations", ".json")
+    queries = {it.stem for it in paths}
+    suite = partial(user_suite_rows, writer, queries)
+    suites = [
+        source(
+            it,
+            suite,
+            rules_digest(),
+            checksum(it),
+            str(it.stem in queries),
+            identity=it.stem,
+            limit=MAX_SUITE_BYTES,
+        )
+        for it in suite_paths
+    ]
+    synchronize(project, writer, "suite", suites + unreachable)
+    severities = Source(SETTINGS_FILE, partial(severity_rows, settings, paths + suite_paths))
     synchronize(project, writer, "settings", [severities])
     load_nights(project, writer)
     if not is_loaded(writer):
         writer.set_state(_LOADED, "yes")
 
 
-def _read(extract: Callable[[str, str], FileRows], path: Path, name: str) -> FileRows:
-    return extract(read_text(path, name), name)
+def _read(extract: Callable[[str, str], FileRows], path: Path, name: str, limit: int) -> FileRows:
+    return extract(read_text(path, name, limit), name)
 
 
 def _paper_rows(project: Project, vocabulary: Vocabulary, text: str, name: str) -> FileRows:

@@ -77,7 +77,7 @@ def synchronize(
     }
     problems |= _repeated_identities(kind, changed, holders)
     frames = batch.frames(changed.keys() - problems.keys())
-    if rejections := find_rejections(frames, writer) if gated else {}:
+    if rejections := find_rejections(frames, writer, kind) if gated else {}:
         problems |= rejections
         frames = batch.frames(changed.keys() - problems.keys())
 

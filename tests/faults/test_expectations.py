@@ -7,18 +7,8 @@ import pytest
 
 from quality.checks import confounded_comparison
 from quality.checks.base import Skipped, Subject
-from quality.suites import expectations
 
 CHECK = "confounded_comparison"
-
-
-def crash_the_expectation(monkeypatch):
-    validate = expectations.unexpected_rows
-
-    def without_its_column(frame, suite):
-        return validate(frame.drop("holds", strict=False), suite)
-
-    monkeypatch.setattr(expectations, "unexpected_rows", without_its_column)
 
 
 def give_results(results, monkeypatch):
@@ -27,7 +17,6 @@ def give_results(results, monkeypatch):
 
 
 FAULTS = {
-    "crashed": crash_the_expectation,
     "looked at nothing": partial(give_results, []),
     "no answer and no reason": partial(give_results, [Skipped(Subject("vision/gain"), None)]),
 }

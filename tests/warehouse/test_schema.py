@@ -31,6 +31,7 @@ PROMISED_COLUMNS = {
     "tickets_opened tickets_resolved state reason runs_interrupted",
     "night_runs": "night_id run_id study_id arm seed state reason",
     "coverage": "check_name subject outcome detail",
+    "validation_results": "suite asset expectation_type success unexpected_rows error validated_at",
 }
 
 

@@ -1,6 +1,6 @@
 """The files that were loaded, the project's settings, and the vocabulary."""
 
-from warehouse.rows.base import FileRow, TableRow, table
+from warehouse.rows.base import FileRow, Json, TableRow, table
 
 
 @table("state")
@@ -55,10 +55,12 @@ class LevelRow(FileRow):
 
 @table("user_checks")
 class UserCheckRow(FileRow):
-    """A check from the project's checks/ folder."""
+    """A query from the project's checks/ folder, or a suite from expectations/."""
 
     check_name: str
     query: str
+    """For a suite, the query of its whole view."""
+    suite: Json | None = None
 
 
 @table("check_settings")

@@ -1,12 +1,9 @@
 from dataclasses import replace
 
-import polars as pl
 import pytest
 
 from quality.checks import confounded_comparison
 from quality.checks.base import Skipped, Subject
-from quality.errors import ExpectationCrashed
-from quality.suites.expectations import expect, unexpected_rows
 
 
 @pytest.mark.parametrize(
@@ -54,15 +51,3 @@ def test_a_check_that_reads_no_note_runs_again_only_for_other_edits(vision, monk
     vision.check()
     assert len(calls) == 1
     assert vision.column("select status from tickets") == ["resolved"]
-
-
-def test_a_crashed_expectation_is_not_mistaken_for_a_finding():
-    suite = [expect.ExpectColumnValuesToNotBeNull(column="absent", description="filled")]
-    with pytest.raises(ExpectationCrashed, match=r"filled.*absent"):
-        unexpected_rows(pl.DataFrame({"a": [1]}), suite)
-
-
-def test_every_unexpected_row_comes_back():
-    suite = [expect.ExpectColumnValuesToBeInSet(column="a", value_set=[True], description="true")]
-    frame = pl.DataFrame({"a": [False, None, True] * 1000})
-    assert unexpected_rows(frame, suite) == {"true": list(range(0, 3000, 3))}

@@ -1,6 +1,6 @@
 import pytest
 
-from quality.suites import find_rejections
+from quality.suites import checkpoint, find_rejections
 from warehouse.rows.base import TABLES
 from warehouse.writer import frame_of, writing
 
@@ -25,7 +25,7 @@ def rejections(new_lab):
     def of(**tables):
         with writing(lab.project.warehouse) as writer:
             frames = {name: frame(name, rows) for name, rows in tables.items()}
-            return find_rejections(frames, writer)
+            return find_rejections(frames, writer, "paper")
 
     return of
 
@@ -66,3 +66,42 @@ def test_an_impossible_reported_value_is_still_what_the_paper_prints(vision):
     vision.edit("papers/vision.yaml", "78.4", "784")
     assert vision.check() == ""
     assert vision.column("select max(value) from reported") == [784]
+
+
+def test_each_gate_is_a_named_suite_whose_results_can_be_queried(vision):
+    vision.write("studies/s.yaml", vision.vision_study)
+    vision.measure({"Ours": [70, 140]})
+    vision.check()
+    suites = vision.column("select distinct suite || ' of ' || asset from validation_results")
+    assert {"gate.cells of paper files", "gate.study_arms of study files"} < set(suites)
+    (failed,) = vision.rows("from validation_results where not success")
+    assert (failed["suite"], failed["element_count"]) == ("gate.run_metrics", 2)
+    (row,) = failed["unexpected_rows"]
+
+    (vision.root / row.removesuffix(': "accuracy"')).unlink()
+    assert vision.check() == ""
+    assert vision.rows("from validation_results where not success") == []
+
+
+def test_a_rejected_file_is_validated_again_only_when_the_answer_may_differ(vision, monkeypatch):
+    vision.write("studies/s.yaml", vision.vision_study)
+    vision.measure({"Ours": [70, 140]})
+    problem = vision.check()
+    with monkeypatch.context() as patch:
+        patch.delattr(checkpoint, "run_checkpoint")
+        assert vision.check() == problem != ""
+    vision.write("vocabulary.yaml", "metrics: {accuracy: {range: [0, 200]}}")
+    assert vision.check() == ""
+
+
+def test_a_crashed_gate_is_an_error_and_lets_nothing_through(vision, monkeypatch):
+    run = checkpoint.run_checkpoint
+
+    def without_its_column(suite, asset, frame):
+        return run(suite, asset, frame.rename(columns={"paper_id": "other"}))
+
+    monkeypatch.setattr(checkpoint, "run_checkpoint", without_its_column)
+    finished = vision.command("check")
+    assert (finished.status, "The suite gate.papers crashed" in finished.err) == (1, True)
+    with writing(vision.project.warehouse) as writer:
+        assert writer.rows("from internal.cells") == []
