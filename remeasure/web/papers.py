@@ -1,15 +1,19 @@
 """Papers, and each one's tables with a verdict on every cell."""
 
-from fastapi import APIRouter, Response
+from dataclasses import replace
 
-from remeasure.web.grids import CELLS, MOST_COLUMNS, grids
-from remeasure.web.site import CurrentRequest
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import RedirectResponse
+
+from remeasure.web.paper_search import search, searchable_papers
+from remeasure.web.paper_tables import PaperTables
+from remeasure.web.site import ROWS_A_PAGE, CurrentRequest
 from tasks.report.queries import MEASURED_CELLS, TICKET_ORDER, TICKETS
 
 router = APIRouter()
 
-_ROWS_A_PAGE = 80
 _MOST_LISTED = 30
+_MOST_TABLES_LISTED = 200
 
 _PAPERS = """
     with cells as (
@@ -17,7 +21,7 @@ _PAPERS = """
             count(*) filter (verdict = 'reproduced') as reproduced,
             count(*) filter (verdict = 'not_reproduced') as not_reproduced
         from internal.cells left join internal.cell_verdicts using (cell_id)
-        group by paper_id
+        where paper_id in $1 group by paper_id
     ),
     claims as (select paper_id, count(*) as claims from internal.claims group by paper_id),
     tickets as (
@@ -28,58 +32,45 @@ _PAPERS = """
     left join cells using (paper_id)
     left join claims using (paper_id)
     left join tickets using (paper_id)
-    where contains(lower(concat_ws(' ', paper_id, title, first_author, arxiv, record)), lower(?))
-    order by paper_id
-"""
-_ROWS = """
-    select min(position) as first, list(cell_id) as cell_ids from internal.cells where paper_id = ?
-    group by table_id, coalesce(row_label, cell_id) order by first
-"""
-_CELLS = f"""
-    with flagged as (
-        -- Of a cell's tickets, link to the one that covers the fewest cells.
-        select cell_id, arg_min(ticket_id, (spread, ticket_id)) as ticket_id
-        from (
-            select finding_key, len(cells) as spread, unnest(cells) as cell_id
-            from internal.findings
-        )
-        join internal.tickets using (finding_key)
-        where status in ('open', 'accepted') and cell_id in (select unnest($1::varchar[]))
-        group by cell_id
-    )
-    select cells.*, verdict, reason, ticket_id
-    from ({CELLS} where cell_id in (select unnest($1::varchar[]))) as cells
-    left join reported_vs_measured using (cell_id)
-    left join flagged using (cell_id)
-    order by position
+    where paper_id in $1
+    order by list_position($1, paper_id)
 """
 
 
 @router.get("/papers")
 def papers(request: CurrentRequest, q: str = "") -> Response:
-    return request.render("papers.html", papers=request.paged(_PAPERS, q.strip()), q=q)
+    found = search(request.reader.cached(searchable_papers, key="searchable papers"), q)
+    page = request.page_of(len(found.paper_ids))
+    shown = found.paper_ids[page.offset : page.offset + ROWS_A_PAGE]
+    rows = request.reader.rows(_PAPERS, shown) if shown else []
+    return request.render("papers.html", papers=replace(page, rows=rows), q=q, partly=found.partly)
 
 
 @router.get("/papers/{paper_id}")
-def paper(request: CurrentRequest, paper_id: str) -> Response:
+def paper(request: CurrentRequest, paper_id: str, table: str = "") -> Response:
     reader = request.reader
     shown = request.one("paper", "from internal.papers where paper_id = ?", paper_id)
-    rows = request.paged(_ROWS, paper_id, size=_ROWS_A_PAGE)
-    cell_ids = [cell_id for row in rows.rows for cell_id in row["cell_ids"]]
-    tables = grids(reader.rows(_CELLS, cell_ids))
-    for table in tables:
-        table.keep(list(table.rows), table.columns[:MOST_COLUMNS])
+    tables = PaperTables(reader, shown["source_id"])
+    starts = [it for it in tables.parts if not it.lines.start]
+    if table:
+        if not (part := next((it for it in starts if it.name == table), None)):
+            raise HTTPException(404, f'{paper_id} has no table "{table}".')
+        return RedirectResponse(f"?page={part.page}#{part.anchor}", 303)
+    page = replace(request.page_of(tables.pages, size=1), total=len(starts))
+    # Of very many tables, those around this page are listed.
+    first = max(sum(it.page < page.number for it in starts) - _MOST_TABLES_LISTED // 4, 0)
+    first = min(first, max(len(starts) - _MOST_TABLES_LISTED, 0))
     return request.render(
         "paper.html",
         paper=shown,
-        rows=rows,
-        grids=tables,
+        page=page,
+        listed=starts[first : first + _MOST_TABLES_LISTED],
+        to_work_on=tables.to_work_on,
+        tables=tables.on_page(page.number),
         most=_MOST_LISTED,
         claims=reader.rows("from claim_verdicts where paper_id = ?", paper_id),
         cells=reader.rows(
-            f"from ({MEASURED_CELLS}) where cell_id in (select unnest(?::varchar[]))"
-            " order by position, scale",
-            cell_ids,
+            f"from ({MEASURED_CELLS}) where paper_id = ? order by position, scale", paper_id
         ),
         tickets=reader.rows(
             f"select *, count(*) over () as total from ({TICKETS})"

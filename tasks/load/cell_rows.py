@@ -6,6 +6,7 @@ from functools import lru_cache
 from quality.statistics.arithmetic import rounding_tolerance
 from tasks.extract.summaries import Summary
 from tasks.load.file_rows import FileRows
+from tasks.load.table_layouts import layout_rows
 from tasks.read.cells import Cell
 from tasks.read.grids import LABEL_JOINER, GridRow
 from tasks.read.named_grids import NamedGrid
@@ -238,4 +239,5 @@ def add_unannotated(
         factors = label_reading(row.label, vocabulary).factors
         stated = shared | {"factors": factors}
         cells[row.label] = loader.add_cells(paper_id or file, file, row, {}, stated)
+    file_rows.extend(layout_rows(table, cells))
     return cells

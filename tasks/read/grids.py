@@ -1,9 +1,10 @@
 """Reads a table typed as Markdown, or pasted with tabs, into labelled rows and columns."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tasks.read.cells import Cell, read_cell, typed_emphasis
+from tasks.read.layout import LayoutLine, plain_layout
 from tasks.read.typeset import Emphasis
 
 LABEL_JOINER = " / "
@@ -40,6 +41,10 @@ class GridRow:
     """Whether a rule across the table parts it from the row before."""
     label_parts: dict[str, str] = field(default_factory=dict, compare=False)
     """The text of each column that the label is made of, blank or not, by the column's heading."""
+    line: int = field(default=0, compare=False)
+    """The number of the line that prints it, in its grid's `layout`."""
+    starts: dict[str, int] = field(default_factory=dict, compare=False)
+    """By column label, the printed column in which each of its cells starts."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class Grid:
 
     columns: list[str]
     rows: list[GridRow]
+    layout: list[LayoutLine] = field(default_factory=list, compare=False, repr=False)
 
 
 def grid_row(
@@ -85,7 +91,8 @@ def read_grid(text: str, label_columns: int = 1, first_line: int = 0) -> Grid:
     rows: dict[str, GridRow] = {}
     above: list[str] = []
     commas: dict[str | None, tuple[str, int]] = {}
-    for number, row in body:
+    starts = {column: at for at, column in enumerate(columns, label_columns)}
+    for at, (number, row) in enumerate(body, 1):
         if len(row) != len(header) and not (tabbed and len(row) < len(header)):
             raise GridError(
                 f"This row has {len(row)} cells and the header has {len(header)}. "
@@ -97,7 +104,8 @@ def read_grid(text: str, label_columns: int = 1, first_line: int = 0) -> Grid:
         printed = zip(columns, row[label_columns:], strict=False)
         cells = {column: read_cell(typed) for column, typed in printed if typed}
         emphases = {column: typed_emphasis(cell.text) for column, cell in cells.items()}
-        earlier = rows.setdefault(label, grid_row(label, cells, f":{number}", [], emphases))
+        read = grid_row(label, cells, f":{number}", [], emphases)
+        earlier = rows.setdefault(label, replace(read, line=at, starts=starts))
         if earlier.cells != cells:
             raise GridError(
                 f'Two different rows are labelled "{label}". Give each its own label, or set '
@@ -106,7 +114,7 @@ def read_grid(text: str, label_columns: int = 1, first_line: int = 0) -> Grid:
             )
         commas |= {cell.comma: (cell.text, number) for cell in cells.values()}
     _check_commas(commas)
-    return Grid(columns, list(rows.values()))
+    return Grid(columns, list(rows.values()), plain_layout([header, *(row for _, row in body)]))
 
 
 def _split(line: str, tabbed: bool) -> list[str]:

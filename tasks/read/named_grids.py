@@ -17,13 +17,15 @@ class NamedGrid:
     name: str
     grid: Grid
     printed: PrintedTable
+    position: int | None = None
+    """Its place among its document's tables. None for a table that is typed in a paper file."""
 
 
 def named_grids(tables: list[PrintedTable]) -> list[NamedGrid]:
     """The second part of `Table 2` is `Table 2 #2`. Tables without a number are counted apart."""
     unnamed = "Unnumbered table" if any(table.name for table in tables) else "Table"
     uses: Counter[str] = Counter()
-    grids = []
+    grids: list[NamedGrid] = []
     for table in tables:
         grid = grid_of(table)
         if not any(row.cells for row in grid.rows):
@@ -32,7 +34,8 @@ def named_grids(tables: list[PrintedTable]) -> list[NamedGrid]:
         # A table's name is one part of its cells' ids, which slashes separate.
         name = table.name.replace("/", "∕") if table.name else f"{unnamed} {uses['']}"
         uses[name] += 1
-        grids.append(NamedGrid(name + f" #{uses[name]}" * (uses[name] > 1), grid, table))
+        name += f" #{uses[name]}" * (uses[name] > 1)
+        grids.append(NamedGrid(name, grid, table, len(grids)))
     return grids
 
 

@@ -20,6 +20,7 @@ from tasks.load.cell_rows import (
 from tasks.load.file_rows import FileRows
 from tasks.load.papers.inferred.deltas import delta_rows
 from tasks.load.papers.source import PaperSource
+from tasks.load.table_layouts import layout_rows
 from tasks.project.claims import Annotations, Claim, Quotation
 from tasks.project.papers import ColumnEntry, Derivation, Paper, RowEntry, Table
 from tasks.project.problems import FieldPath, suggest
@@ -150,7 +151,7 @@ class PaperTables:
         else:
             grid, file = self._typed_grid(table, path), self.file.name
             printed = PrintedTable([], caption=table.caption)
-        named = NamedGrid(table.id, grid, printed)
+        named = NamedGrid(table.id, grid, printed, taken.position if table.from_source else None)
         loader = TableLoader(self.file_rows, named, self.text, self.vocabulary)
         of_table = self._defaults | {"caption": table.caption or printed.caption}
         of_table |= _add_annotations(loader, table)
@@ -219,6 +220,7 @@ class PaperTables:
             self._add_quotes(cells.values(), entry.quotes)
             if entry.quotes and not (described or row_factors):
                 self._quoting += cells.values()
+        self.file_rows.extend(layout_rows(named, read.rows))
         self.file_rows.extend(delta_rows(self.paper.id, table.id, deltas, read.rows))
         for label, column in columns.items():
             if column.derived:

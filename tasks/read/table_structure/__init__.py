@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from tasks.read.cells import Cell, read_cell
 from tasks.read.document import PrintedTable
 from tasks.read.grids import LABEL_JOINER, MAX_LABEL_LENGTH, Grid, GridRow, grid_row
+from tasks.read.layout import Box, LayoutLine
 from tasks.read.table_structure.cell_grid import (
     GridCell,
     Line,
@@ -22,6 +23,7 @@ from tasks.read.table_structure.headers import (
     shared_label,
 )
 from tasks.read.table_structure.labels import column_kind, count_label_columns, row_names
+from tasks.read.table_structure.printed_layout import layout_of
 from tasks.read.table_structure.sections import Section, cut_sections, move_first_group_into_body
 from tasks.read.typeset import Emphasis
 
@@ -47,11 +49,14 @@ def infer_grid(table: PrintedTable) -> Grid:
         header, body = lines[: table.header_rows], without_blank_lines(lines[table.header_rows :])
     if not (body and kept):
         return Grid([], [])
+    header_length = header[-1].number + 1 if header else 0
     header, body = move_first_group_into_body(header, body)
 
     columns: dict[str, None] = {}
     rows: list[GridRow] = []
-    for panel_header, panel in _panels(header, body) if labels is None else [(header, body)]:
+    sections: list[Section] = []
+    panels = _panels(header, body) if labels is None else [(0, header, body)]
+    for left, panel_header, panel in panels:
         count = count_label_columns(panel_header, panel) if labels is None else labels
         count = min(count, len(kept))
         # A size that tells two rows apart is still a reported number.
@@ -60,12 +65,12 @@ def infer_grid(table: PrintedTable) -> Grid:
         ]
         for section in cut_sections(panel_header, panel, count, guess=labels is None):
             if section.lines:
-                rows += _rows(
-                    section, count, numeric_labels, columns, wraps=table.header_rows is None
-                )
+                sections.append(section)
+                wraps = table.header_rows is None
+                rows += _rows(section, count, numeric_labels, columns, wraps, left)
     distinct = _distinct([row.label for row in rows])
     named = [replace(row, label=label) for row, label in zip(rows, distinct, strict=True)]
-    return Grid(list(columns), named)
+    return Grid(list(columns), named, layout_of(lines, header_length, sections))
 
 
 def _split_header(lines: list[Line]) -> tuple[list[Line], list[Line]]:
@@ -85,8 +90,11 @@ def _split_header(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return short + header, body
 
 
-def _panels(header: list[Line], body: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
-    """Split a table that is printed in side-by-side panels, as in Model, Acc, Model, Acc."""
+def _panels(header: list[Line], body: list[Line]) -> Iterator[tuple[int, list[Line], list[Line]]]:
+    """Split a table that is printed in side-by-side panels, as in Model, Acc, Model, Acc.
+
+    Yields each panel's first column, its header and its body.
+    """
     width = len(body[0].boxes)
     corner = header[-1].boxes[0].text if header else None
     starts = [0]
@@ -99,18 +107,26 @@ def _panels(header: list[Line], body: list[Line]) -> Iterator[tuple[list[Line], 
             and column_kind(body, at - 1) == "number"
         ]
     if len(starts) == 1:
-        yield header, body
+        yield 0, header, body
         return
     for start, stop in pairwise([*starts, width]):
         kept = list(range(start, stop))
         if lines := without_blank_lines([line.columns(kept) for line in body]):
-            yield [line.columns(kept) for line in header], lines
+            yield start, [line.columns(kept) for line in header], lines
 
 
 def _rows(
-    section: Section, labels: int, numeric_labels: list[int], columns: dict[str, None], wraps: bool
+    section: Section,
+    labels: int,
+    numeric_labels: list[int],
+    columns: dict[str, None],
+    wraps: bool,
+    left: int,
 ) -> Iterator[GridRow]:
-    """Yield a section's rows, and add the labels of its columns to `columns`."""
+    """Yield a section's rows, and add the labels of its columns to `columns`.
+
+    `left` is the table's column at which the section's panel starts.
+    """
     paths = _paths(section, labels, wraps)
     places = [*numeric_labels, *range(labels, len(paths))]
     titles = _distinct([LABEL_JOINER.join(paths[at]) for at in places])
@@ -121,6 +137,7 @@ def _rows(
     for line, name in zip(section.lines, row_names(section.lines, labels), strict=True):
         cells: dict[str, Cell] = {}
         emphases: dict[str, Emphasis] = {}
+        starts: dict[str, int] = {}
         for box, group in groupby(places, key=line.boxes.__getitem__):
             spanned = list(group)
             if not (box.text and line.starts(spanned[0])):
@@ -131,12 +148,15 @@ def _rows(
                 title = title if shared in cells or shared in taken else shared
                 columns[title] = None
             cells[title], emphases[title] = box.cell, box.emphasis
+            starts[title] = left + spanned[0]
         parts = _texts(name) or _ticked(line, paths)
         cites = dict.fromkeys(key for box in (*name, *line.boxes) for key in box.cites)
         label = LABEL_JOINER.join(section.groups + parts)
         row = grid_row(label, cells, line.place, list(cites), emphases)
         label_parts = {heading: box.text for heading, box in zip(headings, name, strict=True)}
-        yield replace(row, rule_above=line.ruled, label_parts=label_parts)
+        yield replace(
+            row, rule_above=line.ruled, label_parts=label_parts, line=line.number, starts=starts
+        )
 
 
 def _paths(section: Section, labels: int, wraps: bool) -> list[list[str]]:
@@ -178,7 +198,10 @@ def _unlabelled(table: PrintedTable) -> Grid:
         )
         for number, row in enumerate(table.rows, 1)
     ]
-    return Grid([f"#{at + 1}" for at in range(max(len(row.cells) for row in table.rows))], rows)
+    starts = {f"#{at + 1}": at for at in range(max(len(row.cells) for row in table.rows))}
+    rows = [replace(row, line=number, starts=starts) for number, row in enumerate(rows)]
+    layout = [LayoutLine([Box(it.text, emphasis_of(it)) for it in row.cells]) for row in table.rows]
+    return Grid(list(starts), rows, layout)
 
 
 def _distinct(labels: list[str]) -> list[str]:

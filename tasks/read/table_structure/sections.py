@@ -26,6 +26,8 @@ class Section:
     """The table's own header, then the latest that was printed further down, if any."""
     groups: list[str]
     lines: list[Line] = field(default_factory=list)
+    group_lines: list[int] = field(default_factory=list)
+    """The numbers of the lines that print nothing but one of its `groups`."""
 
 
 def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool) -> list[Section]:
@@ -51,7 +53,7 @@ def cut_sections(header: list[Line], body: list[Line], labels: int, guess: bool)
         if length:
             sections.append(_under_new_header(section, ahead[:length], labels))
         elif heads_group:
-            _open_group(sections, line.own()[0].text)
+            _open_group(sections, line)
         elif section.lines and guess and _holds_deviations(section.lines[-1], line, labels):
             section.lines[-1] = _with_deviations(section.lines[-1], line)
         elif section.lines and (
@@ -92,23 +94,24 @@ def _heads_group(
     return not closes_block and (grouped or set_off or own[0].text.endswith(":"))
 
 
-def _open_group(sections: list[Section], text: str) -> None:
-    name = text.removesuffix(":")
+def _open_group(sections: list[Section], line: Line) -> None:
+    name = line.own()[0].text.removesuffix(":")
     if len(name) > _LONGEST_GROUP:
         name = name[: _LONGEST_GROUP - 1] + "…"
     last = sections[-1]
     # Two headings in a row are a group and the first group within it.
-    outer = last.groups[:-1] if last.lines else last.groups[-1:]
-    if not last.lines and len(last.headers) > 1:
-        outer = []
-    sections.append(Section(last.headers, [*outer, name]))
+    outer = slice(-1) if last.lines else slice(0) if len(last.headers) > 1 else slice(-1, None)
+    groups, group_lines = [*last.groups[outer], name], [*last.group_lines[outer], line.number]
+    sections.append(Section(last.headers, groups, group_lines=group_lines))
 
 
 def _under_new_header(section: Section, lines: list[Line], labels: int) -> Section:
     header = section.headers[0]
     corner = {box.text for line in header for box in line.boxes[:labels]}
     names = [box.text for line in lines for box in line.own(0, labels) if box.text not in corner]
-    return Section([header, lines], names[:1] if section.lines else section.groups or names[:1])
+    if section.lines or not section.groups:
+        return Section([header, lines], names[:1])
+    return Section([header, lines], section.groups, group_lines=section.group_lines)
 
 
 def _wraps(above: Line, line: Line, labels: int, alternating: bool) -> bool:
