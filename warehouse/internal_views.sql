@@ -226,3 +226,20 @@ left join (
 
 comment on view internal.judged_cells is
     'One row is a cell as verdicts see it. Its inferred metric, dataset and split count only if a study tests it, or an extracted claim that rests on it.';
+
+create view internal.names as
+select aspect, name, min(name_id) as name_id, bool_and(resolved) as resolved
+from (
+    select aspect, value as name, name_id, resolved
+    from internal.meanings where aspect in ('system', 'dataset')
+    union all
+    select 'dataset', dataset_name, dataset_id, dataset_resolved
+    from internal.cells where dataset_name is not null
+    union all
+    select 'dataset', dataset, dataset_id, dataset_resolved
+    from internal.studies where dataset is not null
+)
+group by aspect, name;
+
+comment on view internal.names is
+    'One row is a spelling of a system or a dataset, with the id that all spellings of that name share.';
