@@ -6,7 +6,17 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from quality.errors import ExpectationCrashed
-from remeasure.web import actions, activity, inbox, papers, sql, study_pages, ticket
+from remeasure.web import (
+    actions,
+    coverage,
+    inbox,
+    nights,
+    papers,
+    results,
+    sql,
+    study_pages,
+    ticket,
+)
 from remeasure.web.security import TokenAuthentication, same_origin_only
 from remeasure.web.site import Site, serve_plot, site_of
 from tasks.project.problems import InputError
@@ -22,7 +32,7 @@ def create_app(site: Site, token: str) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.site = site
-    for module in (inbox, ticket, actions, papers, study_pages, activity, sql):
+    for module in (inbox, ticket, actions, papers, results, study_pages, nights, coverage, sql):
         app.include_router(module.router)
     app.get("/plots/{digest}.svg")(serve_plot)
     app.mount(
