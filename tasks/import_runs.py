@@ -53,7 +53,9 @@ def import_file(project: Project, path: Path, name: str, flags: Flags) -> Import
     records = harness_records(path, name, flags)
     if not records:
         if flags.task or flags.score:
-            raise InputError(Problem("--task and --score are for lm-eval's results alone.", name))
+            raise InputError(
+                Problem("--task and --score work only with a results file of lm-eval.", name)
+            )
         records = read_records(path, name, flags.is_heading)
         flags = with_trainer_metrics(records, flags)
     columns = Columns(records, flags)

@@ -114,7 +114,7 @@ def _not_comparable(
     elif rivals:
         why = _describe_ambiguity(cell, rivals[0], study)
     elif study.scale == "rescored" and (cell["runs"] or 1) not in (1, sample.seeds):
-        why = f"The paper's number is a mean of {cell['runs']} runs, and an output is from one"
+        why = f"The paper's number is a mean of {cell['runs']} runs, and an output is from one run"
     elif not sample.fails and (mismatch := _unit_problem(cell, series, sample)):
         why = mismatch
     else:

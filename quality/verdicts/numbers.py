@@ -68,7 +68,7 @@ def judge_number(reported: Reported, sample: Sample, margin: float | None) -> Ve
     if sample.failures:
         found = f"{sample.describe_failures()}. {found}"
     if margin is not None and at_most < margin:
-        return Verdict("reproduced", f"{found}, and within the margin of {margin:g} with noise.")
+        return Verdict("reproduced", f"{found}, within the margin of {margin:g} even with noise.")
     if gap - rounding > max(margin or 0, noise):
         beyond = "seed noise" if margin is None else f"both the margin of {margin:g} and seed noise"
         return Verdict("not_reproduced", f"{found}, beyond {beyond} (±{wording.show(noise)}).")

@@ -26,7 +26,10 @@ def add(
         ),
     ] = None,
     paper_id: Annotated[
-        str | None, typer.Option("--id", help="For one paper. Omitted: first author and year.")
+        str | None,
+        typer.Option(
+            "--id", help="The paper's id, if you add just one. Default: first author and year."
+        ),
     ] = None,
     record: Annotated[
         bool,
@@ -35,7 +38,7 @@ def add(
         ),
     ] = False,
 ) -> None:
-    """Draft a paper file for each document, or paper on arXiv."""
+    """Add papers to the project, from files, folders or arXiv."""
     project, folder = chosen_project(context), chosen_folder(context)
     if record and paper_id is not None:
         raise InputError("--id names one paper, and --record adds many. Leave one of them out.")
@@ -86,7 +89,7 @@ def _print_additions(additions: "Additions") -> None:
         "added": len(additions.added),
         "with metadata only": len(additions.without_source),
         "already there": len(additions.repeats),
-        "not to be had": len(additions.passed_over),
+        "with no PDF or arXiv id": len(additions.passed_over),
         "not added": len(additions.failures),
     }
     if sum(counts.values()) > 1:

@@ -45,7 +45,7 @@ def import_runs(
     ] = None,
     constants: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="FIELD=TEXT", help="A field of every row, as in scale=full."),
+        typer.Option("--set", metavar="FIELD=TEXT", help="A value for all rows, as in scale=full."),
     ] = None,
     factors: Annotated[
         list[str] | None,
@@ -59,18 +59,20 @@ def import_runs(
         bool, typer.Option("--last", help="Take the last step of each curve as the run's result.")
     ] = False,
     task: Annotated[
-        str | None, typer.Option("--task", help="Of lm-eval's results, the task to import.")
+        str | None, typer.Option("--task", help="The task to import from lm-eval's results.")
     ] = None,
     score: Annotated[
         str | None,
-        typer.Option("--score", help="Of lm-eval's results, the score to import, as in acc_norm."),
+        typer.Option(
+            "--score", help="The score to import from lm-eval's results, such as acc_norm."
+        ),
     ] = None,
 ) -> None:
-    """Load results measured elsewhere, all of them or none, and audit with them.
+    """Load results that were measured elsewhere, and compare them with the papers.
 
     A row has a seed, a value and a scale, and either a cell (paper, table, row, column) or a
-    study, factors and a metric. Each flag for a column may be repeated. The results of lm-eval
-    and a trainer_state.json need none.
+    study, factors and a metric. If any row has a mistake, nothing is imported. You can repeat
+    --map, --set, --factor and --metric. lm-eval's results need none of them.
     """
     from remeasure.cli.run_commands import run_check
     from tasks.import_runs import import_file
@@ -103,7 +105,7 @@ def _print_summary(imported: "Imported") -> None:
         say(f"Counted as diverged: {values} too large to be a result.", style="yellow")
     if imported.unjudged_curves:
         curves = counted(imported.unjudged_curves, "curve")
-        say(f"Stored by step: {curves}. To judge a curve's last value, import it with --last.")
+        say(f"Stored {curves}. A curve gets no verdict unless you import it with --last.")
     if imported.unread:
         say(f"Columns not read: {_format_names(imported.unread)}.", style="dim")
 
@@ -123,4 +125,4 @@ def _print_verdicts(reader: "Reader", stored_in: str | None) -> None:
         say(f"{notice['subject']}: {notice['detail']}", style="yellow")
     if len(notices) > _MOST_LISTED:
         more = counted(len(notices) - _MOST_LISTED, "more notice")
-        say(f"The view `coverage` has {more}, whose check_name is imports.", style="yellow")
+        say(f"See {more} in the view `coverage`, under the check_name imports.", style="yellow")

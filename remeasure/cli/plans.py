@@ -21,7 +21,7 @@ _COLUMNS = (
 
 
 def plan(context: typer.Context, style: FormatOption = Format.table) -> None:
-    """Show what the next night would run, why, and at what cost. Changes no ticket."""
+    """Show what the next night would run, why, and for how long. Changes no ticket."""
     from remeasure.cli.run_commands import report_problems
     from tasks import steps
     from tasks.plan import queue
@@ -74,7 +74,7 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
             say(f"    {arm}: seed{'s' * (len(seeds) > 1)} {', '.join(seeds)}", style="dim")
         if not (settings.devices.cluster or device_for(group[0].device, slots)):
             why = why_no_device(group[0].device)
-            say(f"    It waits, unless a worker joins: {why}.", style="yellow")
+            say(f"    These runs will wait unless a worker joins: {why}.", style="yellow")
 
     runnable = [
         (run.expected_seconds, slots[device])
@@ -82,7 +82,7 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
         if (device := device_for(run.device, slots))
     ]
     timed = [(seconds, at_once) for seconds, at_once in runnable if seconds is not None]
-    total = f"\n{counted(len(runs), 'run')} in all, for a budget of {_span(settings.budget)}."
+    total = f"\n{counted(len(runs), 'run')} in all. A night's budget is {_span(settings.budget)}."
     if timed:
         wall = max(sum(seconds / at_once for seconds, at_once in timed), max(timed)[0])
         total += (
@@ -91,13 +91,13 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
         total += f" about {_span(wall)} on this machine"
         total += ", so some will wait for another night." if wall > settings.budget else "."
     say(total, style="bold")
-    say("While a verdict is inconclusive and `seeds` allows, the night then goes on.", style="dim")
+    say("If a verdict is then inconclusive, the night adds seeds, up to `seeds`.", style="dim")
 
 
 def _cost(runs: Sequence["PlannedRun"]) -> str:
     known = [run.expected_seconds for run in runs if run.expected_seconds is not None]
     if len(known) < len(runs):
-        return "with no past run to tell their time by"
+        return "duration not known yet"
     return f"about {_span(sum(known) / len(known))} each"
 
 

@@ -36,9 +36,7 @@ class ProgressBars(RunListener):
         self._bars: dict[str, TaskID] = {}
 
     def planned(self, runs: Sequence[PlannedRun]) -> None:
-        to_do = (
-            f"{counted(len(runs), 'run')} {'more, for the next look' if self._total else 'to do'}."
-        )
+        to_do = f"{counted(len(runs), 'run')} {'more to do' if self._total else 'to do'}."
         say(to_do if runs else "No run is left to do.", style="bold")
         self._total += len(runs)
         self.display.update(self._night, description="All runs", total=self._total)

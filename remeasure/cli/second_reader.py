@@ -30,7 +30,7 @@ def second_read(
     ] = False,
     style: FormatOption = Format.table,
 ) -> None:
-    """Ask the language model in remeasure.toml for proposals now, as a night would."""
+    """Ask the language model named in remeasure.toml to propose findings."""
     from tasks import second_reader, steps
     from tasks.project.settings import load_settings
     from tasks.tickets.confirmation import unconfirmed
@@ -46,20 +46,20 @@ def second_read(
     if tokens:
         settings = settings.model_copy(update={"tokens_per_night": tokens})
     if style is not Format.table and not dry_run:
-        raise InputError("--format is for the requests that --dry-run prints. Add --dry-run.")
+        raise InputError("--format works only with --dry-run. Add --dry-run.")
     steps.ingest_files(project)
     if dry_run:
         _print_requests(project, settings, retry, style)
         return
     with progress_bar() as progress:
         reading = second_reader.read(project, settings, Event(), retry, progress)
-    for line in reading.summary() or ["The second reader has been asked everything already."]:
+    for line in reading.summary() or ["There is nothing new to ask the second reader."]:
         say(line)
     steps.check(project, record_changes=False)
     with reading_snapshot(project.warehouse) as reader:
         waiting = sum(it["method"] == "model" for it in unconfirmed(reader))
     if waiting:
-        say(f"To confirm: {counted(waiting, 'finding')} of a model's.")
+        say(f"The model proposed {counted(waiting, 'finding')} for you to confirm or dismiss.")
         say(f"Next: {command_for(project)} tickets list --info")
     raise typer.Exit(int(bool(reading.failure)))
 
@@ -86,4 +86,4 @@ def _print_requests(
         to=errors,
     )
     if left:
-        say(f"{left:,} more would follow as far as the limit allows.", to=errors)
+        say(f"{left:,} more would be sent if the token limit leaves room.", to=errors)

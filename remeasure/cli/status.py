@@ -34,7 +34,7 @@ _MOST_REASONS_A_STUDY = 4
 
 
 def status(context: typer.Context, style: FormatOption = Format.table) -> None:
-    """Show the last night, the next, and what runs or waits. Never disturbs a night."""
+    """Show the last night, the next, and the runs that are running or waiting."""
     from tasks.status import read_status
 
     project = chosen_project(context)
@@ -75,7 +75,7 @@ def _print_status(status: "Status", command: str) -> None:
         when = f"Started {_when(last.started_at)}, took {_clock(took)}"
         _print_night(last, when if took else f"Due {_when(last.started_at)}")
     else:
-        say("  None is on record.")
+        say("  No night has run yet.")
     if status.skipped:
         latest = status.skipped[-1]
         count = counted(len(status.skipped), "night")
@@ -95,13 +95,17 @@ def _print_status(status: "Status", command: str) -> None:
     _heading("\nWaiting")
     _print_waiting(status.waiting)
     if not status.waiting:
-        say("  No run waits." if not current or current.runs else "  The night has planned no run.")
+        say(
+            "  No run is waiting."
+            if not current or current.runs
+            else "  The night has planned no run."
+        )
 
     _heading("\nNext night")
     if due := status.next:
         say(f'  {due.due_at:%a %Y-%m-%d %H:%M %Z}, by "{due.cron}" in {due.timezone}.')
         if not due.served:
-            say(f"  Nothing serves this schedule. Start `{command} schedule`.", style="yellow")
+            say(f"  It will not run until you start `{command} schedule`.", style="yellow")
     else:
         say(f'  None is scheduled. `{command} schedule --cron "0 2 * * *"` runs one every day.')
 

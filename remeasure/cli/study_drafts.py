@@ -17,11 +17,12 @@ def draft_study(
         str | None,
         typer.Option(
             help="lm_eval, hf_classification, hf_translation, translation or command. "
-            "Omitted: chosen by the system, the dataset and the metric."
+            "By default, it is chosen from the system, the dataset and the metric."
         ),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="The checkpoint: a name on the hub, or a folder.")
+        str | None,
+        typer.Option(help="The checkpoint: a name on the Hugging Face hub, or a folder."),
     ] = None,
 ) -> None:
     """Draft the study that reruns a cell or tests a claim."""
@@ -36,7 +37,7 @@ def draft_study(
     say(f"Drafted {shortest(path)}.", style="bold")
     if draft.to_fill:
         keys = ", ".join(f"`{key}`" for key in dict.fromkeys(draft.to_fill))
-        say(f"  Fill in {keys}, which the warehouse does not know.", style="yellow")
+        say(f"  Fill in {keys}, which remeasure could not work out.", style="yellow")
     for remark in draft.remarks:
         say(f"  {remark}")
     say(f"Next: {command_for(project)} plan")

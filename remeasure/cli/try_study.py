@@ -26,7 +26,9 @@ _INTERRUPTED = 130
 def try_study(
     context: typer.Context,
     study: Annotated[str, typer.Argument(metavar="STUDY", help="A study's id, or its file.")],
-    arm: Annotated[str | None, typer.Option(metavar="NAME", help="Omitted: the first.")] = None,
+    arm: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The arm to try. Default: the first.")
+    ] = None,
     every_arm: Annotated[bool, typer.Option("--all", help="Try each arm in turn.")] = False,
     limit: Annotated[
         str | None, typer.Option(metavar="TIME", help="Stop an arm after this long, such as 1m.")
@@ -142,4 +144,5 @@ def _warn_of_unused(runs: Sequence["PlannedRun"]) -> None:
     unused = [shown_command(run).unused for run in runs if run.trainer.metrics]
     for name in unused[0] if unused else []:
         if all(name in names for names in unused):
-            say(f"{name} does not reach the command, which has no {{{name}}}.", style="yellow")
+            missing = f"which has no {{{name}}} placeholder"
+            say(f"{name} does not reach the command, {missing}.", style="yellow")

@@ -84,7 +84,7 @@ class Arxiv:
         try:
             self._ask([wanted], attempts)
         except FetchError as error:
-            hint = f"An id with a version, as in {arxiv_id}v1, does without the metadata API."
+            hint = f"An id with a version, as in {arxiv_id}v1, works without arXiv's metadata API."
             raise type(error)(f"{error} {hint}") from None
         if not (listing := self.known(wanted)):
             raise InputError(f"arXiv has no paper {wanted}. Check the id, and its trailing zeros.")

@@ -36,7 +36,7 @@ def parse_feed(feed: bytes, asked_about: str) -> list[Listing]:
     except ElementTree.ParseError:
         root = None
     if root is None or not root.tag.endswith("feed"):
-        raise FetchError(f"arXiv's answer about {asked_about} is not a feed. Try again later.")
+        raise FetchError(f"arXiv's answer about {asked_about} could not be read. Try again later.")
     return list(filter(None, map(_listing, root.iterfind("entry", _NAMESPACES))))
 
 

@@ -111,7 +111,7 @@ def _quotation_lines(
         if paper and paper not in asked and len(asked) < _MOST_QUOTATIONS:
             asked.append(paper)
             quotes = f"{{quotes: {{paper: {scalar(paper)}, table: TODO, row: TODO}}}}"
-            yield f"      # {scalar(row.label)}: {quotes}  # If copied, it is compared."
+            yield f"      # {scalar(row.label)}: {quotes}  # Name its source, if copied."
 
 
 def _cited_paper(citation: str, papers: Sequence[Header]) -> str | None:

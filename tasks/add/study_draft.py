@@ -101,7 +101,7 @@ def draft_study(
     cells = [it for it in cells if it["dataset"] == dataset]
     kind = kind or _likely_trainer(cells, vocabulary, evaluates=bool(model))
     if model and kind not in EVALUATORS:
-        raise InputError(f"--model is for a trainer that evaluates: {', '.join(EVALUATORS)}.")
+        raise InputError(f"--model works only with these trainers: {', '.join(EVALUATORS)}.")
 
     for cell in cells:
         place = ", ".join(filter(None, (cell["row_label"], cell["column_label"])))
@@ -204,7 +204,12 @@ def _evaluation(
         if kind == LM_EVAL and cell["shots"] is not None:
             draft.put("shots", cell["shots"], depth=depth)
         elif kind == LM_EVAL:
-            draft.put("shots", None, "The paper's. Left empty, the task's own are used.", depth)
+            draft.put(
+                "shots",
+                None,
+                "The paper's number of shots. If empty, the task's default is used.",
+                depth,
+            )
     draft.remarks.append("Check that the checkpoint and the protocol are the paper's.")
 
 

@@ -122,7 +122,7 @@ def why_empty(document: Document) -> str | None:
     """Why nothing was read in it, or None if something was."""
     if document.text.strip() or named_grids(document.tables):
         return None
-    return " ".join(document.gaps) or "It has no text and no table. A scan is not read."
+    return " ".join(document.gaps) or "It has no text and no table. Scanned pages cannot be read."
 
 
 @contextmanager

@@ -75,14 +75,14 @@ def repeated_studies(reader: Reader) -> dict[str, str]:
 def _sentences(claim: Row) -> Iterator[str]:
     if claim["verdict"] != "not_run":
         seeds = "" if claim["scale"] == "rescored" else f" at {wording.seeds(claim['seeds'])}"
-        yield f"It is {claim['verdict']}{seeds}, at {claim['scale']} scale."
+        yield f"Its verdict is {claim['verdict']}{seeds}, at {claim['scale']} scale."
     finished = claim["finished"] or 0
     evaluates = claim["trainer"] in EVALUATORS
     if evaluates:
         if finished and claim["verdict"] == "not_run":
             yield (
-                f"Its evaluation gave no {claim['metric']}. The view `measured` has what it gave, "
-                "and for lm_eval, `score` under `config` chooses among that."
+                f"Its evaluation gave no {claim['metric']}. The view `measured` has its scores. "
+                "For lm_eval, choose one of them with `score` under `config`."
             )
     elif claim["scale"] == "rescored":
         if finished and claim["verdict"] == "not_run":
@@ -95,7 +95,7 @@ def _sentences(claim: Row) -> Iterator[str]:
         if ONE_RUN not in claim["reason"]:
             yield f"Have the trainer report {claim['metric']}, or import it."
     if (claim["kind"], claim["scale"]) == ("value", "reduced"):
-        yield "At reduced scale its runs are shown beside the number, and are not_comparable to it."
+        yield "The study is reduced, so its runs are shown but are not_comparable to the number."
     if claim["ablation"]:
         without, with_it, location = claim["ablation"]
         yield (
@@ -105,7 +105,7 @@ def _sentences(claim: Row) -> Iterator[str]:
     elif claim["derived_arms"]:
         yield f"It is confounded, so the planner adds: {'; '.join(claim['derived_arms'])}."
         if failing := claim["failing_arms"]:
-            yield f"Most runs of {'; '.join(failing)} fail, so its factorial has no effects."
+            yield f"Most runs of {'; '.join(failing)} fail, so the factors cannot be separated."
     yield from claim["notices"] or ()
     # More seeds would not mend the trainer, so there is no advice on how many to run.
     if ARMS_TIE in claim["reason"]:
@@ -119,19 +119,19 @@ def _power(claim: Row) -> Iterator[str]:
     if needed:
         yield f"An effect of the claimed size needs about {needed:,} seeds an arm."
         if needed > max(LOOKS) and claim["verdict"] in ("inconclusive", "not_run"):
-            yield f"Verdicts stop at {max(LOOKS)}, so this study is unlikely to settle it."
+            yield f"Verdicts use at most {max(LOOKS)}, so this study is unlikely to settle it."
     elif effect:
         allowed = ", ".join(
-            f"{look} seeds up to {wording.show(abs(effect) / detectable_in_deviations(look))}"
+            f"{wording.show(abs(effect) / detectable_in_deviations(look))} for {look} seeds"
             for look in LOOKS
         )
         yield (
-            f"The seeds that the claimed {wording.show(effect, sign=True)} {claim['metric']} needs "
-            f"depend on their standard deviation, which no run has shown yet: {allowed}."
+            "No run has shown the seeds' standard deviation yet. To detect the claimed "
+            f"{wording.show(effect, sign=True)} {claim['metric']}, it may be at most {allowed}."
         )
     if most < FEWEST_SEEDS:
         yield f"The study allows {wording.seeds(most)}, and a verdict needs {FEWEST_SEEDS}."
     elif claim["verdict"] == "inconclusive":
         looks = [look for look in LOOKS if look > claim["seeds"]]
         if looks and looks[0] > most:
-            yield f"Raise the study's `seeds` to {looks[0]} for the next look."
+            yield f"Raise the study's `seeds` to {looks[0]}, where it is judged again."

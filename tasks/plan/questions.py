@@ -101,9 +101,7 @@ class _Study:
         yield from asked
         other_arms = [arm for arm in every_arm if all(arm not in it.arms for it in asked)]
         most_seeds = max((it.seeds for it in asked), default=0)
-        yield self._asked_for(
-            other_arms, most_seeds, "The study lists this arm beside its claims' arms."
-        )
+        yield self._asked_for(other_arms, most_seeds, "The study lists this arm under `arms`.")
         if self._fewest:
             yield self._asked_for(every_arm, self._fewest, "The study's `min_seeds` asks for it.")
 
@@ -154,7 +152,10 @@ class _Study:
         if finished_seeds >= seeds:
             looks = [look for look in LOOKS if finished_seeds < look <= self._most]
             seeds = looks[0] if is_open and looks else finished_seeds
-            urgency, reason = Urgency.INCONCLUSIVE, f"{topic} is inconclusive before {seeds} seeds."
+            urgency, reason = (
+                Urgency.INCONCLUSIVE,
+                f"{topic} is inconclusive, so it gets {seeds} seeds.",
+            )
         if link["ticketed"]:
             urgency, reason = Urgency.OPEN_TICKET, f"Open ticket: {reason}"
         elif topic != link["subject"]:

@@ -127,16 +127,22 @@ class Claim(Pair, Annotations):
         if missing := sorted(needed - self.model_fields_set):
             raise ValueError(f"A {self.kind} claim needs `{'` and `'.join(missing)}`. Add it.")
         if self.kind == "failure" and self.baseline and "credits" not in self.model_fields_set:
-            raise ValueError("With a `baseline`, say in `credits` which factors get the blame.")
+            raise ValueError(
+                "With a `baseline`, name the factors that cause the failure in `credits`."
+            )
         if self.kind == "tally" and "measure" in self.model_fields_set and not self.within:
-            raise ValueError("`measure` is that of `within`. Add `within`, or remove `measure`.")
+            raise ValueError(
+                "`measure` only says how to read `within`. Add `within`, or remove `measure`."
+            )
         if "%" in (self.within or "") and "measure" not in self.model_fields_set:
             raise ValueError(
                 "A `within` in % may be points or a share of the baseline. Say which with "
                 "`measure: difference` or `measure: relative_percent`."
             )
         if self.difference and self.relative_percent:
-            raise ValueError("Give `difference` or `relative_percent`. Both need a claim each.")
+            raise ValueError(
+                "Give `difference` or `relative_percent`. To state both, write two claims."
+            )
         if self.reruns and self.reruns.count("/") != 1:
             raise ValueError("Write `reruns` as PAPER/CLAIM.")
         return self

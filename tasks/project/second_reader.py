@@ -67,5 +67,7 @@ def key_for(endpoint: str) -> str | None:
         )
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not (key.isascii() and key.isprintable()) or " " in key:
-        raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
+        raise InputError(
+            f"{KEY_VARIABLE} has a character that is not valid in an API key. Set it again."
+        )
     return key or None

@@ -99,7 +99,7 @@ class Trainer(Schema):
     @classmethod
     def _is_a_length_of_time(cls, time_limit: str) -> str:
         if not parse_duration(time_limit):
-            raise ValueError("No run could finish in no time. For no limit, remove it.")
+            raise ValueError("It must be above zero. For no limit, remove it.")
         return time_limit
 
     @property

@@ -36,7 +36,7 @@ class MetricEntry(Schema):
     @classmethod
     def _positive(cls, margin: float) -> float:
         if margin <= 0:
-            raise ValueError("A margin is the smallest gap that matters, so it is above zero.")
+            raise ValueError("A margin is the smallest gap that matters, so it must be above zero.")
         return margin
 
 

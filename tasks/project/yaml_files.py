@@ -156,6 +156,6 @@ class _Builder:
         merged = own.pop("<<") if merges else []
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, dict):
-                raise self._file.error((*path, "<<"), "Only a mapping can be merged.")
+                raise self._file.error((*path, "<<"), "`<<` can merge only `key: value` lines.")
             own = other | own
         return own

@@ -26,7 +26,9 @@ def read_document(path: Path, name: str) -> Document:
     suffixes = [suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)]
     if not (suffixes or path.is_dir()):
         known = " ".join(SUFFIXES)
-        raise InputError(Problem(f"Its kind is unknown. These endings are read: {known}", name))
+        raise InputError(
+            Problem(f"Its format is unknown. These file endings are read: {known}", name)
+        )
     reader = "latex" if path.is_dir() else _READER_BY_SUFFIX[max(suffixes, key=len)]
     # Some readers take a second to import, so only the one that is needed is.
     document: Document = import_module(f"tasks.read.{reader}").read(path, name)

@@ -100,7 +100,10 @@ def read(
     key, (vocabulary, _) = key_for(endpoint), read_vocabulary(project)
     project.home.mkdir(exist_ok=True)
     # Two rounds at once would pay twice for the same answers.
-    with holding(project.home / "second-reader.lock", InputError("It is already being asked.")):
+    with holding(
+        project.home / "second-reader.lock",
+        InputError("Another command is already asking the second reader."),
+    ):
         questions = open_questions(project, settings, retry)
         reading = Reading(left=len(questions))
         if not questions:

@@ -87,7 +87,7 @@ def test_a_project_opens_tickets_for_the_same_findings(lab):
     [
         ("cut.pdf", b"%PDF-1.5\n1 0 obj", "cut.pdf: "),
         ("empty.md", b"", "empty.md: Nothing was read in it."),
-        ("slides.pptx", b"PK", "slides.pptx: Its kind is unknown."),
+        ("slides.pptx", b"PK", "slides.pptx: Its format is unknown."),
         ("absent.pdf", None, "absent.pdf: There is no such file or folder."),
     ],
 )

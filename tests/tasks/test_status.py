@@ -115,7 +115,7 @@ def test_the_last_night_its_crashes_the_skipped_and_the_next(lab, planned):
         "2 runs of cpu: it crashed last night",
         "1 run of cpu: last night: the night's budget is spent",
         "02:00 JST",
-        "Nothing serves this schedule",
+        "It will not run until you start",
     ):
         assert words in text
 

@@ -93,7 +93,7 @@ def _finding(
         f"published {published}. These are earlier:\n\n{listed}\n\nThe practice may mean a "
         "narrower variant, or the paper that first recommended the technique. The papers may be "
         "concurrent, or a date or a keyword may be wrong.",
-        repair=f"See whom {first.paper} credits. If it introduced {technique}, make it the "
+        repair=f"Check which work {first.paper} credits. If it introduced {technique}, make it the "
         "`introduced_by`. If it credits earlier work, name that, or write `introduced_by: []` and "
         "say what was searched.",
         # Dates, since a note's id may change while its paper does not.

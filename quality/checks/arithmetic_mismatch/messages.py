@@ -28,7 +28,7 @@ def wrong_figure(
             "in the column's `derived`. If it does not, accept this ticket."
         )
     elif origin:
-        repair = "Give what the cells give, or say whose figure it is."
+        repair = "Use the figure that follows from the cells, or say where this one comes from."
     else:
         repair = "Say what the cells show."
     return Flagged(

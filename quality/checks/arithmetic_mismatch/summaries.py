@@ -281,7 +281,7 @@ class _SummaryJudge:
                 return "It lies far outside all of its cells, so the table may be misread."
             return None
         if abs(result - miss.computed) > _FARTHEST_TOTAL * abs(miss.computed):
-            return "It is so far from the sum that it may be no sum at all."
+            return "It is so far from the sum that it may not be a total at all."
         all_below = (self._lines.results[lines] < best.fit.computed[lines]).all()
         if self.summary.axis == "row" and all_below:
             return "The rows may overlap, so that the total counts each thing once."

@@ -141,13 +141,13 @@ def doubt_from_label(miss: Miss, following: Sequence[str], caption: str) -> str 
     label, is_sum = miss.line_label, miss.formula.function == "sum"
     sets_it_apart = partial(_sets_apart, label, following)
     if _marks_noted(label, caption, _NOTE_ON_AVERAGING):
-        return "Its label carries a mark, whose note speaks of what is averaged."
+        return "Its label carries a mark, whose footnote says what is averaged."
     if sets_it_apart(_PERHAPS_DERIVED):
         return "Its label suggests that each of its numbers was worked out or quoted separately."
     if is_sum and (miss.cell.value or 0) < miss.computed and _DISTINCT.search(label):
         return "Its parts may overlap, so that the total counts each thing once."
     if not is_sum and miss.summary.kind != "average" and sets_it_apart(_POOLED_METRIC):
-        return "That metric may be computed over all examples at once, which gives no mean."
+        return "That metric may be computed over all examples at once, and not as a mean."
     return None
 
 

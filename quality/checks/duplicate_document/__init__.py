@@ -105,7 +105,7 @@ def _finding(key: Key, first: Row, later: Row, sharers: int) -> Flagged:
             f"{repeated}/{kept}", location=joined(":", later["source_id"], line), document=repeated
         ),
         title=f"{repeated} and {kept} {fault}",
-        message=joined(" ", f"Both are live, and they share {shared}.", doubt)
+        message=joined(" ", f"Neither is retired, and they share {shared}.", doubt)
         + "\n\n"
         + "\n".join(listed),
         repair="Their titles and first authors differ, so correct the id that is wrong."

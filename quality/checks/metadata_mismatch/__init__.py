@@ -204,10 +204,10 @@ def _date(note: Row, paper: Row) -> Result:
     shown = first if paper["published"] else f"{first:%Y-%m}"
     return Flagged(
         subject,
-        title=f"{note['document']} dates its paper {noted}, but it is of {shown}",
+        title=f"{note['document']} dates its paper {noted}, but its date is {shown}",
         message=joined(
             " ",
-            f"The note has `{field}: {noted}`. The paper's first version is of {shown} "
+            f"The note has `{field}: {noted}`. The paper's first version is dated {shown} "
             f"({paper['paper_file']}), and no other that is known has the note's date.",
             doubt or None,
         ),

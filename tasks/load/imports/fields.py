@@ -80,7 +80,7 @@ def read_value(text: str) -> float | None:
             f'The "," in "{text}" could mark decimals or thousands. Use a point, or no mark.'
         )
     if cell.value is None or cell.unit not in (None, "%"):
-        raise ValueError(f'"{text}" is no plain number. For a seed that diverged, write nan.')
+        raise ValueError(f'"{text}" is not a plain number. For a seed that diverged, write nan.')
     return float(cell.value)
 
 
@@ -99,7 +99,7 @@ def read_step(text: str) -> str:
 def read_seconds(text: str) -> float | None:
     seconds = parse_duration(text) if text[-1].isalpha() else read_value(text)
     if seconds is not None and not 0 <= seconds < _LONGEST_RUN:
-        raise ValueError(f'"{text}" is no length of time.')
+        raise ValueError(f'"{text}" is not a length of time.')
     return seconds
 
 

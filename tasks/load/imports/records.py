@@ -140,7 +140,9 @@ def _objects(text: str, name: str) -> Iterator[Record]:
                 json.dumps(content, ensure_ascii=False).encode()
             yield from (Record(line, dict(_flattened(it))) for it in _entries(content))
         except UnicodeEncodeError:
-            raise InputError(Problem("It has half of a \\u pair. Retype it.", name, line)) from None
+            raise InputError(
+                Problem("It has an incomplete \\u escape. Retype it.", name, line)
+            ) from None
         except (json.JSONDecodeError, RecursionError) as error:
             why = getattr(error, "msg", "It is nested too deeply")
             fix = paste_error_hint(text) or "Give one object a line, with text in double quotes."

@@ -51,7 +51,7 @@ class _ClaimReader:
         metrics = {cell.metric for cell in cells} or {self._metric()}
         credits = [self._credited(typed, cells) for typed in claim.credits]
         if (claim.holds_in or 0) > len(pairs):
-            message = f"That is more than its comparisons, {len(pairs)}. Lower it, or add `pairs`."
+            message = f"It has fewer comparisons than that: {len(pairs)}. Lower it, or add `pairs`."
             raise self.file.error((*self.path, "holds_in"), message)
         file_rows.add(
             ClaimRow(

@@ -110,5 +110,5 @@ def open_source(
     except InputError as error:
         raise file.error(("source",), str(error)) from None
     # Papers are often kept out of git, and this file's grids are all typed.
-    file_rows.notice("load", paper.id, f"Its source, {typed}, is not there to be read.")
+    file_rows.notice("load", paper.id, f"Its source, {typed}, does not exist.")
     return None

@@ -207,9 +207,7 @@ class StudyDesign:
             raise self._file.error(path, message)
         claim = found[0]
         if claim["kind"] == "tally":
-            message = (
-                "A study cannot test a tally. State a pair of it as a difference, and test that."
-            )
+            message = "A study cannot test a tally. Make one of its pairs a claim, and test that."
             raise self._file.error(path, message)
         if not claim["metric"]:
             message = f"{subject} has no metric to measure. Give its table or column a `metric`."

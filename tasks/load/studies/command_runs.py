@@ -87,8 +87,8 @@ def _command_lines(
         if (twin := first_to_run.setdefault(digest(line.words, line.env), arm.name)) != arm.name:
             raise file.error(
                 ("trainer", "flags"),
-                f'The arms "{twin}" and "{arm.name}" would run the same command. Give the levels '
-                "in which they differ other words.",
+                f'The arms "{twin}" and "{arm.name}" would run the same command. Under `flags`, '
+                "give each of their levels different words.",
             )
         metrics = [metric.model_dump(exclude_none=True) for metric in line.metrics]
         lines[arm.name] = shared | {"words": line.words, "env": line.env, "metrics": metrics}

@@ -221,7 +221,7 @@ class Evaluation:
             if self._are_different_systems(one, other):
                 raise self._file.error(
                     ("config",),
-                    f'"{one.name}" and "{other.name}" would be one checkpoint. Give each its own '
+                    f'"{one.name}" and "{other.name}" name the same model. Give each its own '
                     f"`model` under `{ROWS}`.",
                 )
             del self.experiments[other.name], self._by_arm[other.name]

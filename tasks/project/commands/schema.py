@@ -21,7 +21,7 @@ def is_remote(repository: str) -> bool:
 
 def _passable(word: str) -> str:
     if "\0" in word:
-        raise ValueError("Use no NUL character.")
+        raise ValueError("Remove the NUL character.")
     return word
 
 

@@ -277,7 +277,7 @@ def _with_header(block: list[_Line], gaps: list[str]) -> Iterator[list[_Line]]:
     width = max(len(line.fields) for line in body)
     in_words = not any(read_cell(text).digits for text in body[0].fields)
     if len(header.fields) < width and in_words and len(body) > 1:
-        gap = f"Line {header.number}'s headings span columns, and a paste does not say which."
+        gap = f"Line {header.number}'s headings span columns, but a paste does not show which."
         gaps.append(gap)
         header, *body = body
     if len(header.fields) == width - 1:

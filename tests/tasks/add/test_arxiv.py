@@ -142,7 +142,7 @@ def test_a_pinned_version_does_without_the_metadata_api(lab, server, typed):
     [
         (QUERY, (200, FEED.format("").encode(), {}), 2, "arXiv has no paper 2010.04240"),
         (QUERY, (200, FEED.format(ERROR).encode(), {}), 2, "arXiv has no paper"),
-        (QUERY, (200, b"Please sign in", {}), 1, "is not a feed"),
+        (QUERY, (200, b"Please sign in", {}), 1, "could not be read"),
         (QUERY, (503, b"", {}), 1, "did not deliver 2010.04240 (status 503)"),
         (QUERY, (429, b"", {"Retry-After": 3600}), 1, "Try again later"),
         (SOURCE, (200, b"<html>Are you a robot?", {}), 1, "neither LaTeX nor a PDF"),

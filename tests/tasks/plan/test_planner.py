@@ -115,7 +115,7 @@ def test_open_tickets_come_first_then_claims_with_no_run_then_the_next_look(plan
     assert [study for study in studies if study in order] == order
     reasons = {run["study_id"]: run["reason"] for run in planned[1]}
     assert reasons["half-run"].startswith("Open ticket: the separation of augment from backbone")
-    assert reasons["second-look"] == "second-look/gain is inconclusive before 5 seeds."
+    assert reasons["second-look"] == "second-look/gain is inconclusive, so it gets 5 seeds."
 
 
 def test_a_plan_opens_no_ticket(planned):
@@ -137,8 +137,8 @@ def test_costs_and_seeds_needed_come_from_past_runs_and_are_never_made_up(planne
         ("an-arm-fails", f"Most runs of {CONVNEXT} fail"),
         ("too-many", "5 changes would take 32 arms"),
         ("one-sided", "only one of its arms gives epochs"),
-        ("new", "which no run has shown yet: 3 seeds up to"),
-        ("settled", "It is same_direction at 3 seeds"),
+        ("new", "No run has shown the seeds' standard deviation yet"),
+        ("settled", "Its verdict is same_direction at 3 seeds"),
         ("second-look", "unlikely to settle it"),
         ("no-look-left", "Raise the study's `seeds` to 5"),
     ],
@@ -164,7 +164,7 @@ def test_the_finding_quotes_the_papers_own_ablation_or_the_measured_effects(plan
 def test_the_plan_for_people_gives_the_time(planned):
     out = planned[0].command("plan").out
     assert "half-run  6 runs, about 1 s each" in out
-    assert "new  6 runs, with no past run" in out
+    assert "new  6 runs, duration not known" in out
     assert "of them would take about" in out
 
 

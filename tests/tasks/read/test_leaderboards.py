@@ -57,7 +57,7 @@ def test_a_model_index_alone_or_in_its_card(tmp_path, cells_of, name, text):
         ("f.json", '[{"datasets": []}]', r"f.json: \[0\].task: It is missing"),
         ("f.yaml", "model-index:\n- results: []", r"f.yaml:2: model-index\[0\].name"),
         ("f.json.gz", "plain", "cannot be read"),
-        ("f.docx", "", "Its kind is unknown"),
+        ("f.docx", "", "Its format is unknown"),
     ],
 )
 def test_other_files_are_refused_by_name(tmp_path, name, text, expected):

@@ -174,7 +174,7 @@ def test_each_faulty_row_is_named_and_the_sound_one_is_not_stored(project, store
         ("paper,row,seed,seed,value,scale\nvision,Ours,1,2,78,full", 'are headed "seed"'),
         (CELL, "It has no rows"),
         ('{"seed": 1}\n\n{"seed": 2,}', "bad.jsonl:3: This is not JSON"),
-        ('{"study": "\\ud800"}', "half of a"),
+        ('{"study": "\\ud800"}', "an incomplete"),
         ('{"seed": 1, "seed": 2}', 'gives "seed" twice'),
     ],
 )

@@ -149,7 +149,7 @@ def test_a_number_from_prose_is_a_cell():
         ("+2.00", "about 2", "p.yaml:25: .*not one plain number"),
         ("+2.00", "2x", "p.yaml:25: .*is a ratio"),
         ("difference: +2.00", "within: 0.5", "A difference claim has no `within`"),
-        ("difference: +2.00", "kind: tally\n    holds_in: 2", "p.yaml:26: .*its comparisons, 1"),
+        ("difference: +2.00", "kind: tally\n    holds_in: 2", "p.yaml:26: .*than that: 1"),
         ("difference: +2.00", "kind: tally\n    within: half", "p.yaml:26: .*not one plain"),
         ("difference: +2.00", "kind: tally\n    measure: difference", "Add `within`"),
         ("difference: +2.00", "kind: tally\n    within: 3%", "points or a share"),

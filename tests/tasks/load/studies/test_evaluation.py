@@ -108,7 +108,7 @@ FAULTS = [
     (HARNESS | {"shots": 5}, {}, 'config.shots: The tested cells of "Small" have 0 shots'),
     (HARNESS | {"model": "./gone"}, {}, "config.model: There is no folder"),
     (HARNESS | {"trust_remote_code": True}, {}, "Give the `revision` whose code you trust"),
-    (HARNESS, {"tests": ["kim/gap"]}, "would be one checkpoint"),
+    (HARNESS, {"tests": ["kim/gap"]}, "name the same model"),
     (HARNESS | {"rows": {"Smal": {}}}, {}, "No tested claim has this row"),
     ({"model": "a/b"}, {"trainer": "hf_classification"}, "needs a `corpus`"),
     ({"model": "a/b"}, {"trainer": "hf_translation", "corpus": "sst2"}, "two languages"),
