@@ -1,137 +1,137 @@
-"""The flow that Prefect deployments run, and the rule that only the newest overdue night runs."""
+"""The flow of a scheduled night, and its deployment. Of several due nights, the newest runs."""
 
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable
+from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
 from uuid import UUID
 
-from prefect import Flow, flow, get_run_logger
-from prefect.client.orchestration import SyncPrefectClient, get_client
-from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.objects import FlowRun, State, StateType
-from prefect.context import FlowRunContext
-from prefect.states import Cancelled, Completed, Failed
+from prefect import Flow, State, flow, get_client, get_run_logger, runtime, serve, states
+from prefect.client.schemas import FlowRun, filters, sorting
+from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
+from prefect.schedules import Cron
 
+from flows.connection import close_abandoned
 from flows.errors import AnotherNightError, NightError
-from quality.errors import ExpectationCrashed
 from tasks.nights.history import record_unrun_night
+from tasks.nights.schedule import Schedule, ScheduleState, read_schedule_state, write_schedule_state
+from tasks.project.cron import either_day
 from tasks.project.layout import Project
-from tasks.project.problems import InputError
-from tasks.project.settings import parse_duration
-from warehouse.errors import WarehouseError
 
 # Recording one publishes a snapshot, and a schedule that fires every minute may be months behind.
-MOST_SKIPS_RECORDED = 50
-
-
-def skipped(reason: str) -> State[Any]:
-    return Cancelled(name="Skipped", message=reason)
-
-
-def due_at(run: FlowRun) -> datetime:
-    return run.expected_start_time or datetime.now(UTC)
-
-
-def record_skipped(
-    project: Project, due_times: Iterable[datetime], why: Callable[[datetime], str]
-) -> None:
-    ordered = sorted(set(due_times))
-    unrecorded = max(0, len(ordered) - MOST_SKIPS_RECORDED)
-    for place, due in enumerate(ordered[unrecorded:]):
-        more = (
-            f" Nights skipped before it, with no row: {unrecorded:,}."
-            if unrecorded and not place
-            else ""
-        )
-        night_id = f"due-{due.astimezone(UTC):%Y%m%dT%H%M%SZ}"
-        record_unrun_night(project, night_id, due, "skipped", why(due) + more)
-
-
-def runs_due_between(
-    client: SyncPrefectClient, deployment_id: UUID, first: datetime, last: datetime
-) -> list[FlowRun]:
-    chosen = {
-        "deployment_id": {"any_": [deployment_id]},
-        "expected_start_time": {"after_": first, "before_": last},
-    }
-    return client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(chosen))
-
-
-def is_superseded(client: SyncPrefectClient, run: FlowRun) -> bool:
-    """Whether a newer run of the deployment is due. Never true of a run that is retried by hand."""
-    if not run.deployment_id or run.run_count > 1:
-        return False
-    just_after = due_at(run) + timedelta(microseconds=1)
-    newer = runs_due_between(client, run.deployment_id, just_after, datetime.now(UTC))
-    return any(it.state_type != StateType.CANCELLED for it in newer)
-
-
-SCHEDULER_VARIABLE = "REMEASURE_SCHEDULER_PID"
-
-RunNight = Callable[[Project, float | None], bool]
-"""Runs a night under its lock, with a budget in seconds. Returns False if it was stopped."""
-
+_MOST_SKIPS_RECORDED = 50
 _SUPERSEDED = "A newer night came due before this one could start."
-_LOCK_POLL_SECONDS = 5
+_SCHEDULER_VARIABLE = "REMEASURE_SCHEDULER_PID"
 
 
-def deployable(run_night: RunNight) -> Flow[..., State[Any]]:
-    """Wrap `run_night` in a flow that waits while another night is running."""
+def deployable(run_night: Callable[[Project, str | None], bool]) -> Flow[..., State[None]]:
+    """Make a flow of `run_night`, which takes a budget and returns False if it was stopped."""
 
-    @flow(name="remeasure", description="One night of a remeasure project.")
-    def night(project: str = ".", budget: str | None = None) -> State[Any]:
-        """One night.
+    # The night's file lock prevents overlap. A killed night would keep a concurrency limit's slot.
+    def run_when_free(project: Project, budget: str | None) -> State[None]:
+        while not _is_superseded():
+            try:
+                finished = run_night(project, budget)
+                return states.Completed() if finished else states.Cancelled(name="Stopped")
+            except AnotherNightError:
+                get_run_logger().info("Another night is running. This one waits for it.")
+                time.sleep(10)
+        _record_skipped(project, runtime.flow_run.scheduled_start_time)
+        return states.Cancelled(name="Skipped", message=_SUPERSEDED)
 
-        Args:
-            project: The project's folder.
-            budget: How long to train, such as 10m. Omitted: what remeasure.toml says.
-        """
-        if scheduler := os.environ.pop(SCHEDULER_VARIABLE, None):
+    @flow(name="remeasure")
+    def night(project: str = ".", budget: str | None = None) -> State[None]:
+        """One night of the project in this folder. A budget, such as 10m, overrides its setting."""
+        if scheduler := os.environ.pop(_SCHEDULER_VARIABLE, None):
             threading.Thread(target=_exit_with_parent, args=[int(scheduler)], daemon=True).start()
         try:
-            return _run_when_free(run_night, Project.containing(Path(project)), _seconds(budget))
-        except (ExpectationCrashed, InputError, NightError, OSError, WarehouseError) as error:
-            return Failed(message=str(error))
+            state = run_when_free(Project.containing(Path(project)), budget)
+        except Exception as error:
+            get_run_logger().exception("The night failed.")
+            state = states.Failed(message=str(error))
+        print(f"The night ended: {state.name}. {state.message or ''}".rstrip(), flush=True)
+        return state
 
     return night
 
 
-def _run_when_free(run_night: RunNight, project: Project, budget: float | None) -> State[Any]:
-    context = FlowRunContext.get()
-    run, has_waited = context.flow_run if context else None, False
+class NightDeployment:
+    """Registers the flow at `entrypoint` with a cron schedule, for `remeasure schedule`."""
+
+    def __init__(self, project: Project, schedule: Schedule, entrypoint: str, name: str) -> None:
+        self._project, self._client = project, get_client(sync_client=True)
+        cron = Cron(schedule.cron, schedule.timezone, either_day(schedule.cron), active=True)
+        self._deployment = RunnerDeployment.from_entrypoint(
+            entrypoint, name, schedule=cron, paused=False, parameters={"project": str(project.root)}
+        )
+        self.id: UUID = self._deployment.apply()  # type: ignore[assignment]
+        if not (earlier := read_schedule_state(project)) or earlier.schedule != schedule:
+            write_schedule_state(project, ScheduleState(schedule, until=datetime.now(UTC)))
+
+    def serve(self) -> None:
+        """Resume a night that was cut short, and then leave the nights to Prefect's runner."""
+        close_abandoned(self._client, deployment_id={"any_": [self.id]})
+        self.add_missed_night()
+        if (runs := _due_runs(self.id)) and runs[0].state_name in ("Crashed", "Stopped"):
+            self._client.create_flow_run_from_deployment(self.id)
+        os.environ[_SCHEDULER_VARIABLE] = str(os.getpid())
+        serve(self._deployment, limit=1, pause_on_shutdown=False, print_starting_message=False)
+
+    def add_missed_night(self) -> None:
+        """Give the newest due night a flow run if Prefect, which plans only three, made none."""
+        if not (state := read_schedule_state(self._project)):
+            raise NightError(f"{self._project.home} was deleted. Start `schedule` again.")
+        now = datetime.now(UTC)
+        if not (due := list(takewhile(now.__ge__, state.schedule.due_after(state.until)))):
+            return
+        planned = {run.expected_start_time: run.state_type for run in _due_runs(self.id)}
+        if due[-1] not in planned and self._is_active(state.schedule):
+            late, key = states.Scheduled(State[None], due[-1]), f"{self.id} {due[-1]}"
+            self._client.create_flow_run_from_deployment(self.id, state=late, idempotency_key=key)
+            for missed in sorted(set(due[:-1]) - set(planned))[-_MOST_SKIPS_RECORDED:]:
+                _record_skipped(self._project, missed)
+        # A night that has not started stays due, because a stop deletes its flow run.
+        elif "SCHEDULED" not in planned.values():
+            write_schedule_state(self._project, ScheduleState(state.schedule, until=now))
+
+    def _is_active(self, schedule: Schedule) -> bool:
+        """False if the schedule was paused or changed in Prefect's UI."""
+        try:
+            stored = self._client.read_deployment(self.id)
+        except ObjectNotFound:
+            raise NightError("The deployment was deleted. Start `schedule` again.") from None
+        crons = [getattr(it.schedule, "cron", None) for it in stored.schedules if it.active]
+        return not stored.paused and schedule.cron in crons
+
+
+def _due_runs(deployment_id: UUID) -> list[FlowRun]:
+    """The deployment's flow runs that were due by now, in any state, with the newest first."""
+    due = {"before_": datetime.now(UTC)}
+    chosen = filters.FlowRunFilter(deployment_id={"any_": [deployment_id]}, expected_start_time=due)
+    newest_first = sorting.FlowRunSort.EXPECTED_START_TIME_DESC
     with get_client(sync_client=True) as client:
-        while not (run and is_superseded(client, run)):
-            try:
-                ran_to_its_end = run_night(project, budget)
-            except AnotherNightError:
-                if not has_waited:
-                    get_run_logger().info("Another night is running. This one waits for it.")
-                has_waited = True
-                time.sleep(_LOCK_POLL_SECONDS)
-                continue
-            if ran_to_its_end:
-                return Completed()
-            return Cancelled(name="Stopped", message="The next night goes on with its runs.")
-    record_skipped(project, [due_at(run)], lambda _: _SUPERSEDED)
-    return skipped(_SUPERSEDED)
+        return client.read_flow_runs(flow_run_filter=chosen, sort=newest_first)
 
 
-def _seconds(budget: str | None) -> float | None:
-    try:
-        return parse_duration(budget) if budget else None
-    except ValueError as error:
-        raise InputError(f"budget: {error}") from None
+def _is_superseded() -> bool:
+    """Whether a newer flow run is due. Never true of one that is retried by hand."""
+    if not runtime.deployment.id or runtime.flow_run.run_count > 1:
+        return False
+    due, runs = runtime.flow_run.scheduled_start_time, _due_runs(runtime.deployment.id)
+    return any(run.expected_start_time > due and run.state_type != "CANCELLED" for run in runs)
+
+
+def _record_skipped(project: Project, due: datetime) -> None:
+    night_id = f"due-{due.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+    record_unrun_night(project, night_id, due, "skipped", _SUPERSEDED)
 
 
 def _exit_with_parent(scheduler: int) -> None:
-    """Exit if `schedule` is killed: the night would keep its lock, with no server and no output.
-
-    Its trainers then checkpoint and stop, as they do whenever their parent dies.
-    """
+    """Exit if `schedule` is killed: the night would keep its lock, with no server and no output."""
     while os.getppid() == scheduler:
         time.sleep(0.5)
     os._exit(1)

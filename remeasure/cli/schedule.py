@@ -30,10 +30,11 @@ def schedule(
     """Run nights on a schedule, with Prefect's server and its UI, until Ctrl-C."""
     project = chosen_project(context)
     chosen, remark = choose_schedule(project, cron, timezone)
-    from flows.schedule import serve_schedule
+    from flows.schedule import ScheduleService
 
     _say(f'Schedule: "{chosen.cron}" in {chosen.timezone}{remark}.')
-    serve_schedule(project, chosen, ENTRYPOINT, _say)
+    ScheduleService(project, chosen, _say).run(ENTRYPOINT)
+    _say("Stopped. No night runs until `schedule` is started again.")
 
 
 def choose_schedule(

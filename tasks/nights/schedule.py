@@ -35,8 +35,6 @@ class ScheduleState:
     schedule: Schedule
     until: datetime
     """Every night that was due by then has been started or skipped."""
-    night_owed: bool = False
-    """The newest of those nights was interrupted or has not ended, so it must run again."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +62,12 @@ def read_schedule_state(project: Project) -> ScheduleState | None:
     except FileNotFoundError:
         return None
     schedule = Schedule(stored["cron"], stored["timezone"])
-    return ScheduleState(schedule, datetime.fromisoformat(stored["until"]), stored["night_owed"])
+    return ScheduleState(schedule, datetime.fromisoformat(stored["until"]))
 
 
 def write_schedule_state(project: Project, state: ScheduleState) -> None:
-    progress = {"until": state.until.isoformat(), "night_owed": state.night_owed}
-    replace_text(_file(project), json.dumps({"format": FORMAT} | vars(state.schedule) | progress))
+    stored = {"format": FORMAT, **vars(state.schedule), "until": state.until.isoformat()}
+    replace_text(_file(project), json.dumps(stored))
 
 
 def schedule_lock(project: Project) -> Path:

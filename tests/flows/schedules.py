@@ -23,6 +23,8 @@ signal.signal(signal.SIGTERM, checkpoint)
 note("started")
 while pathlib.Path("hold").exists():
     time.sleep(0.05)
+if pathlib.Path("crash").exists():
+    sys.exit("out of cheese")
 metrics = [{"name": "accuracy", "value": 70 + job["seed"], "split": "test"}]
 json.dump({"format": 1, "status": "completed", "metrics": metrics}, open(sys.argv[2], "w"))
 note("finished")
@@ -62,7 +64,8 @@ def running(lab, *arguments, environment=None):
 
 
 def scheduling(lab, *flags, environment=None):
-    return running(lab, "remeasure", "schedule", *flags, environment=environment)
+    eager = {"PREFECT_RUNNER_POLL_FREQUENCY": 1} | (environment or {})
+    return running(lab, "remeasure", "schedule", *flags, environment=eager)
 
 
 def active_runs(api):

@@ -1,5 +1,6 @@
 """`remeasure schedule` through the installed command, with its own server and real signals."""
 
+import json
 import re
 import stat
 from contextlib import contextmanager
@@ -12,13 +13,7 @@ import pytest
 
 from flows.server import ScheduleServerFiles
 from remeasure.cli.schedule import choose_schedule
-from tasks.nights.schedule import (
-    Schedule,
-    ScheduleState,
-    next_night,
-    read_schedule_state,
-    write_schedule_state,
-)
+from tasks.nights.schedule import Schedule, ScheduleState, next_night, write_schedule_state
 from tests.flows.schedules import (
     active_runs,
     add_runs,
@@ -32,6 +27,8 @@ from tests.flows.schedules import (
 from tests.flows.support import PrefectApi
 from tests.processes import eventually, survivors
 
+ALL_CRASHED = "Every run that the night tried crashed (2 runs)."
+
 
 @pytest.mark.slow
 def test_a_schedule_catches_up_and_survives_kills_failures_and_manual_nights(lab, shared_server):
@@ -41,9 +38,9 @@ def test_a_schedule_catches_up_and_survives_kills_failures_and_manual_nights(lab
     )
     add_runs(lab)
     daily, newest = schedule_in_hours(lab, 12, "Asia/Kathmandu")
-    write_schedule_state(
-        lab.project, ScheduleState(daily, until=newest - timedelta(days=2, hours=1))
-    )
+    # As an earlier release stored it.
+    progress = {"until": (newest - timedelta(days=2, hours=1)).isoformat(), "night_owed": False}
+    lab.write(".remeasure/schedule.json", json.dumps({"format": 1} | vars(daily) | progress))
     hold = lab.write("hold", "")
 
     with scheduling(lab, "--cron", daily.cron, "--timezone", daily.timezone) as killed:
@@ -82,7 +79,9 @@ def test_a_schedule_catches_up_and_survives_kills_failures_and_manual_nights(lab
         assert len(api.all("deployments")) == 1
 
         check_a_night_fails_with_its_reason(lab, schedule, api)
+        lab.write("crash", "")
         check_due_nights_wait_for_a_manual_one(lab, schedule, api, hold, first["deployment_id"])
+        check_both_nights_failed_and_still_reported(lab)
 
         # Stopping the schedule stops a manual night before the server that it uses.
         finished = len(calls(lab, "started"))
@@ -94,9 +93,7 @@ def test_a_schedule_catches_up_and_survives_kills_failures_and_manual_nights(lab
     assert not next_night(lab.project).served
     assert len(nights(lab, "stopped")) == 1
     assert sorted(calls(lab, "checkpointed")) == sorted(calls(lab, "started")[finished:])
-    assert len(set(calls(lab, "started"))) == len(calls(lab, "started"))
-    assert len(calls(lab, "finished")) == len(set(calls(lab, "finished"))) == 4
-    assert lab.column("select count(*) from measured where metric = 'accuracy'") == [4]
+    assert len(calls(lab, "finished")) == len(set(calls(lab, "finished"))) == 2
     assert lab.column("select count(*) from tickets where subject = 'vision/gain'") == [1]
     held = lab.rows("from nights where state not in ('skipped', 'interrupted') order by started_at")
     assert all(one["finished_at"] <= other["started_at"] for one, other in pairwise(held))
@@ -135,7 +132,6 @@ def check_the_night_resumes_and_survives_its_server(lab, schedule, hold):
     assert interrupted["runs_interrupted"] >= 1
     assert len(nights(lab, "finished")) == 1
     assert len(nights(lab, "skipped")) == 2
-    assert not read_schedule_state(lab.project).night_owed
 
 
 def check_a_night_fails_with_its_reason(lab, schedule, api):
@@ -154,21 +150,29 @@ def check_a_night_fails_with_its_reason(lab, schedule, api):
 
 
 def check_due_nights_wait_for_a_manual_one(lab, schedule, api, hold, deployment_id):
-    """The manual night uses the schedule's server. Of three that come due meanwhile, one runs."""
+    """The manual night uses the schedule's server. Of two that come due meanwhile, one runs."""
     start_now = ("POST", f"deployments/{deployment_id}/create_flow_run", {})
     with manual_night(lab, hold, "second") as manual:
         assert active_runs(api)
         due = [api.call(*start_now)]
         schedule.wait_until(lambda: api.all("logs", logs={"text": {"query": "waits"}}))
-        due += [api.call(*start_now), api.call(*start_now)]
+        due.append(api.call(*start_now))
         schedule.wait_to_say("ended: Skipped")
         hold.unlink()
-        manual.succeeds()
-    schedule.wait_to_say("ended: Completed", times=2)
-    ends = [api.call("GET", f"flow_runs/{run['id']}")["state_name"] for run in due]
-    assert ends == ["Skipped", "Skipped", "Completed"]
-    assert len(nights(lab, "skipped")) == 4
+        assert manual.status() == 1
+    assert manual.output.endswith(f"The night failed. {ALL_CRASHED}\n")
+    schedule.wait_to_say("ended: Failed", times=2)
+    schedule.wait_until(lambda: not active_runs(api))
+    older, newer = [api.call("GET", f"flow_runs/{run['id']}")["state"] for run in due]
+    assert (older["name"], newer["name"]) == ("Skipped", "Failed")
+    assert ALL_CRASHED in newer["message"]
+    assert len(nights(lab, "skipped")) == 3
     assert not (lab.project.home / "prefect/prefect.db").exists()
+
+
+def check_both_nights_failed_and_still_reported(lab):
+    assert [night["reason"] for night in nights(lab, "failed")[1:]] == [ALL_CRASHED] * 2
+    assert "The trainer exited with status 1" in lab.project.report.read_text()
 
 
 @contextmanager
