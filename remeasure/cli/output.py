@@ -27,6 +27,8 @@ MOST_ROWS_IN_A_TABLE = 1000
 _FILES_NAMED = 3
 _MOST_ROWS_AS_RECORDS = 50
 _NARROWEST_WRAPPED_COLUMN = 24
+# pydantic writes these as they are, and a float that is not finite as null.
+_JSON_SCALARS = {type(None), bool, int, float, str}
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!(?:[\d\s.,%±()]|[eE][-+]?)*$))")
@@ -88,9 +90,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], style: Format) -> None:
     if style is Format.json:
-        names = _distinct(columns)
-        objects = [dict(zip(names, map(_jsonable, row), strict=True)) for row in rows]
-        print(json.dumps(objects, indent=2))
+        print(_as_json(_distinct(columns), rows))
     elif style is Format.csv:
         write_csv(sys.stdout, (columns, *rows))
     else:
@@ -152,7 +152,25 @@ def _distinct(columns: Sequence[str]) -> list[str]:
     return names
 
 
+def _as_json(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    """With an indent, `json` encodes in Python, which takes half a second for 10,000 rows."""
+    from pydantic import TypeAdapter
+
+    columns = [
+        values if set(map(type, values)) <= _JSON_SCALARS else map(_jsonable, values)
+        for values in zip(*rows, strict=True)
+    ]
+    objects = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    try:
+        return TypeAdapter[Any](Any).dump_json(objects, indent=2, ensure_ascii=True).decode()
+    except ValueError:
+        # pydantic refuses the surrogates that stand for a file name's bytes that are not UTF-8.
+        return json.dumps(_jsonable(objects), indent=2)
+
+
 def _jsonable(value: Any) -> Any:
+    if value is None or isinstance(value, int | str):
+        return value
     if isinstance(value, dict):
         return {str(key): _jsonable(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -161,7 +179,7 @@ def _jsonable(value: Any) -> Any:
         return float(value) if math.isfinite(value) else None
     if isinstance(value, date):
         return value.isoformat()
-    return value if value is None or isinstance(value, int | str) else str(value)
+    return str(value)
 
 
 def _for_spreadsheet(value: Any) -> Any:

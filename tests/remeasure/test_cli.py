@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 
@@ -74,6 +75,14 @@ def test_json_is_valid_whatever_the_query_returns(lab):
     )
     (row,) = lab.command("sql", query, "--format", "json").json
     assert list(row.values())[:4] == [None, 1.5, "2020-10-08", None]
+
+
+@pytest.mark.parametrize("text", ["±\x1b😀", "caf\udce9.pdf"])
+def test_json_is_ascii_and_keeps_every_digit(capsys, text):
+    row = [text, 0.1 + 0.2, 1e-7, 2**100, {"step": [1.0, None]}]
+    output.print_rows([*"abcdef"], [[*row, float("inf")]], output.Format.json)
+    printed = capsys.readouterr().out
+    assert printed.isascii() and [*json.loads(printed)[0].values()] == [*row, None]
 
 
 def test_text_stays_text_in_spreadsheets_and_terminals(capsys):
