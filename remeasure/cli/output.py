@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
@@ -156,16 +157,23 @@ def _as_json(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """With an indent, `json` encodes in Python, which takes half a second for 10,000 rows."""
     from pydantic import TypeAdapter
 
-    columns = [
-        values if set(map(type, values)) <= _JSON_SCALARS else map(_jsonable, values)
-        for values in zip(*rows, strict=True)
-    ]
+    columns = map(_jsonable_column, zip(*rows, strict=True))
     objects = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
     try:
         return TypeAdapter[Any](Any).dump_json(objects, indent=2, ensure_ascii=True).decode()
     except ValueError:
         # pydantic refuses the surrogates that stand for a file name's bytes that are not UTF-8.
         return json.dumps(_jsonable(objects), indent=2)
+
+
+def _jsonable_column(values: Sequence[Any]) -> Iterable[Any]:
+    """Most columns need no change, which is quicker to see for a whole column than for a value."""
+    kinds = set(map(type, values))
+    if kinds <= {dict, type(None)}:
+        maps = list(filter(None, values))
+        if set(map(type, chain(*maps))) <= {str}:
+            kinds = set(map(type, chain(*map(dict.values, maps))))
+    return values if kinds <= _JSON_SCALARS else map(_jsonable, values)
 
 
 def _jsonable(value: Any) -> Any:

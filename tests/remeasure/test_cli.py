@@ -79,8 +79,8 @@ def test_json_is_valid_whatever_the_query_returns(lab):
 
 @pytest.mark.parametrize("text", ["±\x1b😀", "caf\udce9.pdf"])
 def test_json_is_ascii_and_keeps_every_digit(capsys, text):
-    row = [text, 0.1 + 0.2, 1e-7, 2**100, {"step": [1.0, None]}]
-    output.print_rows([*"abcdef"], [[*row, float("inf")]], output.Format.json)
+    row = [text, 0.1 + 0.2, 1e-7, 2**100, {"step": [1.0, None]}, {"norm": "pre"}]
+    output.print_rows([*"abcdefg"], [[*row, float("inf")]], output.Format.json)
     printed = capsys.readouterr().out
     assert printed.isascii() and [*json.loads(printed)[0].values()] == [*row, None]
 
