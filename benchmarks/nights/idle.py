@@ -8,6 +8,7 @@ from benchmarks.measuring import timed
 from benchmarks.nights.project import make_project, read_clocks
 
 REPEATS = 3
+TARGET_SECONDS = 12
 
 
 def main() -> None:
@@ -20,6 +21,8 @@ def main() -> None:
         read_clocks(project)
     print(f"A night with nothing to do: {', '.join(f'{it:.1f} s' for it in usual)}")
     print(f"The same with no .remeasure/, as in a new clone: {afresh:.1f} s")
+    verdict = "within" if max(usual) <= TARGET_SECONDS else "over"
+    print(f"The slowest of {REPEATS} is {verdict} the target of {TARGET_SECONDS} s.")
     print(f"idle_night_seconds={max(usual):.1f}")
 
 

@@ -21,13 +21,13 @@ from remeasure.starter import create_project
 from tasks import steps
 from tasks.plan.queue import unrun
 from tasks.project.layout import Project
-from tasks.project.results import result_path
 from warehouse.writer import writing
 
 SEEDS, CURVE_POINTS, UNRUN_STUDIES = 10, 7, 10
 CORNERS = list(itertools.product(("false", "true"), ("crop", "mixup"), ("adam", "sgd")))
 RUNS_A_STUDY = SEEDS * len(CORNERS)
 REPEATS = 3
+TARGET_SECONDS = 1
 # Each view by a key, as when following a ticket, and by a value that many of its rows have.
 QUERIES = (
     "from reported where paper_id = 'p7'",
@@ -108,7 +108,7 @@ def write_results(project: Project, studies: int) -> None:
             "seconds": chance.uniform(50, 70),
             "finished_at": (began + timedelta(minutes=number)).isoformat(),
         }
-        result_path(project, run.run_id).write_text(json.dumps(record), encoding="utf-8")
+        (project.results / f"{run.run_id}.json").write_text(json.dumps(record), encoding="utf-8")
 
 
 def build(project: Project, cells: int, runs: int) -> None:
@@ -146,12 +146,14 @@ def time_views(project: Project) -> None:
             ((count,),) = connection.execute(f"select count(*) from {source}").fetchall()
             print(f"{count:>9,} rows in {source}")
     print(f"\n{'rows':>7} {'DuckDB':>7} {'sql':>7}  the slowest of {REPEATS}, in seconds")
-    slowest = 0.0
+    commands = []
     for query in QUERIES:
         rows, plain, command = time_query(project, query)
-        slowest = max(slowest, plain, command)
+        commands.append(command)
         print(f"{rows:>7,} {plain:>7.2f} {command:>7.2f}  {query}", flush=True)
-    print(f"slowest_query_seconds={slowest:.2f}")
+    within = f"{sum(it <= TARGET_SECONDS for it in commands)} of {len(QUERIES)} queries"
+    print(f"Through the command, {within} are within the target of {TARGET_SECONDS} s.")
+    print(f"slowest_query_seconds={max(commands):.2f}")
 
 
 def _views() -> list[str]:
