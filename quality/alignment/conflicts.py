@@ -161,8 +161,25 @@ def is_explained(twin: Twin, line: LinePair) -> bool:
     """
     if any(it.cell["method"] == "person" for it in twin) and _other_settings(twin):
         return True
+    if _differ_as_typed(twin):
+        return True
     harmless = {name for it in line.agreeing.values() for name in _other_settings(it)}
     return not harmless.issuperset(_other_settings(twin))
+
+
+def _differ_as_typed(twin: Twin) -> bool:
+    """Whether a person gave one cell a name or an origin that the other does not have."""
+    here, there = (it.cell for it in twin)
+    typed = here["typed"].keys() | there["typed"].keys()
+    origins = {here["origin"], there["origin"]}
+    if "origin" in typed and len(origins) > 1 and (None not in origins or "rerun" in origins):
+        return True
+    # A whole table's dataset is often only less exact than the one inferred for a column.
+    on_lines = here["typed_on_lines"].keys() | there["typed_on_lines"].keys()
+    return any(
+        here[it] and there[it] and here[it].casefold() != there[it].casefold()
+        for it in on_lines & {"system", "dataset", "metric"}
+    )
 
 
 def _other_settings(twin: Twin) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Literal
 import polars as pl
 
 from quality.alignment.numbers import Printed, printed_parts
+from quality.annotations import Annotations
 from quality.headings import COST, suggests
 from warehouse.reader import Reader, Row
 
@@ -128,6 +129,7 @@ class Tables:
             (it["paper_id"], it["table_id"]): it for it in reader.rows(_read_sql("tables"))
         }
         reader.connection.unregister("wanted")
+        self._annotations = Annotations(reader)
         self._cell_spans, self._line_spans = _spans(self._cells), _spans(self._lines)
         self.get = lru_cache(_TABLES_KEPT)(self._build)
 
@@ -138,8 +140,11 @@ class Tables:
         columns: dict[tuple[str, int | None], Line] = {}
         entries, texts = [], []
         cells = self._cells.slice(*self._cell_spans[key]).to_dicts()
+        annotations = self._annotations.of_table(*key)
         for cell in cells:
             row_label, label = cell["row_label"], cell["column_label"]
+            cell["typed"] = annotations.of_cell(row_label, label)
+            cell["typed_on_lines"] = annotations.of_lines(row_label, label)
             if row_label not in rows:
                 rows[row_label] = _line("row", cell, known.get(("row", row_label), {}))
             numbers = _numbers(cell)

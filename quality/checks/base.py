@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -47,6 +47,26 @@ class Skipped:
     """Whether this may hide a finding. If so, no ticket at or under the subject closes."""
 
 
+DiscrepancyKind = Literal[
+    "summary",
+    "slipped_operand",
+    "mean_of_other_table",
+    "shares",
+    "difference",
+    "impossible",
+    "emphasis",
+    "conflict",
+    "quotation",
+    "version",
+    "value",
+    "gain",
+    "ranking",
+    "credit",
+    "note_number",
+    "claim",
+]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Discrepancy:
     """The numbers and the place of a finding that rests on a paper's own text and tables."""
@@ -63,6 +83,16 @@ class Discrepancy:
     ruled_out: Sequence[str] = ()
     """The innocent explanations that were tried and do not fit, each a short phrase. They are
     listed after the finding's message."""
+    kind: DiscrepancyKind = "claim"
+    """Decides how a page words the two numbers, and which corrections it offers."""
+    printed_cells: Sequence[str] = ()
+    """The ids of the cells that hold the `printed` numbers, in their order, if cells do."""
+    expected_cells: Sequence[str] = ()
+    """The same for `expected`."""
+    words: Sequence[str] = ()
+    """What to mark in the sentence."""
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    """What else the finding takes to be true, such as the `function` of a summary."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ ARXIV_ID = re.compile(
     r"))?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(v\d+)?(?:\.pdf)?/?(?:[?#]\S*)?",
     re.IGNORECASE,
 )
+_WEIGHTED = "weighted"
 
 
 def _dashed_date(typed: object) -> object:
@@ -75,9 +76,11 @@ class Derivation(Schema):
             return given
         if given.lower() in ("average", "mean"):
             return {}
-        if typed_level(given) is True:
+        if given.lower() == _WEIGHTED or typed_level(given) is True:
             return {"of": []}  # Derived in some way that is not stated, and so not checked.
-        raise ValueError("Give `average`, `true`, or a formula such as {baseline_row: LayerNorm}.")
+        raise ValueError(
+            "Give `average`, `weighted`, `true`, or a formula such as {baseline_row: LayerNorm}."
+        )
 
     @model_validator(mode="after")
     def _has_one_baseline_at_most(self) -> Self:
@@ -92,21 +95,39 @@ def _false_is_none(given: object) -> object:
     return None if isinstance(given, str) and typed_level(given) is False else given
 
 
-class ColumnEntry(Annotations):
+def _weighted_is_true(given: object) -> object:
+    return True if isinstance(given, str) and given.lower() == _WEIGHTED else given
+
+
+class CellAnnotations(Annotations):
+    """What a paper file may say about the cells of a table, a row or a column."""
+
+    better: Annotated[Literal["higher", "lower"], AnyCase] | None = None
+    origin: Annotated[Literal["own", "quoted", "rerun"], AnyCase] | None = None
+    shares: bool | None = None
+    """False: the numbers are not parts of one whole, and need not add up to 100."""
+    reference: bool | None = None
+    """True: they are printed only for reference, and do not compete for bold or underline."""
+
+
+class ColumnEntry(CellAnnotations):
     """What a paper file says about a column."""
 
     derived: Annotated[Derivation | None, BeforeValidator(_false_is_none)] = None
 
 
-class RowEntry(Annotations):
+class RowEntry(CellAnnotations):
     """What a paper file says about a row."""
 
     quotes: Quotation | None = None
-    derived: bool | None = None
+    derived: Annotated[bool | None, BeforeValidator(_weighted_is_true)] = None
     """Given either way, the row is not checked as an average or a total."""
 
 
-class Table(Annotations):
+EmphasisRule = Annotated[Literal["best", "best_in_group", "second", "several", "other"], AnyCase]
+
+
+class Table(CellAnnotations):
     """A table that is typed under `grid`, or taken `from` the paper's source."""
 
     id: Identifier
@@ -115,6 +136,8 @@ class Table(Annotations):
     from_source: Text | None = Field(None, alias="from")
     header_rows: int | None = Field(None, ge=0)
     label_columns: int | None = Field(None, ge=0)
+    bold: EmphasisRule | None = None
+    underline: EmphasisRule | None = None
     rows: dict[str, RowEntry] = {}
     columns: dict[str, ColumnEntry] = {}
 
@@ -127,6 +150,57 @@ class Table(Annotations):
             )
         if self.grid and (self.header_rows not in (None, 1) or self.label_columns == 0):
             raise ValueError("A typed grid has one header line, and a label on every row.")
+        return self
+
+
+class CellReference(Schema):
+    """A table of the paper's source, or one of its cells."""
+
+    table: Text
+    row: Text | None = None
+    column: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_both_labels_or_none(self) -> Self:
+        if bool(self.row) != bool(self.column):
+            raise ValueError("Give both `row` and `column` for a cell, or neither for a table.")
+        return self
+
+
+class SentenceEntry(Schema):
+    """What a paper file says about a sentence of the paper, or of a note on it."""
+
+    doc: Text | None = None
+    """The note. Omitted: the sentence is the paper's own."""
+    quote: Text | None = None
+    number: Text | None = None
+    """As printed. Omitted: all that the sentence states."""
+    about: CellReference | Literal["none"] | None = None
+    credits: Texts = []
+    """Factors that the sentence credits too, or `all`."""
+
+    @field_validator("about", mode="plain")
+    @classmethod
+    def _none_or_a_place(cls, given: object) -> CellReference | Literal["none"]:
+        # A union would report each mistake once for each of its members.
+        if isinstance(given, dict):
+            return CellReference.model_validate(given)
+        if str(given).lower() != "none":
+            raise ValueError("Give `none`, or a place such as {table: table-2}.")
+        return "none"
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not (self.quote or (self.doc and self.number)):
+            raise ValueError("Give `quote`, with some words of the sentence.")
+        if not (self.about or self.credits):
+            raise ValueError("Say what the sentence is `about`, or what it `credits`.")
+        if self.doc and (self.about != "none" or self.credits):
+            raise ValueError("For a note's sentence, only `about: none` can be given.")
+        if self.credits and self.number:
+            raise ValueError("`credits` is about a whole sentence. Remove `number`.")
+        if isinstance(self.about, CellReference) and self.about.row and not self.number:
+            raise ValueError("Say which `number` of the sentence is about this cell.")
         return self
 
 
@@ -155,6 +229,7 @@ class Paper(Schema):
     second_hand: bool = False
     tables: list[Table] = []
     claims: list[Claim] = []
+    sentences: list[SentenceEntry] = []
 
     @classmethod
     def expand_shorthand(cls, given: Any) -> Any:

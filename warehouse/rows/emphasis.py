@@ -33,3 +33,5 @@ class EmphasisRuleRow(FileRow):
     """Whether it compares `all` rows or columns, those within `groups`, or only `some`."""
     loose: bool
     """Whether it may not be about each number of this table."""
+    method: str = "rule"
+    """`person` if the paper file gives it."""

@@ -76,7 +76,8 @@ def check_means_across_tables(
             for line in np.flatnonzero(best.missed):
                 cell, parts = averages[line]
                 is_known = any(it.cell_id in reported for it in (cell, *parts))
-                if not is_known and cell.cell_id not in agreeing:
+                is_explained = cell.cell_id in agreeing or "derived" in own.table.typed(cell)
+                if not (is_known or is_explained):
                     yield _finding(own.table, other.table, averages[line], best, int(line))
 
 
@@ -129,6 +130,8 @@ def _finding(
         severity="info" if is_slight else None,
         cells=[it.cell_id for it in (cell, *parts)],
         discrepancy=Discrepancy(
+            kind="mean_of_other_table",
+            printed_cells=[cell.cell_id],
             printed=printed,
             expected=expected,
             table=table.id,

@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
+from quality.annotations import Annotations, TableAnnotations
 from quality.checks.base import read_sql
 from warehouse.reader import Reader
 
@@ -66,16 +67,22 @@ class PaperTable(NamedTuple):
     cells: Sequence[PrintedCell]
     summaries: Sequence[Summary] = ()
     deltas: Sequence[PrintedDelta] = ()
+    annotations: TableAnnotations = TableAnnotations()
 
     @property
     def key(self) -> str:
         return f"{self.paper_id}/{self.id}"
+
+    def typed(self, cell: PrintedCell) -> dict[str, str]:
+        """What the paper file says about a cell."""
+        return self.annotations.of_cell(cell.row_label, cell.column_label)
 
 
 def read_papers(reader: Reader, paper_ids: Sequence[str]) -> Iterator[tuple[str, list[PaperTable]]]:
     """One paper's cells at a time are held in memory, so run no other query between papers."""
     summaries = reader.grouped("table_key", read_sql(__file__, "summaries"))
     deltas = reader.grouped("table_key", read_sql(__file__, "deltas"))
+    annotations = Annotations(reader)
     cursor = reader.connection.execute(read_sql(__file__, "paper_cells"), [paper_ids])
     rows = chain.from_iterable(iter(partial(cursor.fetchmany, _CELLS_PER_FETCH), []))
     for paper_id, of_paper in groupby(rows, key=itemgetter(0)):
@@ -87,6 +94,7 @@ def read_papers(reader: Reader, paper_ids: Sequence[str]) -> Iterator[tuple[str,
                 [PrintedCell(*it[3:]) for it in cells],
                 [Summary(**it["summary"]) for it in summaries.get(f"{paper_id}/{table_id}", ())],
                 [PrintedDelta(**it["delta"]) for it in deltas.get(f"{paper_id}/{table_id}", ())],
+                annotations.of_table(paper_id, table_id),
             )
             for (table_id, caption), cells in groupby(of_paper, key=itemgetter(1, 2))
         ]

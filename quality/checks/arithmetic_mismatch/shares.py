@@ -52,6 +52,8 @@ def _sets_of_lines(table: PaperTable) -> Iterator[tuple[str, list[Line]]]:
         lines: dict[tuple[str, str], Line] = {}
         for it in table.cells:
             own, across = (it.row_label, it.column_label)[:: 1 if axis == "row" else -1]
+            if table.typed(it).get("shares") == "false":
+                continue
             if it.value is not None and not it.value < 0 and across not in summaries:
                 lines.setdefault((own, across.rpartition(LABEL_JOINER)[0]), []).append(it)
         sizes = Counter(len(it) for it in lines.values() if _excess(it) <= 0)
@@ -87,6 +89,8 @@ def _finding(table: PaperTable, line: Line, label: str, witnesses: int) -> Flagg
         severity="info" if doubt else None,
         cells=[it.cell_id for it in line],
         discrepancy=Discrepancy(
+            kind="shares",
+            printed_cells=[it.cell_id for it in line],
             printed=listed,
             expected="a total of 100",
             table=table.id,

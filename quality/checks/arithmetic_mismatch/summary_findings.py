@@ -114,15 +114,18 @@ def _discrepancy(paper_id: str, misses: Sequence[Miss]) -> Discrepancy:
     """Where a decimal point has slipped, that cell is at fault and the average is right."""
     first = misses[0]
     cell = first.slipped[0] if first.slipped else first.cell
-    pairs = dict.fromkeys(
-        (as_printed(it.slipped[0]), f"{it.slipped[1]:g}")
-        if it.slipped
-        else (it.printed, it.expected)
-        for it in misses
-    )
+    pairs: dict[tuple[str, str], str] = {}
+    for it in misses:
+        suspect, expected = (
+            (it.slipped[0], f"{it.slipped[1]:g}") if it.slipped else (it.cell, it.expected)
+        )
+        pairs.setdefault((as_printed(suspect), expected), suspect.cell_id)
     is_sum = first.formula.function == "sum"
     rivals = ["a mean"] if is_sum else ["other weights", "another kind of mean"]
     return Discrepancy(
+        kind="slipped_operand" if first.slipped else "summary",
+        assumed={"function": first.function, "axis": first.summary.axis},
+        printed_cells=list(pairs.values()),
         printed="; ".join(printed for printed, _ in pairs),
         expected="; ".join(expected for _, expected in pairs),
         table=first.table_key.removeprefix(f"{paper_id}/"),

@@ -84,6 +84,9 @@ def _finding(conflict: Conflict) -> Flagged:
         severity=None if conflict.is_sure else "info",
         cells=conflict.cells,
         discrepancy=Discrepancy(
+            kind="conflict",
+            printed_cells=[it.here.cell["cell_id"] for it in conflict.twins],
+            expected_cells=[it.there.cell["cell_id"] for it in conflict.twins],
             printed=conflict.printed,
             expected=conflict.expected,
             table=here.id,

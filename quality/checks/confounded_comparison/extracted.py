@@ -155,6 +155,12 @@ def _finding(
             "conclusive": [sentence for it in effects for sentence in it.conclusive()],
         },
         discrepancy=Discrepancy(
+            kind="credit",
+            printed_cells=[treatment["cell_id"]],
+            expected_cells=[baseline["cell_id"]],
+            words=[
+                it for it in (row["words"], row["gain"], _score(baseline), _score(treatment)) if it
+            ],
             printed=joined("; ", _score(treatment), row["gain"]),
             expected=_score(baseline),
             table=treatment["table_id"],

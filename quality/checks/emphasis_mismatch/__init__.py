@@ -6,6 +6,7 @@ picks the one that explains the emphasis best, and `breaches` judges the excepti
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from quality.annotations import Annotations
 from quality.checks.base import (
     Check,
     Idle,
@@ -17,7 +18,7 @@ from quality.checks.base import (
     read_sql,
 )
 from quality.checks.emphasis_mismatch.breaches import Breach, find_breaches, is_followed
-from quality.checks.emphasis_mismatch.findings import finding
+from quality.checks.emphasis_mismatch.findings import finding, quoted_rule
 from quality.checks.emphasis_mismatch.fitting import Fit, Target, candidates
 from quality.checks.emphasis_mismatch.layout import Layout
 from warehouse.reader import Reader, Row
@@ -27,8 +28,19 @@ _STYLES = ("bold", "underline")
 
 def run(reader: Reader) -> Iterator[Result]:
     cells = reader.grouped("table_key", chained(__file__, "tables", "cells"))
+    annotations = Annotations(reader)
     for table in reader.rows(read_sql(__file__, "tables")):
-        yield judge(table, cells[table["table_key"]])
+        own, typed = (
+            cells[table["table_key"]],
+            annotations.of_table(table["paper_id"], table["table_id"]),
+        )
+        # What a person calls a reference is left out of comparisons, as a grey cell is.
+        references = [
+            it["cell_id"]
+            for it in own
+            if typed.of_cell(it["row_label"], it["column_label"]).get("reference") == "true"
+        ]
+        yield judge(table | {"greyed_cells": [*(table["greyed_cells"] or ()), *references]}, own)
 
 
 def judge(table: Row, cells: Sequence[Row]) -> Result:
@@ -38,8 +50,7 @@ def judge(table: Row, cells: Sequence[Row]) -> Result:
     used = [style for style in _STYLES if any(it[style] and it["status"] != "text" for it in cells)]
     ranking = [it for it in used if _marks(rules, it) != "other"]
     if used and not ranking:
-        words = rules[used[0]]["words"]
-        return Skipped(subject, f'Its emphasis does not mark a rank. The paper says: "{words}"')
+        return Skipped(subject, f"Its emphasis does not mark a rank. {quoted_rule(rules[used[0]])}")
 
     layouts = [Layout(table, cells, axis) for axis in ("column", "row")]
     breaches: list[Breach] = []

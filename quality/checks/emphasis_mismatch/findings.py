@@ -53,6 +53,10 @@ def finding(
             dict.fromkeys(score.cell["cell_id"] for it in listed for score in (it.marked, it.rival))
         ),
         discrepancy=Discrepancy(
+            kind="emphasis",
+            assumed={"style": first.fit.target.style, "better": _comparative(first)},
+            printed_cells=[it.marked.cell["cell_id"] for it in listed],
+            expected_cells=[it.rival.cell["cell_id"] for it in listed],
             printed="; ".join(_number(it.marked) for it in listed),
             expected="; ".join(_number(it.rival) for it in listed),
             table=table["table_id"],
@@ -71,7 +75,11 @@ def _rule(breach: Breach, name: str, stated: Row | None) -> str:
         f"In {name}, {fit.target.style} marks the {rank} of a {fit.layout.axis}{among} in "
         f"{len(fit.holding)} of {counted(len(fit.comparisons), 'case')}."
     )
-    return f'The paper says: "{stated["words"]}" {kept}' if stated else kept
+    return f"{quoted_rule(stated)} {kept}" if stated else kept
+
+
+def quoted_rule(rule: Row) -> str:
+    return f'The paper{" file" * (rule["method"] == "person")} says: "{rule["words"]}"'
 
 
 def _exception(breach: Breach) -> str:

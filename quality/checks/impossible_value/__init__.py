@@ -146,6 +146,8 @@ def _finding(cell: Row) -> Flagged:
         evidence=joined("|", cell["digits"], cell["metric"], fault),
         cells=[cell_id],
         discrepancy=Discrepancy(
+            kind="impossible",
+            printed_cells=[cell_id],
             printed=cell["text"],
             expected=None,
             table=cell["table_id"],

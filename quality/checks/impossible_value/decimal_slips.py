@@ -102,7 +102,7 @@ def _may_be_a_score(cell: Row) -> bool:
         return False
     if cell["unit"] not in (None, "%") or cell["role"] not in (None, "score"):
         return False
-    labels = cell["row_label"], cell["column_label"]
+    labels = cell["row_label"], cell["column_label"], cell["typed_metric"] or ""
     return not any(suggests(COST, it) or _NO_PERCENTAGE.search(it) for it in labels)
 
 
@@ -195,6 +195,8 @@ def _finding(slip: Slip) -> Flagged:
         severity="info" if slip.doubt else None,
         cells=[cell["cell_id"]],
         discrepancy=Discrepancy(
+            kind="impossible",
+            printed_cells=[cell["cell_id"]],
             printed=cell["digits"],
             expected=mended,
             table=cell["table_id"],

@@ -36,6 +36,8 @@ class _Mismatch:
     title: str
     statement: str
     ruled_out: Sequence[str]
+    better: str | None = None
+    """The direction of the metric, if the mismatch rests on it."""
 
     @property
     def cells(self) -> list[Row]:
@@ -124,6 +126,7 @@ def _gain_mismatch(figure: Row) -> _Mismatch | None:
             f'The text says that "{names[0]}" is {figure["direction"]} by {figure["text"]}, '
             f"but it is the other way round. {cells}",
             ("a metric that is better the other way",),
+            first["treatment"]["better"] if figure["direction"] in ("better", "worse") else None,
         )
     return None
 
@@ -168,6 +171,10 @@ def _finding(mismatches: Sequence[_Mismatch]) -> Flagged:
         severity="info" if figure["doubt"] else None,
         cells=list(dict.fromkeys(each["cell_id"] for it in ordered for each in it.cells)),
         discrepancy=Discrepancy(
+            assumed={"better": first.better} if first.better else {},
+            kind="gain" if figure["gain"] else "value",
+            expected_cells=[it.cells[0]["cell_id"] for it in shown if not it.figure["gain"]],
+            words=[it.figure["text"] for it in ordered if it.figure["sentence"] == sentences[0]],
             printed="; ".join(it.figure["text"] for it in shown),
             expected="; ".join(it.expected for it in shown),
             table=cell["table_id"],

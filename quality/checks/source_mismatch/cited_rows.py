@@ -131,6 +131,9 @@ def _finding(conflict: Conflict) -> Flagged:
         cells=conflict.cells,
         rests_on=[there.file],
         discrepancy=Discrepancy(
+            kind="quotation",
+            printed_cells=[it.here.cell["cell_id"] for it in conflict.twins],
+            expected_cells=[it.there.cell["cell_id"] for it in conflict.twins],
             printed=conflict.printed,
             expected=conflict.expected,
             table=here.id,

@@ -181,6 +181,9 @@ def _result(old: Row, new: Row, changes: Changes) -> Result:
         rests_on=[old["source_id"]],
         facts={"changed": cells, "added": changes.added, "removed": changes.removed},
         discrepancy=Discrepancy(
+            kind="version",
+            printed_cells=[it.here.cell["cell_id"] for it in shown],
+            expected_cells=[it.there.cell["cell_id"] for it in shown],
             printed="; ".join(it.here.number.text for it in shown),
             expected="; ".join(it.there.number.text for it in shown) or None,
         ),

@@ -10,7 +10,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
+from quality.checks.base import (
+    Check,
+    Discrepancy,
+    Flagged,
+    Idle,
+    Passed,
+    Result,
+    Skipped,
+    Subject,
+    read_sql,
+)
 from quality.wording import joined
 from warehouse.reader import Reader, Row
 
@@ -21,6 +31,11 @@ _MOSTLY_OTHER = 0.25
 _MOVE = 0.1
 """How far, as a share, a revision usually moves a result."""
 _SHORT = re.compile(r"\d{1,2}\.\d|0\.\d\d")
+_RULED_OUT = (
+    "rounding, and a fraction against a percentage",
+    "a difference, ratio or mean of the note's own numbers, or of the cells that it names",
+    "words that make it a guess or a bound",
+)
 _SECOND_HAND = " The paper file's figures are second-hand: check them too."
 
 
@@ -167,6 +182,13 @@ def _wrong_number(note: Row, mismatch: Mismatch) -> Flagged:
                 {key: it[key] for key in ("text", "cell_id", "why")} for it in mismatch.candidates
             ],
         },
+        discrepancy=Discrepancy(
+            kind="note_number",
+            ruled_out=_RULED_OUT,
+            expected_cells=mismatch.cells,
+            printed=text,
+            expected=" or ".join(it["text"] for it in mismatch.candidates) or None,
+        ),
     )
 
 

@@ -61,7 +61,11 @@ class _NoteClaims:
         self._paper = paper
         self._ties = ties
         self._file = linked.note.front_matter.name
-        self._found = ties.claims()
+        (document,) = linked.file_rows.of(DocumentRow)
+        ids = [document.document, *document.formerly]
+        self._found = [
+            it for it in ties.claims() if not paper.sentence_entries.of(it.sentence.text, note=ids)
+        ]
 
     @cached_property
     def _caveats(self) -> Caveats:

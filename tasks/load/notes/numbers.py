@@ -57,7 +57,13 @@ def add_numbers(linked: LinkedNote) -> None:
         ties = note_ties(
             paper, linked.note, linked.paragraphs, cells, names, linked.conventions, is_practice
         )
-        file_rows.extend(result_rows(paper, link.file, ties.ties()))
+        entries, ids = linked.paper(link).sentence_entries, [document.document, *document.formerly]
+        kept = [
+            it
+            for it in ties.ties()
+            if not entries.of(it.number.sentence.text, it.number.quantity.text, ids)
+        ]
+        file_rows.extend(result_rows(paper, link.file, kept))
 
 
 @lru_cache(maxsize=4)

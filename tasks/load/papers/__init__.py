@@ -17,6 +17,7 @@ from tasks.load.papers.claims import add_claims
 from tasks.load.papers.inferred import add_inferred
 from tasks.load.papers.loaded_paper import LoadedPaper
 from tasks.load.papers.related_cells import add_ablations
+from tasks.load.papers.sentence_entries import SentenceEntries, read_sentence_entries
 from tasks.load.papers.source import PaperSource, open_source
 from tasks.load.papers.tables import PaperTables
 from tasks.project.layout import Project
@@ -44,6 +45,7 @@ class PaperCells:
     """The source's by their names in it, and then the typed ones by their ids."""
     file_rows: FileRows
     """Its cells and typed claims, without what is inferred from its own sentences."""
+    sentence_entries: SentenceEntries
 
     @cached_property
     def mentions(self) -> MentionIndex:
@@ -60,7 +62,7 @@ def paper_cells(file: YamlFile, project: Project, vocabulary: Vocabulary) -> Pap
     loaded = {name: source.loaded[name] for name in source.tables}
     typed = {f"{at} (typed)" if at in loaded else at: it for at, it in tables.typed.items()}
     loaded |= {name: replace(it, name=name) for name, it in typed.items()}
-    return PaperCells(paper.id, read, loaded, file_rows)
+    return PaperCells(paper.id, read, loaded, file_rows, SentenceEntries(paper.sentences))
 
 
 def paper_rows(file: YamlFile, project: Project, vocabulary: Vocabulary) -> FileRows:
@@ -123,12 +125,13 @@ def _add_paper(
     vocabulary: Vocabulary,
     file_rows: FileRows,
 ) -> None:
-    source, _ = _add_cells(paper, file, read, vocabulary, file_rows)
+    source, tables = _add_cells(paper, file, read, vocabulary, file_rows)
     source.add_text(paper, file_rows)
     if read:
         loaded = {name: source.loaded[name] for name in source.tables}
+        entries = read_sentence_entries(tables, loaded, read.statements.sentences)
         with rule_errors_as_input_error(read.name):
-            add_inferred(LoadedPaper(paper.id, *read, loaded, vocabulary, file_rows))
+            add_inferred(LoadedPaper(paper.id, *read, loaded, vocabulary, file_rows, entries))
 
     cells = file_rows.of(CellRow)
     file_rows.extend(_techniques_used(paper, cells, vocabulary))

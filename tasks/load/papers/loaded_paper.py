@@ -6,6 +6,7 @@ from functools import cached_property
 from tasks.extract.sentences import Sentence
 from tasks.extract.statements import Statements
 from tasks.load.file_rows import FileRows
+from tasks.load.papers.sentence_entries import SentenceEntries
 from tasks.load.papers.tied_claims import TiedClaim, protocol_rows
 from tasks.project.fingerprints import digest
 from tasks.read.document import Document
@@ -28,6 +29,7 @@ class LoadedPaper:
     """By their names in the document, in its order."""
     vocabulary: Vocabulary
     file_rows: FileRows
+    sentence_entries: SentenceEntries = field(default_factory=SentenceEntries)
     _claims: dict[str, ClaimRow] = field(default_factory=dict)
     _claimed_cells: set[str] = field(default_factory=set)
 

@@ -14,6 +14,7 @@ from tasks.read.document import Document
 from tasks.read.named_grids import NamedGrid, grid_of, named_grids
 from tasks.resolve.loaded_tables import LoadedTable
 from tasks.resolve.names import name_key
+from warehouse.rows.annotations import PdfSourceRow
 from warehouse.rows.papers import PassageRow, SourceTextRow
 
 # Formulas come out of a PDF as "2 . 182".
@@ -106,7 +107,13 @@ def open_source(
         file_rows.inputs += map(project.relative, project.candidates(typed, file.name))
         path = project.locate(typed, file.name)
         if path.exists() or not paper.tables or any(it.from_source for it in paper.tables):
-            return read_source(project, path)
+            read = read_source(project, path)
+            if path.suffix.lower() == ".pdf":
+                stat = path.stat()
+                file_rows.add(
+                    PdfSourceRow(name=read.name, size=stat.st_size, modified_ns=stat.st_mtime_ns)
+                )
+            return read
     except InputError as error:
         raise file.error(("source",), str(error)) from None
     # Papers are often kept out of git, and this file's grids are all typed.

@@ -18,6 +18,7 @@ from tasks.load.cell_rows import (
     summary_rows,
 )
 from tasks.load.file_rows import FileRows
+from tasks.load.papers.annotations import add_annotations
 from tasks.load.papers.inferred.deltas import delta_rows
 from tasks.load.papers.source import PaperSource
 from tasks.load.table_layouts import layout_rows
@@ -127,7 +128,7 @@ class PaperTables:
             factors=factors,
             factor_keys=factor_keys(factors, self.paper.id, self.vocabulary),
             metric_origin="named",
-            **self._defaults | _add_annotations(loader, claim, row=claim.id),
+            **self._defaults | _add_meanings(loader, claim, row=claim.id),
             **printed_columns(read_cell(claim.value or "")),
         )
         self._settle_role(cell)
@@ -154,7 +155,7 @@ class PaperTables:
         named = NamedGrid(table.id, grid, printed, taken.position if table.from_source else None)
         loader = TableLoader(self.file_rows, named, self.text, self.vocabulary)
         of_table = self._defaults | {"caption": table.caption or printed.caption}
-        of_table |= _add_annotations(loader, table)
+        of_table |= _add_meanings(loader, table)
         labels = [row.label for row in grid.rows]
         row_entries = self._entries(table.rows, labels, "row", (*path, "rows"))
         entries = self._entries(table.columns, grid.columns, "column", (*path, "columns"))
@@ -179,7 +180,7 @@ class PaperTables:
 
         of_columns = {
             label: of_table
-            | _add_annotations(loader, entry, column=label)
+            | _add_meanings(loader, entry, column=label)
             | {
                 "factors": self.names.system(table.factors)
                 | self._whole_label(label)
@@ -196,7 +197,7 @@ class PaperTables:
             entry = row_entries.get(row.label, _NO_ENTRY)
             reading = label_reading(row.label, self.vocabulary)
             described = reading.complete or "factors" in entry.model_fields_set
-            of_row = _add_annotations(loader, entry, row=row.label) | {"described": described}
+            of_row = _add_meanings(loader, entry, row=row.label) | {"described": described}
             if entry.derived:
                 of_row["derived"] = True
             # Where the systems are the columns, a row's label names a dataset or a metric.
@@ -221,6 +222,7 @@ class PaperTables:
             if entry.quotes and not (described or row_factors):
                 self._quoting += cells.values()
         self.file_rows.extend(layout_rows(named, read.rows))
+        add_annotations(self.paper.id, table, row_entries, entries, read.rows, self.file_rows)
         self.file_rows.extend(delta_rows(self.paper.id, table.id, deltas, read.rows))
         for label, column in columns.items():
             if column.derived:
@@ -367,7 +369,7 @@ class PaperTables:
         )
 
 
-def _add_annotations(
+def _add_meanings(
     loader: MeaningLoader, given: Annotations, row: str | None = None, column: str | None = None
 ) -> Row:
     """Store what a person says of a table, row or column. Returns the CellRow fields for it."""

@@ -50,6 +50,15 @@ def saving(project: Project, files: Sequence[EditedFile], reason: str) -> Iterat
     (project.home / _PLAN_FILE).unlink()
 
 
+def save_file(project: Project, file: EditedFile) -> None:
+    """One file is replaced in one step, so it needs no plan. Raises InputError."""
+    try:
+        _write(project, [file])
+    finally:
+        with suppress(OSError):
+            _copy_of(_path(project, file)).unlink()
+
+
 def roll_back_unrecorded(project: Project) -> None:
     """Undoes a repair that was cut short. A file that somebody has edited since is left alone."""
     stored = project.home / _PLAN_FILE

@@ -60,7 +60,12 @@ class _Editor:
         self._after = after
 
     def first_edit(self, span: Span, has: Any, wanted: Any) -> Edit:
-        if span.kind == "mapping" and isinstance(wanted, dict) and has.keys() <= wanted.keys():
+        if (
+            span.kind == "mapping"
+            and isinstance(wanted, dict)
+            and has
+            and has.keys() <= wanted.keys()
+        ):
             return self._in_mapping(span, has, wanted)
         if span.kind == "list" and isinstance(wanted, list) and wanted and has:
             return self._in_list(span, has, wanted)

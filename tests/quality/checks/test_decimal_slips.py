@@ -31,6 +31,7 @@ def slips(lines, caption="Accuracy."):
             "rounding_tolerance": float(rounding_tolerance(cell.value)),
             "role": None,
             "maximum": None,
+            "typed_metric": None,
         }
         for row in read_grid(markdown(lines)).rows
         for column, cell in row.cells.items()

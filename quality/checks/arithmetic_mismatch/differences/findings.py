@@ -85,6 +85,8 @@ def _finding(subject: Subject, table: PaperTable, misses: Sequence[Miss]) -> Fla
         severity="info" if first.doubt else None,
         cells=list(dict.fromkeys(cell.cell_id for it in misses for cell in it.cells)),
         discrepancy=Discrepancy(
+            kind="difference",
+            printed_cells=[it.cell.cell_id for it in shown],
             printed="; ".join(it.delta.text for it in shown),
             expected="; ".join(it.expected for it in shown),
             table=table.id,

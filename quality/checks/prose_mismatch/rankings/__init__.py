@@ -151,6 +151,10 @@ def _finding(reading: _Reading, others: bool) -> Flagged:
         severity=None if _is_sure(reading) else "info",
         cells=list(dict.fromkeys(cell.id for it in shown for cell in (it.subject, it.rival))),
         discrepancy=Discrepancy(
+            kind="ranking",
+            printed_cells=[it.subject.id for it in shown],
+            expected_cells=[it.rival.id for it in shown],
+            words=[ranking["words"]],
             printed="; ".join(_number(it.subject) for it in shown),
             expected="; ".join(_number(it.rival) for it in shown),
             table=ranking["table_id"],

@@ -1,6 +1,7 @@
 """Stores the sentences that credit a change as claims, with all that differs between their rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tasks.load.papers.inferred.factors import factor_tables, store_factors
 from tasks.load.papers.loaded_paper import LoadedPaper
@@ -10,6 +11,7 @@ from tasks.resolve.credits.admissions import Admissions
 from tasks.resolve.credits.changes import METHOD, own_name
 from tasks.resolve.credits.tables import FactorTable
 from tasks.resolve.credits.ties import Tie, is_worth_storing
+from tasks.resolve.names import name_key
 from tasks.resolve.row_factors import Level
 from warehouse.rows.base import FileRow
 from warehouse.rows.credits import CreditChangeRow, CreditRow
@@ -25,7 +27,12 @@ def add_credits(paper: LoadedPaper) -> None:
     stored: set[str] = set()
     credited_by_name: dict[FactorTable, None] = {}
     for at, ties in found.items():
-        for tie in filter(is_worth_storing, (admissions.applied(it, at) for it in ties)):
+        allowed = (
+            _with_typed_credits(paper, sentences[at].text, admissions.applied(it, at))
+            for it in ties
+            if paper.sentence_entries.allows(sentences[at].text, it.table.loaded.name)
+        )
+        for tie in filter(is_worth_storing, allowed):
             claim = credit_claim(tie)
             if claim and (subject := paper.add_claim(sentences[at], claim).subject) not in stored:
                 stored.add(subject)
@@ -37,6 +44,17 @@ def add_credits(paper: LoadedPaper) -> None:
         if name := own_name(system):
             system.levels.setdefault(METHOD, Level(name, "system", "label"))
     store_factors(paper, list(tables.values()))
+
+
+def _with_typed_credits(paper: LoadedPaper, sentence: str, tie: Tie) -> Tie:
+    typed = {name_key(name) for it in paper.sentence_entries.of(sentence) for name in it.credits}
+    if not typed:
+        return tie
+    statuses = dict(tie.account.statuses)
+    for change in tie.account.having("uncredited") + tie.account.having("admitted"):
+        if not typed.isdisjoint(map(name_key, ("all", change.factor, change.words))):
+            statuses[change] = "shared"
+    return replace(tie, account=replace(tie.account, statuses=statuses))
 
 
 def credit_claim(tie: Tie) -> TiedClaim | None:

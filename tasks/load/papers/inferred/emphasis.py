@@ -29,6 +29,7 @@ def add_emphasis(paper: LoadedPaper) -> None:
                     ],
                 )
             )
+    typed = {(it.table_id, it.style) for it in paper.file_rows.of(EmphasisRuleRow)}
     paper.file_rows.extend(
         EmphasisRuleRow(
             table_id=ids[rule.table],
@@ -40,5 +41,5 @@ def add_emphasis(paper: LoadedPaper) -> None:
             loose=rule.loose,
         )
         for rule in paper.statements.emphasis
-        if rule.table in ids
+        if rule.table in ids and (ids[rule.table], rule.style) not in typed
     )

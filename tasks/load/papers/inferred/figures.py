@@ -1,12 +1,14 @@
 """Stores the values and gains of a paper's sentences with their cells, and makes claims of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from quality.statistics.quotations import quotes
 from tasks.extract.figures import StatedFigure
 from tasks.load.papers.loaded_paper import LoadedPaper
 from tasks.load.papers.tied_claims import CellPair, TiedClaim
+from tasks.project.papers import CellReference
 from tasks.resolve.figures import Context, GainTie, ValueTie, tie_figures
-from tasks.resolve.figures.numbers import PrintedNumber, unsigned
+from tasks.resolve.figures.numbers import NumberIndex, PrintedNumber, unsigned
 from warehouse.rows.figures import StatedFigureCellRow, StatedFigureRow
 from warehouse.rows.papers import ClaimRow
 
@@ -15,7 +17,29 @@ def add_figures(paper: LoadedPaper) -> None:
     stated = paper.statements
     if not stated.figures:
         return
-    add_ties(paper, tie_figures(Context(stated.sentences, stated.figures, paper.mentions)))
+    ties = tie_figures(Context(stated.sentences, stated.figures, paper.mentions))
+    add_ties(paper, _as_typed(paper, ties) if paper.sentence_entries.entries else ties)
+
+
+def _as_typed(
+    paper: LoadedPaper, found: Iterable[ValueTie | GainTie]
+) -> Iterator[ValueTie | GainTie]:
+    """The ties that the paper file's `sentences` allow, and those that they make."""
+    entries, inferred = paper.sentence_entries, {it.figure: it for it in found}
+    for at, figure in enumerate(paper.statements.figures):
+        sentence = paper.statements.sentences[figure.sentence].text
+        number = sentence[figure.start : figure.end]
+        places = (it.about for it in entries.of(sentence, number))
+        if cell := next((it for it in places if isinstance(it, CellReference) and it.row), None):
+            index = NumberIndex([paper.tables[cell.table]])
+            printed = index.by_cell[cell.table, cell.row or "", cell.column or ""]
+            agreeing = [it for it in printed if quotes(figure.digits, it.signed)]
+            for meant in (agreeing or printed)[:1]:
+                yield ValueTie(at, meant, bool(agreeing), 1, grounds=("the paper file says so",))
+        elif tie := inferred.get(at):
+            table = tie.number.table if isinstance(tie, ValueTie) else tie.pairs[0][0].table
+            if entries.allows(sentence, table, number):
+                yield tie
 
 
 def add_ties(paper: LoadedPaper, found: Iterable[ValueTie | GainTie]) -> None:

@@ -8,6 +8,7 @@ from tasks.extract.sentences import Sentence
 from tasks.load.papers.loaded_paper import LoadedPaper
 from tasks.load.papers.tied_claims import TiedClaim
 from tasks.project.fingerprints import digest
+from tasks.resolve.mentions import Scope
 from tasks.resolve.rankings import RankingResolver, TiedRanking
 from warehouse.rows.rankings import RankingCellRow, RankingRow
 
@@ -31,7 +32,14 @@ def add_rankings(paper: LoadedPaper) -> None:
         seen.add(identity)
         before = sentences[ranking.sentence - 1] if ranking.sentence else None
         scope = resolver.scope(ranking, sentence, before)
-        ties = list(resolver.ties(ranking, sentence, before))
+        ties = [
+            it
+            for it in resolver.ties(ranking, sentence, before)
+            if paper.sentence_entries.allows(sentence.text, it.table)
+        ]
+        if ties and any(it.about for it in paper.sentence_entries.of(sentence.text)):
+            # A person's word counts as much as a citation in the sentence.
+            scope = Scope((ties[0].table,), "sentence")
         meant = [it for it in ties if it.table in scope.tables]
         for tie in ties:
             basis: str | None = scope.basis if tie.table in scope.tables else None
