@@ -31,7 +31,7 @@ def audit(writer: Writer) -> bool:
     )
     everything = digest(rules_digest(), by_kind)
     if writer.state(_AUDITED) == everything:
-        return _catch_up_suites(writer, everything)
+        return catch_up_suites(writer)
 
     # Unique, so that an audit that ends in an error still counts as a change.
     writer.set_state(_AUDITED, f"begun {uuid4()}")
@@ -54,10 +54,11 @@ def audit(writer: Writer) -> bool:
     return True
 
 
-def _catch_up_suites(writer: Writer, audited: str) -> bool:
-    """Tickets and nights change with no file that is audited, and a suite may read them."""
+def catch_up_suites(writer: Writer) -> bool:
+    """Run the suites that read tickets or nights, if those have changed since the last audit."""
     if not (names := outdated_suites(writer)):
         return False
+    audited = writer.state(_AUDITED) or ""
     writer.set_state(_AUDITED, f"begun {uuid4()}")
     rerun_checks(writer, names)
     # Any new state makes the next snapshot due.

@@ -46,6 +46,8 @@ def _results(suite: UserSuite, chosen_severity: str | None, reader: Reader) -> l
     for stored in reader.rows(_RESULTS, suite.name):
         for result in _Expectation(suite, stored, chosen_severity).results(reader):
             by_subject.setdefault(result.subject.id, []).append(result)
+    if not by_subject:
+        return [Skipped(Subject(suite.view), f"{suite.file} has no expectations.")]
     return [_merged(results) for results in by_subject.values()]
 
 
@@ -93,7 +95,9 @@ class _Expectation:
         else:
             observed = _observed(stored["observed_value"])
             found = f"Observed: {_shortened(observed)}"
-            yield self._finding(self._whole_view, self._suite.view, found, observed)
+            if stored["observed_value"] is None:
+                found = "Nothing was observed: the column is missing, or no row has a value in it."
+            yield self._finding(self._whole_view, f"the view {self._suite.view}", found, observed)
 
     def _of_rows(self, rows: pl.DataFrame) -> Iterator[Result]:
         counts = rows["_group"].value_counts().sort("_group").rows()

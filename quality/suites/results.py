@@ -55,25 +55,32 @@ def store_validation(
         found = each["result"]
         row.error = crashes.get(row.position)
         row.success = None if row.error else each["success"]
-        row.observed_value = found.get("observed_value")
-        for name in _COUNTS:
-            setattr(row, name, found.get(name))
-        if row.unexpected_count is not None:
+        if "element_count" not in found:
+            row.observed_value = _observed_value(found)
+        else:
+            for name in _COUNTS:
+                setattr(row, name, found.get(name))
             row.unexpected_rows = names_of(positions[:_ROWS_NAMED])
             row.unexpected_positions = positions if digest and not row.success else None
             found = found | {"partial_unexpected_index_list": row.unexpected_rows}
         results.append(each | {"result": found})
-    error = next(
-        (
-            f"expectations[{it.position}]: {it.expectation_type} crashed: {it.error}"
-            for it in rows
-            if it.error
-        ),
-        None,
+    error = "\n".join(
+        f"expectations[{at}]: {rows[at].expectation_type} crashed: {why}"
+        for at, why in crashes.items()
     )
-    summary = _summary(suite["name"], asset, digest, validation.result["success"], error)
+    summary = _summary(suite["name"], asset, digest, validation.result["success"], error or None)
     summary.suite_json, summary.result_json = suite, validation.result | {"results": results}
     _replace(writer, summary, rows)
+
+
+def _observed_value(found: JsonObject) -> object:
+    """An expectation about a set gives what is unexpected or missing, and not the whole set."""
+    differences = found.get("details", {}).get("mismatched") or {
+        kind: sorted(values, key=str)
+        for kind in ("unexpected", "missing")
+        if (values := found.get(f"partial_{kind}_list"))
+    }
+    return differences or found.get("observed_value")
 
 
 def store_error(writer: Writer, suite: JsonObject, asset: str, error: str, digest: str) -> None:

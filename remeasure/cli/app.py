@@ -137,6 +137,16 @@ def sql(
         print_rows(*run_query(reader, query), style)
 
 
+@app.command("data-docs")
+def data_docs(context: typer.Context) -> None:
+    """Build Great Expectations' Data Docs from the validations of the last check."""
+    from tasks.report.data_docs import write_data_docs
+
+    project = chosen_project(context)
+    with current_snapshot(project) as reader:
+        say(f"Built Data Docs. Open {shortest(write_data_docs(project, reader))}")
+
+
 def review(
     context: typer.Context,
     port: Annotated[

@@ -65,6 +65,10 @@ class Project:
     def report(self) -> Path:
         return self.root / "reports" / "latest.html"
 
+    @property
+    def data_docs(self) -> Path:
+        return self.home / "data-docs"
+
     def journal_stamp(self) -> str:
         """Changes when the journal does, as after a `git pull`."""
         stat = self.journal.stat() if self.journal.exists() else None

@@ -1,6 +1,9 @@
 """A suite that cannot be run, or that would do more than read its view, is a named error."""
 
 import json
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from great_expectations.expectations.registry import list_registered_expectation_implementations
@@ -8,6 +11,7 @@ from great_expectations.expectations.registry import list_registered_expectation
 from quality.errors import SuiteError
 from quality.suites import user_suites
 from quality.suites.row_conditions import require_plain_filter
+from quality.suites.time_limit import call_with_time_limit
 from tasks.load.suites import NEED_SQL, SUPPORTED
 from tests.quality.suites.support import tickets
 
@@ -106,6 +110,19 @@ def test_a_suite_that_never_ends_is_stopped(repaired, monkeypatch):
     endless = r"(.*)*(.*)*(.*)*\1\2\3!"
     text = suite("expect_column_values_to_match_regex", column="cell_id", regex=endless)
     assert "ran for more than 0.5 seconds" in errors_of(repaired, text, 1)
+
+
+def test_the_time_limit_holds_off_the_main_thread_and_a_dead_child_is_an_error():
+    with ThreadPoolExecutor() as threads, pytest.raises(TimeoutError):
+        threads.submit(call_with_time_limit, signal.pause, 0.05).result()
+    with pytest.raises(ChildProcessError):
+        call_with_time_limit(partial(signal.raise_signal, signal.SIGKILL), 60)
+
+
+def test_status_lists_a_suite_that_was_skipped(repaired):
+    errors_of(repaired, "{", 2)
+    finished = repaired.command("status")
+    assert f"{FILE}:1: It is not valid JSON" in finished.out + finished.err
 
 
 def test_a_name_belongs_to_one_check(vision):

@@ -106,12 +106,19 @@ def test_expectations_of_a_whole_column_or_table_give_what_was_observed(vision):
         gxe.ExpectTableRowCountToBeBetween(min_value=3),
         gxe.ExpectColumnMeanToBeBetween(column="value", max_value=50),
         gxe.ExpectColumnToExist(column="absent"),
+        gxe.ExpectColumnDistinctValuesToEqualSet(column="row_label", value_set=["Ours", "Big"]),
     )
+    save_suite(vision, "empty", "results")
     vision.check()
     found = {subject: it["message"] for subject, it in findings(vision).items()}
     assert found.pop("results/table_row_count_to_be_between").endswith("Observed: 2")
     assert found.pop("results/value.column_mean_to_be_between").endswith("Observed: 77.25")
+    assert found.pop("results/row_label.column_distinct_values_to_equal_set").endswith(
+        'Observed: {"missing": ["Big"], "unexpected": ["Baseline"]}'
+    )
     assert list(found) == ["results/absent.column_to_exist"]
+    outcomes = vision.column("select outcome from coverage where check_name = 'empty'")
+    assert outcomes == ["not_checkable"]
 
 
 def test_two_bounds_on_one_column_share_a_ticket_that_shows_both(vision):
