@@ -69,8 +69,8 @@ def _documents(validation: Row) -> tuple[JsonObject, JsonObject]:
             found["unexpected_index_list"] = names
             found["unexpected_list"] = found.get("partial_unexpected_list")
         # It takes any count for one of rows, and fails on a count of distinct values.
-        if "element_count" not in found:
-            found.pop("unexpected_count", None)
+        if "unexpected_count" in found and "element_count" not in found:
+            found["unexpected_count"] = 0
     with warnings.catch_warnings(action="ignore"):
         result_page = ValidationResultsPageRenderer().render(
             expectationSuiteValidationResultSchema.load(result)

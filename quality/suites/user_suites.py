@@ -72,7 +72,9 @@ class UserSuite:
             return
         digest = self._digest(writer)
         failed = partial(store_error, writer, self.definition, self.view)
-        rows = writer.connection.sql(f"{self._query(writer, '_name')} limit {MAX_ROWS + 1}").df()
+        query = f"{self._query(writer, '_name')} limit {MAX_ROWS + 1}"
+        # As timestamps, dates could not be compared with a bound that is a date.
+        rows = writer.connection.sql(query).df(date_as_object=True)
         if len(rows) > MAX_ROWS:
             failed(f"Its view has more than {MAX_ROWS:,} rows. Write a check in SQL.", digest)
             return

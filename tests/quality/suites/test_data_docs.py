@@ -7,9 +7,7 @@ MARKUP = "<img src=x.png>"
 
 
 def test_the_pages_show_failures_keep_text_as_text_and_load_nothing(vision, caplog):
-    vision.edit(
-        "papers/vision.yaml", "| 76.1  |", "| 76.1  |\n      | Odd | &lt;img src=x.png&gt; |"
-    )
+    vision.edit("papers/vision.yaml", "| 76.1  |", f"| 76.1  |\n      | Odd | {MARKUP} |")
     save_suite(
         vision,
         "index",

@@ -1,6 +1,9 @@
+import re
 import shutil
 import subprocess
 import sys
+from datetime import date
+from pathlib import Path
 
 import great_expectations.expectations as gxe
 import pytest
@@ -41,6 +44,18 @@ def test_a_failure_opens_a_ticket_that_names_its_row_and_the_repair_resolves_it(
     assert tickets(vision) == {SUBJECT: "resolved"}
     assert vision.column("select outcome from coverage where check_name = 'own'") == ["passed"]
     assert vision.column("select success from validation_results where suite = 'own'") == [True]
+
+
+def test_the_manuals_example_opens_the_ticket_that_it_shows(vision, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs/expectations.md").read_text(encoding="utf-8")
+    code, shown, *_ = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
+    monkeypatch.chdir(vision.root)
+    exec(code, {})
+    vision.edit("papers/vision.yaml", "76.1", "761")
+    vision.check()
+    (ticket,) = vision.rows("from tickets where check_name = 'plausible_scores'")
+    title, row = shown.strip().split("\n\n")
+    assert (ticket["title"], row in ticket["message"]) == (title, True)
 
 
 def test_a_dismissal_holds_until_the_rows_change(vision):
@@ -119,6 +134,15 @@ def test_expectations_of_a_whole_column_or_table_give_what_was_observed(vision):
     assert list(found) == ["results/absent.column_to_exist"]
     outcomes = vision.column("select outcome from coverage where check_name = 'empty'")
     assert outcomes == ["not_checkable"]
+
+
+def test_a_date_is_compared_with_a_date(vision):
+    vision.write("record/old.md", "---\npublished: 2019-03-04\n---\n")
+    vision.write("record/undated.md", NOTE)
+    recent = gxe.ExpectColumnValuesToBeBetween(column="published", min_value=date(2020, 1, 1))
+    save_suite(vision, "own", "documents", recent)
+    vision.check()
+    assert [it["document"] for it in findings(vision).values()] == ["old"]
 
 
 def test_two_bounds_on_one_column_share_a_ticket_that_shows_both(vision):
@@ -230,6 +254,7 @@ def test_only_a_change_to_what_a_suite_reads_validates_it_again(vision, monkeypa
 STEPS_WITH_NOTHING_TO_VALIDATE = """
 import sys
 from datetime import UTC, datetime
+from datetime import date
 from pathlib import Path
 
 from tasks import steps
