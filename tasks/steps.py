@@ -11,8 +11,9 @@ from tasks.nights.night import Night, NightRun
 from tasks.plan.queue import PlannedRun, plan
 from tasks.project.layout import Project
 from tasks.runs.outcomes import RunOutcome
-from tasks.tickets.lifecycle import decide, judge_info, update_tickets
+from tasks.tickets.lifecycle import decide, judge_info, mark_seen, update_tickets
 from tasks.tickets.refresh import ensure_ingested, ingest, refresh
+from tasks.tickets.reopening import Reopened, reopen
 from warehouse.reader import Row
 from warehouse.writer import writing
 
@@ -64,6 +65,21 @@ def decide_tickets(
         ids = decide(project, writer, typed_ids, decision, reason)
         writer.publish_tickets()
     return ids
+
+
+def reopen_tickets(
+    project: Project, typed: Sequence[str], reason: str | None
+) -> dict[str, Reopened]:
+    with writing(project.warehouse) as writer:
+        if not writer.is_complete():
+            refresh(project, writer, record_changes=False)
+        return reopen(project, writer, typed, reason)
+
+
+def mark_tickets_seen(project: Project, typed_ids: Sequence[str]) -> None:
+    with writing(project.warehouse) as writer:
+        mark_seen(project, writer, typed_ids)
+        writer.publish_tickets()
 
 
 def judge_findings(

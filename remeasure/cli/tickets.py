@@ -18,13 +18,18 @@ app = typer.Typer(no_args_is_help=True, help="Review what was flagged.")
 
 _LISTED = (
     *("ticket_id", "finding_key", "check_name", "subject", "document", "status", "title"),
-    *("opened_at", "updated_at"),
+    *("opened_at", "updated_at", "done"),
 )
 _OF_FINDINGS = (
     *("confirm_as", "finding_key", "check_name", "subject", "document", "method", "title"),
     *("message", "repair", "location"),
 )
-_TO_WORK_ON = ("open", "accepted")
+_NOT_CLOSED = ("open", "accepted")
+_REOPENED = {
+    "ticket": "is open again.",
+    "finding": "is back among the findings to confirm.",
+    "nothing": "has no decision to take back.",
+}
 
 TicketId = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the start of it.")]
 TicketIds = Annotated[
@@ -38,6 +43,11 @@ def print_headline(ticket: Row, label: str) -> None:
     about = f"  {label}  {ticket['check_name']}  {ticket['subject']}{where}"
     say(plain(ticket["ticket_id"], "bold cyan"), about)
     say(f"    {ticket['title']}")
+
+
+def _status(ticket: Row) -> str:
+    is_finished = ticket["status"] == "accepted" and ticket["done"]
+    return "accepted, done" if is_finished else str(ticket["status"])
 
 
 @app.command("list")
@@ -58,12 +68,12 @@ def list_tickets(
     if info:
         _list_findings(project, findings, style)
         return
-    listed = [ticket for ticket in tickets if everything or ticket["status"] in _TO_WORK_ON]
+    listed = [ticket for ticket in tickets if everything or ticket["status"] in _NOT_CLOSED]
     if style is not Format.table:
         print_rows(_LISTED, [[ticket[name] for name in _LISTED] for ticket in listed], style)
         return
     for ticket in listed:
-        print_headline(ticket, ticket["status"])
+        print_headline(ticket, _status(ticket))
     if not tickets:
         say(f"No tickets. `{command_for(project)} check` looks for what to flag.")
     elif closed := len(tickets) - len(listed):
@@ -139,7 +149,7 @@ def show(
         listed = [{"number": it.number, "label": it.label, "diff": it.diff} for it in offered]
         print_rows([*ticket, "history", "choices"], [[*ticket.values(), history, listed]], style)
         return
-    print_headline(ticket, ticket["status"])
+    print_headline(ticket, _status(ticket))
     _print_details(ticket)
     print_choices(offered, numbered=len(offered) > 1)
     if offered:
@@ -175,7 +185,7 @@ def accept(
     typed_ids: TicketIds,
     reason: Annotated[str | None, typer.Option(help="A note for the ticket's history.")] = None,
 ) -> None:
-    """Agree with a ticket. It resolves once a check sees the repair."""
+    """Agree with a ticket. It is then done, unless it has a note to repair."""
     _decide(context, typed_ids, "accepted", reason)
 
 
@@ -187,6 +197,23 @@ def dismiss(
 ) -> None:
     """Close a ticket without a repair. It stays closed until the reported evidence changes."""
     _decide(context, typed_ids, "dismissed", reason)
+
+
+@app.command()
+def reopen(
+    context: typer.Context,
+    typed_ids: TicketIds,
+    reason: Annotated[str | None, typer.Option(help="A note for the ticket's history.")] = None,
+) -> None:
+    """Take back an acceptance, a dismissal or a confirmation."""
+    from tasks.steps import reopen_tickets
+
+    project = chosen_project(context)
+    # Rebuild a missing or outdated snapshot first, so that the change shows in it.
+    with current_snapshot(project):
+        pass
+    for ticket_id, reopened in reopen_tickets(project, typed_ids, reason).items():
+        say(f"{ticket_id} {_REOPENED[reopened]}")
 
 
 @app.command()

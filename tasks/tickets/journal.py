@@ -31,6 +31,7 @@ EventName = Literal[
     "reopened",
     "commented",
     "applied",
+    "seen",
 ]
 
 STATUS_AFTER: dict[EventName, Status] = {
@@ -75,10 +76,22 @@ class Event(BaseModel):
     evidence: str | None = None
     """For a person's decision, the evidence that they saw. Earlier releases left it out."""
     of_info: bool | None = None
-    """Whether a person confirmed or dismissed an `info` finding, which then keeps its ticket."""
+    """True where a person confirmed or dismissed an `info` finding, which then keeps its ticket.
+    False on the `resolved` event with which a person withdraws that judgement."""
     undoes: list[AwareDatetime] | None = None
     """For `resolved` and `reopened`, the times of the decisions that it takes back, if any.
     Earlier releases left it out."""
+    is_news: bool | None = None
+    """For `updated`: whether there are new runs or new evidence, and not only new wording."""
+
+    @property
+    def by_person(self) -> bool:
+        return self.of_info is False if self.event == "resolved" else not self.finding
+
+    @property
+    def takes_back(self) -> bool:
+        """Whether a person takes back whatever was decided before, in any clone."""
+        return self.by_person and self.event in ("reopened", "resolved")
 
 
 @dataclass(frozen=True)
@@ -101,22 +114,42 @@ class Ticket:
     updated_at: datetime
     found_at: datetime
     """When a check last recorded `finding`."""
+    raised_at: datetime
+    """When a check last opened or reopened it."""
     status: Status = "open"
     reason: str | None = None
     decision: Decision | None = None
     of_info: bool = False
     """Whether a person has judged its finding while that was only `info`."""
     confirmed: bool = False
+    withdrawn: bool = False
+    """Whether it is resolved only because a person withdrew their judgement of an info finding."""
+    taken_back: bool = False
+    """Whether a person has taken its decision back, and nobody has decided since."""
+    news: str | None = None
+    """What a check has learned about it since a person last acted on it."""
+    news_at: datetime | None = None
+
+    @property
+    def done(self) -> bool:
+        return is_done(self.status, self.finding.document)
 
     def apply(self, event: Event) -> None:
         self.updated_at = event.at
-        self.of_info |= bool(event.of_info)
-        self.confirmed |= event.event == "confirmed"
         if event.finding:
             self.finding, self.found_at = event.finding, event.at
-        if event.event == "accepted" or event.event == "dismissed":
+        self._follow_news(event)
+        self._follow_confirmation(event)
+        if event.takes_back:
+            self.decision, self.taken_back = None, True
+        elif event.event == "accepted" or event.event == "dismissed":
+            if self.taken_back and not event.by_person:
+                # A check repeats the decision in a clone that has not seen it taken back.
+                self.status, self.reason = "open", None
+                return
             evidence = event.evidence or self.finding.evidence
             self._decide(Decision(event.event, event.reason, evidence, event.at), event)
+            self.taken_back = False
         elif self._is_undone_by(event):
             self.decision = None
 
@@ -127,6 +160,24 @@ class Ticket:
             self.status, self.reason = self.decision.status, self.decision.reason
         else:
             self.status, self.reason = STATUS_AFTER[event.event], event.reason
+
+    def _follow_news(self, event: Event) -> None:
+        if event.is_news:
+            self.news, self.news_at = event.reason, event.at
+        elif event.by_person or event.event == "resolved":
+            self.news = None
+        elif event.event in ("opened", "reopened"):
+            self.news, self.raised_at = None, event.at
+
+    def _follow_confirmation(self, event: Event) -> None:
+        if event.of_info is False:
+            self.of_info, self.confirmed, self.withdrawn = False, False, True
+        elif self.withdrawn and event.event in ("confirmed", "accepted", "dismissed", "reopened"):
+            # A person's later decision stands, even from a clone that had not seen the withdrawal.
+            self.of_info, self.withdrawn = event.by_person, False
+            self.status, self.reason = "open", None
+        self.of_info |= bool(event.of_info)
+        self.confirmed |= event.event == "confirmed"
 
     def _decide(self, new: Decision, event: Event) -> None:
         if not (old := self.decision):
@@ -140,12 +191,17 @@ class Ticket:
             return False
         if event.undoes is not None:
             return self.decision.at in event.undoes
-        if event.event != "reopened" or not event.finding:
-            return event.event == "reopened"
+        if event.event != "reopened":
+            return False
         # An earlier release reopened only in these two cases, unless it did not know the decision.
         if self.decision.status == "accepted":
             return self.status == "resolved"
         return self.decision.evidence != self.finding.evidence
+
+
+def is_done(status: str, document: str | None) -> bool:
+    """Whether nothing is left to do. With no note to repair, accepting a ticket finishes it."""
+    return status != "open" and not (status == "accepted" and document)
 
 
 def time_after(moment: datetime, latest: datetime) -> datetime:
@@ -223,7 +279,7 @@ class Journal:
                 raise InputError(Problem(fix, name, number))
             if line.strip() and line not in lines:
                 lines[line] = number, parse_json(Event, line, f"{name}:{number}")
-        events = sorted(lines.values(), key=lambda it: it[1].at)
+        events = sorted(lines.values(), key=lambda it: (it[1].at, it[1].takes_back))
         # A clock that was behind may have dated a decision before its ticket's opening.
         for _, event in events:
             journal._open(event)
@@ -248,4 +304,4 @@ class Journal:
     def _open(self, event: Event) -> None:
         if event.finding and event.ticket_id not in self.tickets:
             at = event.at
-            self.tickets[event.ticket_id] = Ticket(event.ticket_id, event.finding, at, at, at)
+            self.tickets[event.ticket_id] = Ticket(event.ticket_id, event.finding, at, at, at, at)

@@ -18,6 +18,7 @@ from tasks.tickets.lookup import find_ticket_id
 from tasks.tickets.measurements import Measurements
 from tasks.tickets.repairs.freshness import store_checksums
 from tasks.tickets.routing import finding_key, is_acknowledged, route_findings
+from tasks.tickets.updates import Updates
 from warehouse.carry_over import FILES_WITH_LOST_ROWS
 from warehouse.reader import Reader, Row
 from warehouse.rows.tickets import FindingRow
@@ -25,6 +26,7 @@ from warehouse.writer import Writer
 
 _SHORTEST_ID = 6
 _UNFINISHED = ("open", "accepted")
+_NEWS = "select ticket_id, news from internal.tickets"
 
 
 class _AuditCoverage:
@@ -161,7 +163,7 @@ def decide(
     reason: str | None,
 ) -> list[str]:
     """Record one decision on each ticket, or on none. Return their full ids."""
-    reason = _typed_reason(decision, reason)
+    reason = typed_reason(decision, reason)
     tables.catch_up(project, writer)
     known = writer.rows("select ticket_id, status, reason from internal.tickets")
     states = {ticket["ticket_id"]: (ticket["status"], ticket["reason"]) for ticket in known}
@@ -171,6 +173,14 @@ def decide(
     changed = [ticket_id for ticket_id in ids if states[ticket_id] != (decision, reason)]
     tables.record(project, writer, changed, decision, reason)
     return ids
+
+
+def mark_seen(project: Project, writer: Writer, typed_ids: Sequence[str]) -> None:
+    """Take these tickets' news off the inbox, and leave their status as it is."""
+    tables.catch_up(project, writer)
+    news = {it["ticket_id"]: it["news"] for it in writer.rows(_NEWS)}
+    ids = dict.fromkeys(find_ticket_id(typed, news) for typed in typed_ids)
+    tables.record(project, writer, [it for it in ids if news[it]], "seen", None)
 
 
 def judge_info(
@@ -184,7 +194,7 @@ def judge_info(
 
     A dismissed one is closed at once, and keeps its finding off the list of those to confirm.
     """
-    reason = _typed_reason(decision, reason)
+    reason = typed_reason(decision, reason)
     update_tickets(project, writer, record_changes=False)
     chosen = find_unconfirmed(writer, typed)
     journal, record = Journal.read(project), Record(writer)
@@ -214,7 +224,7 @@ def judge_info(
     return chosen
 
 
-def _typed_reason(decision: str, typed: str | None) -> str | None:
+def typed_reason(decision: str, typed: str | None) -> str | None:
     reason = " ".join(tables.typed_text(typed or "").split()) or None
     if decision == "dismissed" and not reason:
         raise InputError("A dismissal needs a reason, for whoever reads it next: --reason TEXT.")
@@ -260,11 +270,12 @@ class _Changes:
                 self._tickets[new_key] = self._tickets.pop(old_key)
 
     def of_findings(self, taken_ids: set[str]) -> Iterator[Event]:
+        updates = Updates(self._reader)
         for finding in self._findings:
             finding.runs = self._measurements.runs_of(finding)
             finding.run_counts = self._measurements.run_counts_of(finding)
             if ticket := self._tickets.get(finding.finding_key):
-                yield from _found_again(ticket, finding)
+                yield from _found_again(ticket, finding, updates)
                 continue
             ticket_id = _new_id(finding.finding_key, taken_ids)
             taken_ids.add(ticket_id)
@@ -314,7 +325,7 @@ def _repaired(ticket: Ticket, document: str | None) -> Event:
     )
 
 
-def _found_again(ticket: Ticket, finding: Finding) -> Iterator[Event]:
+def _found_again(ticket: Ticket, finding: Finding, updates: Updates) -> Iterator[Event]:
     event, made = partial(Event, ticket_id=ticket.ticket_id, finding=finding), ticket.decision
     undoes = [made.at] if made else []
     holds = made and (made.status == "accepted" or made.evidence == finding.evidence)
@@ -324,8 +335,8 @@ def _found_again(ticket: Ticket, finding: Finding) -> Iterator[Event]:
         yield event(event="reopened", reason="The check finds it again.", undoes=undoes)
     elif ticket.status == "dismissed" and not holds:
         yield event(event="reopened", reason="The reported evidence has changed.", undoes=undoes)
-    elif finding != ticket.finding:
-        yield event(event="updated")
+    elif update := updates.event_for(ticket, finding):
+        yield update
 
 
 def _new_id(key: str, taken: Container[str]) -> str:

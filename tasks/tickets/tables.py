@@ -13,6 +13,7 @@ from tasks.tickets.journal import (
     Journal,
     Ticket,
     append_events,
+    is_done,
     time_after,
 )
 from warehouse.reader import naive_utc
@@ -22,6 +23,11 @@ from warehouse.writer import Writer
 MAX_TYPED_CHARACTERS = 20_000
 WHY_UNANSWERED = "why_unanswered"
 """The state that gives, as JSON by ticket id, why a ticket stays although its finding is gone."""
+
+_SET_DONE = """
+    update internal.tickets set done = ticket_id in (select unnest(?::varchar[]))
+    where ticket_id in (select unnest(?::varchar[]))
+"""
 
 
 def typed_text(text: str) -> str:
@@ -57,6 +63,11 @@ def load(journal: Journal, writer: Writer) -> None:
             evidence=ticket.finding.evidence,
             opened_at=naive_utc(ticket.opened_at),
             updated_at=naive_utc(ticket.updated_at),
+            done=ticket.done,
+            withdrawn=ticket.withdrawn,
+            raised_at=naive_utc(ticket.raised_at),
+            news=ticket.news,
+            news_at=naive_utc(ticket.news_at) if ticket.news_at else None,
         )
         for ticket in journal.tickets.values()
     ]
@@ -79,7 +90,7 @@ def record(
     """Add a person's event to each of these tickets, after `catch_up`."""
     now = datetime.now(UTC)
     tickets = writer.grouped(
-        "ticket_id", "select ticket_id, evidence, updated_at from internal.tickets"
+        "ticket_id", "select ticket_id, document, evidence, updated_at from internal.tickets"
     )
     events = [
         Event(
@@ -98,12 +109,15 @@ def record(
         writer.add_rows(TicketEventRow, _event_rows(events, count + 1))
         writer.connection.execute(
             f"""
-            update internal.tickets set updated_at = happened_at
+            update internal.tickets set updated_at = happened_at, news = null
                 {", status = event, reason = added.reason" if name in STATUS_AFTER else ""}
             from internal.ticket_events as added
             where event_number > {count} and added.ticket_id = tickets.ticket_id
             """
         )
+        if name in STATUS_AFTER:
+            done = [it for it in ids if is_done(STATUS_AFTER[name], tickets[it][0]["document"])]
+            writer.connection.execute(_SET_DONE, [done, list(ids)])
         writer.set_state("journal", stamp)
 
 

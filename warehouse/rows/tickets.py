@@ -47,6 +47,14 @@ class TicketRow(TableRow):
     evidence: str
     opened_at: datetime
     updated_at: datetime
+    done: bool
+    withdrawn: bool
+    """Whether it is resolved only because a person withdrew their judgement of an info finding."""
+    raised_at: datetime
+    """When a check last opened or reopened it."""
+    news: str | None
+    """Its new runs or new evidence, until a person acts on it."""
+    news_at: datetime | None
 
 
 @table("ticket_events")

@@ -12,7 +12,8 @@ select
     tickets.message,  -- The finding's message when it last held.
     tickets.reason,  -- The reason given for its present status.
     findings.repair,  -- What would resolve it.
-    findings.location  -- The file and line to look at, while the finding holds.
+    findings.location,  -- The file and line to look at, while the finding holds.
+    tickets.done  -- Whether nothing is left to do: it is closed, or accepted with no document to repair.
 from internal.tickets
 left join internal.findings using (finding_key)
 order by tickets.opened_at, tickets.finding_key

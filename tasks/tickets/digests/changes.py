@@ -15,6 +15,10 @@ from warehouse.files import replace_text
 from warehouse.reader import Reader, Row, naive_utc
 
 _ACTIVE_STATUSES = ("open", "accepted")
+_TICKETS = """
+    select ticket_id, check_name, subject, document, status, title, updated_at, done, withdrawn
+    from internal.tickets order by opened_at, finding_key
+"""
 
 
 class _LastSent(BaseModel):
@@ -29,13 +33,11 @@ class TicketChanges:
     """The new and resolved tickets to send, and the current status of every ticket."""
 
     new: list[Row]
-    """Opened or reopened, and still to be worked on."""
+    """Opened or reopened, and neither dismissed nor resolved since."""
     resolved: list[Row]
     statuses: dict[str, str]
-
-    @property
-    def open_count(self) -> int:
-        return sum(status in _ACTIVE_STATUSES for status in self.statuses.values())
+    open_count: int
+    """The tickets that are not done."""
 
     @property
     def headline(self) -> str:
@@ -75,9 +77,7 @@ def read_changes(
     project: Project, reader: Reader, state_file: Path, started_at: datetime
 ) -> TicketChanges:
     """If nothing was ever sent, report every open ticket and those that this night resolved."""
-    tickets = reader.rows(
-        "select ticket_id, check_name, subject, document, status, title, updated_at from tickets"
-    )
+    tickets = reader.rows(_TICKETS)
     if (last_sent := _read_sent(project, state_file)) is None:
         started = naive_utc(started_at)
         last_sent = {it["ticket_id"]: "resolved" for it in tickets if it["updated_at"] < started}
@@ -88,6 +88,14 @@ def read_changes(
             if ticket["status"] in _ACTIVE_STATUSES
             and last_sent.get(ticket["ticket_id"]) not in _ACTIVE_STATUSES
         ],
-        [it for it in tickets if it["status"] == "resolved" != last_sent.get(it["ticket_id"])],
+        [it for it in tickets if _is_newly_resolved(it, last_sent.get(it["ticket_id"]))],
         {ticket["ticket_id"]: ticket["status"] for ticket in tickets},
+        sum(not ticket["done"] for ticket in tickets),
     )
+
+
+def _is_newly_resolved(ticket: Row, last_sent: str | None) -> bool:
+    # A withdrawn confirmation is news only to those who were told of the ticket.
+    if ticket["withdrawn"]:
+        return last_sent in _ACTIVE_STATUSES
+    return bool(ticket["status"] == "resolved" != last_sent)

@@ -54,8 +54,9 @@ def plan_steps(
 
 
 def _change(ticket: Row, mirror: TicketIssue, project: str) -> Iterator[Step]:
-    issue, closing_reason = mirror.issue, _CLOSING_REASONS.get(ticket["status"])
-    is_open = issue.state == "open"
+    issue, is_open = mirror.issue, mirror.issue.state == "open"
+    # A withdrawn confirmation resolves its ticket, but nothing was completed.
+    closing_reason = _CLOSING_REASONS.get("dismissed" if ticket["withdrawn"] else ticket["status"])
 
     def leave(why: str) -> Step:
         return Step(mirror.ticket_id, "leave", issue.number, why)
@@ -70,7 +71,7 @@ def _change(ticket: Row, mirror: TicketIssue, project: str) -> Iterator[Step]:
     if mirror.format > FORMAT:
         yield leave("A newer remeasure wrote it. Upgrade to sync it.")
     elif not is_open and mirror.left != "closed":
-        if not closing_reason:
+        if not ticket["done"]:
             yield leave("A person closed it there. Dismiss the ticket if it needs no repair.")
     elif mirror.as_of > as_of(ticket):
         yield leave("Another clone has synced a later state. Pull its tickets.jsonl.")

@@ -18,10 +18,12 @@ from tasks.tickets.snapshot import current_snapshot
 
 # A comment in a clone that is behind must not make its ticket look the later one.
 _TICKETS = """
-    select tickets.*, changed_at
-    from tickets join (
+    select tickets.*, changed_at, withdrawn
+    from tickets
+    join (select ticket_id, withdrawn from internal.tickets) using (ticket_id)
+    join (
         select ticket_id, max(happened_at) as changed_at from ticket_events
-        where event not in ('commented', 'applied') group by ticket_id
+        where event not in ('commented', 'applied', 'seen') group by ticket_id
     ) using (ticket_id)
     order by opened_at, finding_key
 """

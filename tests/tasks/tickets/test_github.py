@@ -11,6 +11,7 @@ from tasks.project.problems import InputError
 from tasks.tickets.github import client, label_lock
 from tasks.tickets.github.client import GitHubError, token_for
 from tasks.tickets.github.sync import sync
+from tasks.tickets.journal import Event, append_events
 
 TOKEN = "ghp_secret"
 ISSUES = "/repos/lab/record/issues"
@@ -171,6 +172,20 @@ def test_issues_follow_their_tickets_and_people_have_the_last_word(lab, github, 
     shutil.rmtree(lab.project.home)
     assert actions(lab) == [("leave", 2), ("leave", 3)]
     assert [state for _, state in github.states] == ["open", "closed", "closed", "open"]
+
+
+def test_an_issue_follows_a_decision_that_is_taken_back(lab, github, happen):
+    happen(github.link(lab), "opened", 1, 2, 3)
+    actions(lab)
+    happen(lab, "dismissed", 1)
+    happen(lab, "accepted", 3)
+    github.issues[2]["state"] = "closed"
+    assert actions(lab) == [("close", 1)]
+    withdrawal = Event(ticket_id="T-000002", event="resolved", of_info=False)
+    append_events(lab.project, [withdrawal], "")
+    happen(lab, "reopened", 1)
+    assert actions(lab) == [("reopen", 1), ("close", 2)]
+    assert [it["state_reason"] for it in github.issues[:2]] == ["reopened", "not_planned"]
 
 
 def test_a_dry_run_and_a_second_sync_write_nothing(three, github, clock):

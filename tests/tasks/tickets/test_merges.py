@@ -70,6 +70,9 @@ def line(minute, event, seen=None, **fields):
     return json.dumps({"at": at, "ticket_id": "T-abcdef", "event": event, **finding, **fields})
 
 
+CONFIRMED = line(2, "confirmed", of_info=True)
+
+
 def status_after(tmp_path, *lines):
     project = Project(tmp_path)
     project.journal.write_text("\n".join([line(1, "opened", "e"), *lines]))
@@ -93,6 +96,22 @@ def status_after(tmp_path, *lines):
             [line(3, "accepted")],
             [line(2, "dismissed"), line(4, "resolved"), line(5, "dismissed", "e")],
             "accepted",
+        ),
+        # A person's reopening is a decision like another: the latest stands, against any check.
+        ([line(2, "accepted"), line(4, "reopened")], [line(3, "dismissed")], "open"),
+        ([line(2, "accepted"), line(3, "reopened")], [line(4, "dismissed")], "dismissed"),
+        ([line(2, "accepted"), line(3, "reopened")], [line(3, "dismissed")], "open"),
+        (
+            [line(2, "dismissed"), line(3, "reopened")],
+            [line(4, "resolved"), line(5, "dismissed", "e")],
+            "open",
+        ),
+        ([CONFIRMED, line(4, "resolved", of_info=False)], [line(3, "accepted")], "resolved"),
+        ([CONFIRMED, line(3, "resolved", of_info=False)], [line(4, "accepted")], "accepted"),
+        (
+            [CONFIRMED, line(3, "resolved", of_info=False)],
+            [line(4, "opened", "e"), line(5, "confirmed", of_info=True)],
+            "open",
         ),
     ],
 )
