@@ -8,10 +8,13 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from remeasure.web import action_queue
 from remeasure.web.site import CurrentSite
 from tasks import steps
 from tasks.project.problems import InputError
 from tasks.tickets import comments, repairs
+
+_AFTER_REOPENING = {"ticket": "reopened", "finding": "withdrawn", "nothing": "undecided"}
 
 
 async def _in_order_of_arrival(request: Request) -> AsyncIterator[None]:
@@ -23,43 +26,50 @@ async def _in_order_of_arrival(request: Request) -> AsyncIterator[None]:
         yield
 
 
-router = APIRouter(dependencies=[Depends(_in_order_of_arrival)])
+_forms = APIRouter(dependencies=[Depends(_in_order_of_arrival)])
 
 
-@router.post("/decisions")
+@_forms.post("/decisions")
 def decide(
     request: Request,
     site: CurrentSite,
-    decision: Annotated[Literal["accepted", "dismissed"], Form()],
+    decision: Annotated[Literal["accepted", "dismissed", "reopened", "seen"], Form()],
     ticket: Annotated[list[str] | None, Form()] = None,
+    ids: Annotated[list[str] | None, Form()] = None,
     reason: Annotated[str, Form()] = "",
 ) -> Response:
-    if not ticket:
-        raise InputError("Select at least one ticket.")
-    if decision == "dismissed" and not reason.strip():
-        raise InputError("A dismissal needs a reason, for whoever reads it next.")
+    chosen = _chosen("ticket", ticket, ids)
+    _require_reason(decision, reason)
     # Rebuilds a deleted warehouse, which the decision would otherwise publish empty.
     with site.snapshot.reading():
         pass
-    steps.decide_tickets(site.project, ticket, decision, reason)
+    if decision == "reopened":
+        outcomes = set(steps.reopen_tickets(site.project, chosen, reason).values())
+        done = next(name for outcome, name in _AFTER_REOPENING.items() if outcome in outcomes)
+        return _redirect_back(request, done)
+    if decision == "seen":
+        steps.mark_tickets_seen(site.project, chosen)
+    else:
+        steps.decide_tickets(site.project, chosen, decision, reason)
     return _redirect_back(request, decision)
 
 
-@router.post("/findings/decisions")
+@_forms.post("/findings/decisions")
 def judge_findings(
     request: Request,
     site: CurrentSite,
     decision: Annotated[Literal["confirmed", "dismissed"], Form()],
-    finding: Annotated[list[str], Form()],
+    finding: Annotated[list[str] | None, Form()] = None,
+    ids: Annotated[list[str] | None, Form()] = None,
     reason: Annotated[str, Form()] = "",
 ) -> Response:
-    if decision == "dismissed" and not reason.strip():
-        raise InputError("A dismissal needs a reason, for whoever reads it next.")
-    steps.judge_findings(site.project, finding, decision, reason)
+    chosen = _chosen("finding", finding, ids)
+    _require_reason(decision, reason)
+    steps.judge_findings(site.project, chosen, decision, reason)
     return _redirect_back(request, decision)
 
 
-@router.post("/tickets/{ticket_id}/comments")
+@_forms.post("/tickets/{ticket_id}/comments")
 def comment(
     request: Request, site: CurrentSite, ticket_id: str, text: Annotated[str, Form()] = ""
 ) -> Response:
@@ -67,7 +77,7 @@ def comment(
     return _redirect_back(request, "commented")
 
 
-@router.post("/tickets/{ticket_id}/repair")
+@_forms.post("/tickets/{ticket_id}/repair")
 def repair(
     request: Request,
     site: CurrentSite,
@@ -79,10 +89,27 @@ def repair(
     return _redirect_back(request, "applied")
 
 
-@router.post("/check")
+@_forms.post("/check")
 def check(request: Request, site: CurrentSite) -> Response:
     steps.check(site.project)
     return _redirect_back(request, "checked")
+
+
+router = APIRouter()
+router.include_router(_forms)
+router.include_router(action_queue.router)
+
+
+def _chosen(noun: str, single: list[str] | None, several: list[str] | None) -> list[str]:
+    """A form may have only 1,000 fields, so a large group's ids share one."""
+    if not (chosen := [*(single or ()), *" ".join(several or ()).split()]):
+        raise InputError(f"Select at least one {noun}.")
+    return chosen
+
+
+def _require_reason(decision: str, reason: str) -> None:
+    if decision == "dismissed" and not reason.strip():
+        raise InputError("A dismissal needs a reason, for whoever reads it next.")
 
 
 def _redirect_back(request: Request, done: str) -> Response:

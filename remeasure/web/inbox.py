@@ -1,97 +1,161 @@
-"""The inbox: tickets, with the new and the reopened first, and the findings to confirm."""
+"""The inbox: tickets and the findings to confirm, grouped by paper or by cause."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from itertools import groupby
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, Depends, Response
+from fastapi.responses import RedirectResponse
 
-from remeasure.web.site import ROWS_A_PAGE, CurrentRequest
+from remeasure.web.site import ROWS_A_PAGE, CurrentRequest, PageRequest
 from remeasure.web.snapshot_cache import PageReader
-from tasks.audit import check_errors, problems
-from tasks.report.queries import ARRIVAL_ORDER, TICKETS
-from tasks.tickets.confirmation import UNCONFIRMED
+from remeasure.web.ticket_lists import Entry, Filters, Tab
+from tasks.report.queries import TICKETS
 from warehouse.reader import Reader, Row
 
 router = APIRouter()
 
-STATUSES = {
-    "active": ["open", "accepted"],
-    **{status: [status] for status in ("open", "accepted", "dismissed", "resolved")},
-    "all": ["open", "accepted", "dismissed", "resolved"],
+ChosenFilters = Annotated[Filters, Depends()]
+
+# A project's own check goes by its name.
+_CAUSES = {
+    "anachronistic_origin": "An earlier paper already has the technique",
+    "arithmetic_mismatch": "A figure does not follow from its cells",
+    "author_mismatch": "A paper is credited to the wrong author",
+    "conflicting_values": "One result has two values",
+    "confounded_comparison": "A comparison changes more than it credits",
+    "duplicate_document": "Two notes are about one paper",
+    "effect_reversed": "A measured effect goes the other way",
+    "emphasis_mismatch": "Bold or underline breaks its table's rule",
+    "fragile_effect": "An effect reverses elsewhere in its paper",
+    "impossible_value": "A value is impossible for its metric",
+    "incomparable_protocol": "Two arms were measured differently",
+    "metadata_mismatch": "A note's title, id or date is not its paper's",
+    "not_reproduced": "A rerun does not give the reported number",
+    "prose_mismatch": "A sentence contradicts its table",
+    "rerun_disagrees": "Another paper's rerun disagrees",
+    "second_reading": "A language model doubts a statement",
+    "source_mismatch": "A quoted row differs from its source",
+    "stale_absence": "A note says that the record lacks what it now has",
+    "stale_statement": "A note is out of date about the record",
+    "uncorrected_copy": "A correction has not reached every copy",
+    "unsupported_number": "A note's number is not in its paper",
+    "unsupported_term": "A source never mentions what it is credited with",
+    "within_noise": "A claimed gain is within noise",
 }
-_MOST_WORDS = 12
+_TICKET_ROWS = f"""
+    select ticket_id as id, listed.* exclude (message, repair), coalesce(comments, []) as comments
+    from ({TICKETS}) as listed
+    left join (
+        select ticket_id, list(reason order by event_number desc) as comments
+        from internal.ticket_events where event = 'commented' group by ticket_id
+    ) using (ticket_id)
+    where ticket_id in ?
+"""
+_FINDING_ROWS = """
+    select confirm_as as id, confirm_as as ticket_id, check_name, subject, document, method, title,
+        message
+    from internal.findings where confirm_as in ?
+"""
+_PAPERS_AND_NOTES = """
+    select paper_id as key, title, true as is_paper from internal.papers where paper_id in $1
+    union all
+    select document, title, false from internal.documents where document in $1
+    order by is_paper desc, title
+"""
 
 
 @dataclass(frozen=True)
-class Filters:
-    """The inbox's query parameters. A ticket's page takes them too, for its "next" link."""
+class Group:
+    """The rows of one paper or one cause that are on this page."""
 
-    status: Literal["active", "open", "accepted", "dismissed", "resolved", "all"] = "active"
-    check: str = ""
-    severity: str = ""
-    q: str = ""
-
-    def matching(self, reader: Reader) -> list[tuple[str, str]]:
-        """The id and status of each ticket that matches, whatever its status, by arrival."""
-        words = self.q.split(None, _MOST_WORDS)
-        has_words = "list_bool_and([contains(text, lower(word)) for word in $words])"
-        return reader.connection.execute(
-            f"""
-            select ticket_id, status
-            from (
-                select *,
-                    lower(concat_ws(' ', ticket_id, finding_key, title, message, reason)) as text
-                from ({TICKETS})
-            )
-            where $check in ('', check_name) and $severity in ('', severity)
-                and {has_words if words else "true"}
-            order by {ARRIVAL_ORDER}
-            """,
-            {"check": self.check, "severity": self.severity} | ({"words": words} if words else {}),
-        ).fetchall()
-
-    def neighbours(self, reader: PageReader, ticket_id: str) -> Row:
-        """The tickets before and after this one, among those that the reviewer is going through."""
-        statuses = ["open"] if self.status == "active" else STATUSES[self.status]
-        matching = reader.cached(self.matching, key=self)
-        listed = [it for it, status in matching if status in statuses or it == ticket_id]
-        if ticket_id not in listed:
-            return {"previous": None, "next": next(iter(listed), None)}
-        at = listed.index(ticket_id)
-        return {"previous": listed[at - 1] if at else None, "next": [*listed, None][at + 1]}
-
-
-ChosenFilters = Annotated[Filters, Depends()]
+    key: str
+    title: str | None
+    is_paper: bool
+    rows: list[Row]
+    total: int
+    ids: list[str]
+    """All of the group that can be decided, on this page or another."""
 
 
 @router.get("/")
-def inbox(request: CurrentRequest, filters: ChosenFilters) -> Response:
-    reader = request.reader
-    matching = reader.cached(filters.matching, key=filters)
-    by_status = Counter(status for _, status in matching)
-    ids = [it for wanted in STATUSES[filters.status] for it, status in matching if status == wanted]
-    page = request.page_of(len(ids))
-    shown = ids[page.offset : page.offset + ROWS_A_PAGE]
-    rows = reader.grouped(
-        "ticket_id",
-        f"select * exclude (message, repair) from ({TICKETS}) where ticket_id in ?",
-        shown,
-    )
-    nights = reader.rows("from nights where state <> 'skipped' order by started_at desc limit 1")
-    return request.render(
-        "inbox.html",
-        filters=filters,
-        tickets=replace(page, rows=[rows[it][0] for it in shown]),
-        counts={name: sum(by_status[it] for it in members) for name, members in STATUSES.items()},
-        checks=reader.values("select distinct check_name from internal.tickets order by 1"),
-        night=next(iter(nights), None),
-        problems=problems(reader) + check_errors(reader),
-        unconfirmed=reader.values("select count(confirm_as) from internal.findings")[0],
-    )
+def inbox(request: CurrentRequest, filters: ChosenFilters, at: str = "") -> Response:
+    matching = filters.tickets(request.reader)
+    listed = [it for it in matching if it.is_in(filters.status)]
+    if at:
+        return _page_with(request, at, matching, listed)
+    return _render(request, "inbox.html", filters, listed, _TICKET_ROWS)
 
 
 @router.get("/findings")
-def findings(request: CurrentRequest, method: Literal["", "model", "rule"] = "") -> Response:
-    listed = request.paged(f"from ({UNCONFIRMED}) where ? in ('', method)", method)
-    return request.render("findings.html", findings=listed, method=method)
+def findings(request: CurrentRequest, filters: ChosenFilters, at: str = "") -> Response:
+    matching = filters.findings(request.reader)
+    listed = [it for it in matching if not it.done]
+    if at:
+        return _page_with(request, at, matching, listed)
+    return _render(request, "findings.html", filters, listed, _FINDING_ROWS)
+
+
+def _page_with(
+    request: PageRequest, wanted: str, matching: list[Entry], listed: list[Entry]
+) -> Response:
+    """Redirect to a ticket's row or, if a decision has taken that away, to the next one's."""
+    address = request.request.url.remove_query_params("at")
+    places = {it.id: place for place, it in enumerate(matching)}
+    if listed and wanted in places:
+        at = min(sum(places[it.id] < places[wanted] for it in listed), len(listed) - 1)
+        address = address.include_query_params(page=at // ROWS_A_PAGE + 1)
+        address = address.replace(fragment=f"open-{listed[at].id}")
+    return RedirectResponse(address, 303)
+
+
+def _render(
+    request: PageRequest, template: str, filters: Filters, listed: list[Entry], details: str
+) -> Response:
+    reader, page = request.reader, request.page_of(len(listed))
+    shown = listed[page.offset : page.offset + ROWS_A_PAGE]
+    rows = {it["id"]: it for it in reader.rows(details, [it.id for it in shown])}
+    nights = reader.rows("from nights where state <> 'skipped' order by started_at desc limit 1")
+    return request.render(
+        template,
+        filters=filters,
+        page=page,
+        groups=_groups(reader, filters, listed, shown, rows),
+        counts=_counts(reader, filters),
+        checks=reader.values(
+            "select check_name from internal.tickets"
+            " union select check_name from internal.findings where confirm_as is not null"
+            " order by 1"
+        ),
+        night=next(iter(nights), None),
+    )
+
+
+def _counts(reader: PageReader, filters: Filters) -> dict[str, int]:
+    """What each tab lists. A tab's link drops the filter that only the other list has."""
+    tickets = replace(filters, method="").tickets(reader)
+    findings = replace(filters, severity="").findings(reader)
+    counts = {tab: sum(it.is_in(tab) for it in tickets) for tab in get_args(Tab)}
+    return counts | {"confirm": sum(not it.done for it in findings)}
+
+
+def _groups(
+    reader: Reader, filters: Filters, listed: list[Entry], shown: list[Entry], rows: dict[str, Row]
+) -> list[Group]:
+    members = {key: list(its) for key, its in groupby(listed, lambda it: it.group)}
+    keys = list(dict.fromkeys(it.group for it in shown))
+    named = reader.grouped("key", _PAPERS_AND_NOTES, keys) if filters.group == "paper" else {}
+    groups = []
+    for key in keys:
+        name: Row = named[key][0] if key in named else {"title": None, "is_paper": False}
+        groups.append(
+            Group(
+                key,
+                _CAUSES.get(key) if filters.group == "cause" else name["title"],
+                name["is_paper"],
+                rows=[rows[it.id] for it in shown if it.group == key],
+                total=len(members[key]),
+                ids=[it.id for it in members[key] if it.status != "resolved"],
+            )
+        )
+    return groups

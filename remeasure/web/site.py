@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated
@@ -14,11 +14,14 @@ from fastapi.responses import HTMLResponse
 
 from remeasure.web.query_runner import QueryRunner
 from remeasure.web.snapshot_cache import LatestSnapshot, PageReader
-from tasks.project.layout import Project
+from tasks.audit import check_errors, problems
+from tasks.project.layout import SETTINGS_FILE, Project
+from tasks.project.problems import InputError
+from tasks.project.settings import load_settings
 from tasks.report.drawing import draw
 from tasks.report.page import environment
 from tasks.report.plots import Plot
-from warehouse.reader import Row
+from warehouse.reader import Reader, Row
 
 ROWS_A_PAGE = 50
 _MOST_PLOTS_KEPT = 1000
@@ -29,6 +32,31 @@ _PLOT_POLICY = (
 _draw_cached = lru_cache(maxsize=200)(draw)
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """The files that fail to load and the checks that crash. Every page warns of them."""
+
+    files: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    reasons: Sequence[str] = ()
+
+    @classmethod
+    def read(cls, reader: Reader) -> "LeftOut":
+        files = "select source_id from internal.sources where state <> 'loaded' order by 1"
+        checks = "select check_name from internal.check_runs where error is not null order by 1"
+        reasons = problems(reader) + check_errors(reader)
+        return cls(reader.values(files), reader.values(checks), reasons) if reasons else cls()
+
+    def with_settings_of(self, project: Project) -> "LeftOut":
+        """Settings that fail to load stop a check before it can record that in the warehouse."""
+        try:
+            load_settings(project)
+        except InputError as error:
+            files = dict.fromkeys((SETTINGS_FILE, *self.files))
+            return replace(self, files=list(files), reasons=[str(error), *self.reasons])
+        return self
+
+
 class Site:
     """The server's state, shared by all requests. It renders templates and keeps recent plots."""
 
@@ -36,6 +64,8 @@ class Site:
         self.project, self.snapshot, self.queries = project, snapshot, queries
         self.plots: OrderedDict[str, Plot] = OrderedDict()
         """Recent pages' plots by digest. Drawing is slow, so the browser fetches each one later."""
+        self.left_out = LeftOut()
+        """As the latest page found it, for an error page, which may have no snapshot to read."""
         self._plots_lock = threading.Lock()
         self._templates = environment(self._register_plot, "remeasure.web")
         for name in self._templates.list_templates():
@@ -61,6 +91,7 @@ class Site:
             section=request.url.path.split("/")[1],
             done=request.query_params.get("done"),
             query=query,
+            left_out_of_check=self.left_out.with_settings_of(self.project),
             **shown,
         )
         return HTMLResponse(text, code, {"Cache-Control": "no-store"})
@@ -115,6 +146,7 @@ class PageRequest:
 def _page_request(request: Request, page: int = 1) -> Iterator[PageRequest]:
     site = site_of(request)
     with site.snapshot.reading() as reader:
+        site.left_out = reader.cached(LeftOut.read, key=LeftOut)
         yield PageRequest(request, site, reader, page)
 
 

@@ -78,6 +78,7 @@ def test_the_inbox_is_worked_through_by_keyboard(page, lab):
     expect(page.get_by_role("link", name="Dismissed 2")).to_be_visible()
     keys("a")
     expect(page.get_by_role("link", name="Accepted 1")).to_be_visible()
+    expect(page.get_by_role("link", name="To work on 1")).to_be_visible()
     with page.expect_navigation():
         keys("Enter")
     keys("c")
@@ -98,7 +99,8 @@ def test_the_inbox_is_worked_through_by_keyboard(page, lab):
 def test_no_page_is_wider_than_a_phone(page, lab):
     (ticket,) = lab.column("select ticket_id from tickets where document = 'LIT-1'")
     page.set_viewport_size({"width": 360, "height": 700})
-    for address in ("/?status=all", f"/tickets/{ticket}", "/papers/vision", "/coverage", "/sql"):
+    pages = ("/?status=all", "/findings", f"/tickets/{ticket}", "/papers/vision", "/coverage")
+    for address in (*pages, "/sql"):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
     page.goto("/papers")

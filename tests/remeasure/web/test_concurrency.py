@@ -45,7 +45,7 @@ def test_a_decision_made_during_a_night_is_kept_and_no_page_waits(vision, servin
 
         steps.settle_tickets(project)
         steps.record_night(project, "night", started, [])
-        assert states() == ["new", "dismissed"]
+        assert sorted(states()) == ["dismissed", "new"]
         assert "70.25" in client.words("/studies/rerun")[0]
         assert client.words(f"/tickets/{ticket}", "//*[@class='notice']") == ["Dismissed. Known."]
 

@@ -18,7 +18,7 @@ def test_a_confirmation_is_shared_by_the_journal_and_follows_the_evidence(vision
     assert vision.check() == ""
     unconfirmed = vision.project.journal.read_text()
     with serving(vision) as client:
-        assert "1 finding to confirm" in client.words("/")[0]
+        assert "To confirm 1" in client.words("/")[0]
         assert "<b>78.4" in client.words("/findings")[0]
         assert "nothing to confirm" in client.words("/findings", method="model")[0]
         (key,) = client.page("/findings").xpath("//input[@name='finding']/@value")
@@ -26,6 +26,9 @@ def test_a_confirmation_is_shared_by_the_journal_and_follows_the_evidence(vision
             client.act("/findings/decisions", finding=key, decision="confirmed").status_code == 303
         )
         assert "nothing to confirm" in client.words("/findings")[0]
+        assert client.act("/decisions", ticket=key, decision="reopened").status_code == 303
+        assert "To confirm 1" in client.words("/")[0]
+        client.act("/findings/decisions", finding=key, decision="confirmed")
     assert statuses() == ["open"]
 
     # Another clone confirms it too, and git keeps both sides' lines.

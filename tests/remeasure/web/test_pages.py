@@ -156,8 +156,34 @@ def test_next_goes_through_the_inbox_in_its_order(client):
     assert client.page(second).xpath("//a[@data-key='k']/@href") == [first]
 
 
-def test_the_inbox_warns_of_a_file_that_was_skipped(client):
-    assert "papers/broken.yaml" in client.words("/", "//details")[0]
+def test_every_page_warns_of_a_file_that_was_skipped(client, confound):
+    lists = ("/", "/findings", "/papers", "/studies", "/nights", "/coverage", "/sql")
+    for address in (*lists, confound, "/papers/vision", "/tickets/T-none"):
+        (warning,) = html.fromstring(client.get(address).text).xpath("//*[@id='left-out']/summary")
+        assert "papers/broken.yaml" in warning.text_content(), address
+
+
+def test_the_inbox_groups_by_paper_and_by_cause(client):
+    def headings(**filters):
+        return client.words("/", "//*[@class='group']", **filters)
+
+    assert headings() == [f"A note {ODD} LIT-1 · 60 tickets, 50 on this page"]
+    assert headings(page=2)[1:] == [f"{ODD} vision · 2 tickets"]
+    assert headings(page=2, group="cause") == [
+        "own 60 tickets, 10 on this page",
+        "A comparison changes more than it credits 1 ticket",
+        "A rerun does not give the reported number 1 ticket",
+    ]
+    assert headings(group="none") == []
+
+
+def test_search_finds_a_comments_words_and_the_row_shows_the_comment(client, lab):
+    (ticket,) = lab.column("select ticket_id from tickets where subject = 'LIT-1/9'")
+    for text in ("Ask about the Erratum.", "Asked."):
+        assert client.act(f"/tickets/{ticket}/comments", text=text).status_code == 303
+    comments = "//*[contains(@class, 'comments')]"
+    assert client.words("/", comments, q="erratum rule") == ["2 comments: Ask about the Erratum."]
+    assert client.words("/", comments, q=ticket) == ["2 comments: Asked."]
 
 
 def test_a_papers_cells_carry_their_verdicts_in_words(client):
@@ -260,7 +286,13 @@ def test_a_wrong_address_gets_a_page_that_says_so(client, address, status, messa
 def test_another_origin_or_host_changes_and_learns_nothing(client, lab, confound, headers):
     journal = lab.project.journal.read_bytes()
     form = {"ticket": confound.split("/")[-1], "decision": "accepted", "text": "Hello."}
-    posts = ("/decisions", f"{confound}/comments", f"{confound}/repair", "/check")
+    posts = (
+        "/decisions",
+        f"{confound}/comments",
+        f"{confound}/repair",
+        "/check",
+        "/queued/1/check",
+    )
     responses = [client.post(it, data=form, headers=headers) for it in posts]
     responses += [client.get(it, headers=headers) for it in ("/", confound, "/sql.csv?q=select+1")]
     assert {it.status_code for it in responses} == {403}
