@@ -84,11 +84,16 @@ export function restoreFocus() {
   document.querySelector(".empty")?.focus();
 }
 
-document.addEventListener("focusin", ({ target }) => {
+function rememberFocus() {
   const row = focusedRow();
-  if (!row) return;
-  if (implied && target.matches("a")) abandon();
-  lastFocused = { id: row.dataset.id, at: rows().indexOf(row) };
+  if (row) lastFocused = { id: row.dataset.id, at: rows().indexOf(row) };
+}
+
+// An address's fragment may focus a row before this file has loaded, so keys remember it too.
+document.addEventListener("keydown", rememberFocus);
+document.addEventListener("focusin", ({ target }) => {
+  if (implied && target.matches("#bulk li a")) abandon();
+  rememberFocus();
 });
 
 document.addEventListener("change", ({ target }) => {

@@ -168,6 +168,8 @@ def test_up_returns_to_the_tickets_page_and_row(page, lab):
     go(page, "Enter")
     go(page, "u")
     in_focus(page, "pages-51")
+    keys(page, "d", "Escape")
+    in_focus(page, "pages-51")
     go(page, "Enter")
     keys(page, "a")
     expect(page.locator("#status")).to_contain_text("done")

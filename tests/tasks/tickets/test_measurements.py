@@ -46,13 +46,14 @@ def trained(lab, original):
 
 
 def test_an_edited_trainer_leaves_the_tickets_until_it_has_measured_again(trained):
-    journal = trained.project.journal.read_text()
+    history = f"from ticket_events where ticket_id in (select ticket_id {MEASURED})"
+    before = trained.rows(history)
     trained.write("train.py", "print(1)  # Fixed.\n")
     assert statuses(trained) == ["accepted"] * 2
     assert all("no longer apply" in it for it in trained.column(f"select message {MEASURED}"))
     trained.measure({"Baseline": [76.0], "Ours": [78.4]})
     assert statuses(trained) == ["accepted"] * 2
-    assert trained.project.journal.read_text() == journal
+    assert trained.rows(history) == before
 
     trained.measure({"Baseline": [76.0, 76.1, 76.2], "Ours": [78.4, 78.3, 78.5]})
     assert statuses(trained) == ["resolved"] * 2
