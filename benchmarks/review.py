@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 
@@ -128,12 +129,16 @@ def measure(project: Project) -> float:
             "select ticket_id from tickets"
             " where subject = 'paper0/gain0' and check_name = 'confounded_comparison'"
         )
+        (names,) = reader.rows(
+            "select system, dataset from results where paper_id = 'paper0' limit 1"
+        )
         print(f"tickets={reader.values('select count(*) from tickets')[0]}")
     pages = [
         *("/", "/?page=200", "/?q=mixup+net7&status=all", f"/tickets/{measured}"),
         *(f"/tickets/{ids[-1]}", "/papers", "/papers/paper0", "/studies", "/studies/study0"),
         *("/nights", "/nights/night", "/coverage", "/coverage?outcome=flagged&page=100", "/sql"),
-        "/sql?q=from+tickets",
+        *("/sql?q=from+tickets", "/?group=cause", "/findings", "/results"),
+        *(f"/{kind}s/{quote(name)}" for kind, name in names.items() if name),
     ]
     with served(project.root) as client:
         slowest = max(report(it, [partial(client.get, it)] * REPEATS) for it in pages)
@@ -148,17 +153,22 @@ def measure(project: Project) -> float:
             batches = [[spare.pop() for _ in range(count)] for _ in range(3)]
             forms = [{"decision": decision, "reason": "Why.", "ticket": it} for it in batches]
             report(name, [partial(client.post, "/decisions", data=form) for form in forms])
+        forms = [{"decision": "reopened", "ticket": it} for it in batches]
+        report("reopen 50 at once", [partial(client.post, "/decisions", data=it) for it in forms])
         address = f"/tickets/{measured}/comments"
         comment = partial(client.post, address, data={"text": "Seen."})
         report("comment", [comment] * 3)
 
-        def after_comments() -> Iterator[Callable[[], httpx.Response]]:
+        def after_comments(page: str) -> Iterator[Callable[[], httpx.Response]]:
             """An action publishes a snapshot, which the next page has to open."""
             for _ in range(3):
                 comment()
-                yield partial(client.get, f"/tickets/{measured}")
+                yield partial(client.get, page)
 
-        slowest = max(slowest, report("a ticket, straight after an action", after_comments()))
+        for name, page in (("a ticket", f"/tickets/{measured}"), ("the inbox", "/")):
+            slowest = max(
+                slowest, report(f"{name}, straight after an action", after_comments(page))
+            )
     started = time.perf_counter()
     write_report(project, [])
     kilobytes = project.report.stat().st_size / 1000
