@@ -7,6 +7,7 @@ from typing import Annotated, get_args
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import RedirectResponse
 
+from remeasure.web.night_history import NightHistory
 from remeasure.web.site import ROWS_A_PAGE, CurrentRequest, PageRequest
 from remeasure.web.snapshot_cache import PageReader
 from remeasure.web.ticket_lists import Entry, Filters, Tab
@@ -115,7 +116,6 @@ def _render(
     reader, page = request.reader, request.page_of(len(listed))
     shown = listed[page.offset : page.offset + ROWS_A_PAGE]
     rows = {it["id"]: it for it in reader.rows(details, [it.id for it in shown])}
-    nights = reader.rows("from nights where state <> 'skipped' order by started_at desc limit 1")
     return request.render(
         template,
         filters=filters,
@@ -127,7 +127,7 @@ def _render(
             " union select check_name from internal.findings where confirm_as is not null"
             " order by 1"
         ),
-        night=next(iter(nights), None),
+        night=NightHistory(request).latest(),
     )
 
 
