@@ -213,7 +213,7 @@ claims:
     difference: "+0.27"
     scope: &low-resource {dataset: [ted-gl-en, ted-sk-en, iwslt15-en-vi, ted-en-he, ted-ar-en]}
 
-  # The record's claim, not the authors': it is theirs without its scope.
+  # A note makes this claim for every corpus. The authors make it only for small ones.
   - id: pre-norm-everywhere
     table: test_bleu
     treatment: PreNorm + LayerNorm

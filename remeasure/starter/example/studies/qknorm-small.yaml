@@ -1,6 +1,6 @@
-# The paper compares two corners of a 2×2 of norm and attention. The planner adds the other two,
-# which tell the changes apart. Three seeds will seldom settle an effect of one BLEU: raise
-# `seeds`, and the planner goes on to five and ten while the verdict is inconclusive.
+# The paper changes the norm and the attention at once. The planner adds two arms, each with only
+# one of those changes. Three seeds will seldom settle an effect of one BLEU. If you raise `seeds`,
+# the planner goes on to five and ten seeds while the verdict is inconclusive.
 format: 1
 id: qknorm-small
 tests: [henry2020/qknorm-average]

@@ -1,4 +1,4 @@
-# Table 5 of Nguyen and Salazar in small: both placements at four, five and six layers.
+# Table 5 of Nguyen and Salazar, reduced: both placements at four, five and six layers.
 format: 1
 id: depth-without-warmup
 tests:

@@ -1,4 +1,4 @@
-# Does ScaleNorm's learned length g rise with depth? The top rung of `ladder`, at six layers.
+# Does ScaleNorm's learned length g rise with depth? The last arm of `ladder`, at six layers.
 format: 1
 id: g-by-depth
 tests: [nguyen2019/g-rises-with-depth]

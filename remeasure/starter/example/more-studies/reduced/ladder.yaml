@@ -1,5 +1,5 @@
-# Table 3 of Nguyen and Salazar in small: from PostNorm + LayerNorm to PreNorm + FixNorm +
-# ScaleNorm, one change at a time. The claims give three of the four rungs.
+# Table 3 of Nguyen and Salazar, reduced: from PostNorm + LayerNorm to PreNorm + FixNorm +
+# ScaleNorm, one change at a time. The claims give three of the four arms.
 format: 1
 id: ladder
 tests: [nguyen2019/pre-norm-low-resource, nguyen2019/three-changes-low-resource]

@@ -1,5 +1,5 @@
-# Table 4 of Nguyen and Salazar in small. As in the paper, NoWarmup's rate is 0.6 of the others'
-# peak. InvSqrtDecay's runs are those of the top rung of `ladder`.
+# Table 4 of Nguyen and Salazar, reduced. As in the paper, NoWarmup's rate is 0.6 of the others'
+# peak. InvSqrtDecay's runs are those of the last arm of `ladder`.
 format: 1
 id: schedules
 arms:

@@ -1,4 +1,4 @@
-# Table 2 of Nguyen and Salazar in small: placement, initialization and warm-up at six layers.
+# Table 2 of Nguyen and Salazar, reduced: placement, initialization and warm-up at six layers.
 # Its claims fix the warm-up at thousands of steps, more than these runs have, so the arms are
 # listed. As in the paper, the long warm-up is four times the short one and peaks at half its rate.
 format: 1

@@ -1,5 +1,5 @@
 # Steps per second of the models in `rmsnorm-loss`, over short runs. Run it alone on an idle
-# machine, with `cpu_runs = 1` in remeasure.toml: a busy one measures its other work.
+# machine, with `cpu_runs = 1` in remeasure.toml. Other work would slow the runs down.
 format: 1
 id: rmsnorm-speed
 tests: [narang2021/rmsnorm-speed, narang2021/rmsnorm-speed-learned-positions]
