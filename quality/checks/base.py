@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from quality.causes import Cause
 from warehouse.reader import Reader, Row
 from warehouse.writer import Writer
 
@@ -42,9 +43,15 @@ class Skipped:
     """The check could not tell whether the subject is right."""
 
     subject: Subject
-    reason: str
+    cause: Cause
+    detail: str | None = None
+    """What is particular to this subject, such as the name that was not found."""
     blocked: bool = False
     """Whether this may hide a finding. If so, no ticket at or under the subject closes."""
+
+    @property
+    def reason(self) -> str:
+        return self.detail or self.cause.summary
 
 
 DiscrepancyKind = Literal[
@@ -125,7 +132,7 @@ class Idle:
     """When a check has nothing to look at."""
 
     reason: str
-    """The sentence that the `coverage` view shows then."""
+    """What the `coverage` view shows then: what is missing, and what to do about it."""
     unless: str | None = None
     """A query that has a row exactly when the check has something to look at. Giving no result is
     then an error. Without the query, the check is idle whenever it gives no result."""

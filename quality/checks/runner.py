@@ -172,8 +172,6 @@ def _is_complete(result: Result) -> bool:
     texts: tuple[str, ...] = (result.subject.id,)
     if isinstance(result, Flagged):
         texts += (result.title, result.message, result.evidence)
-    elif isinstance(result, Skipped):
-        texts += (result.reason,)
     return None not in texts
 
 
@@ -191,7 +189,7 @@ def result_row(check: Check, result: Result) -> CheckResultRow:
     )
     if isinstance(result, Skipped):
         row.outcome = "blocked" if result.blocked else "not_checkable"
-        row.message = result.reason
+        row = replace(row, message=result.reason, **result.cause.columns())
     elif isinstance(result, Flagged):
         row.outcome = "flagged"
         row.severity = result.severity or check.severity

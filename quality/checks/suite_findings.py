@@ -11,6 +11,7 @@ from functools import partial
 
 import polars as pl
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Passed, Result, Skipped, Subject
 from quality.errors import CheckError
 from quality.suites.user_suites import UserSuite
@@ -24,6 +25,18 @@ _LONGEST_VALUE = 200
 _SEVERITIES = {"info": "info", "warning": "warning", "critical": "error"}
 _NOT_SHOWN = ("column", "column_A", "column_B", "column_list", "row_condition", "condition_parser")
 _RESULTS = "from internal.expectation_results where suite = ? order by position"
+_WAITS = Cause(
+    "One of your suites reads the tickets, which were not loaded yet.",
+    "Run `remeasure check` again.",
+)
+_NO_VALUES = Cause(
+    "An expectation of one of your suites found no value to look at.",
+    "Check its column and its view in the suite's file under expectations/.",
+)
+_SHARED_TICKET = Cause(
+    "So many rows fail one expectation that they share one ticket.",
+    "Work on that ticket.",
+)
 
 
 def suite_check(suite: UserSuite, chosen_severity: str | None) -> Check:
@@ -37,7 +50,7 @@ def _results(suite: UserSuite, chosen_severity: str | None, reader: Reader) -> l
     """Raises CheckError."""
     if suite.must_wait(reader):
         reason = f"The next check validates {suite.file}, once the tickets have been loaded."
-        return [Skipped(Subject(suite.view), reason, blocked=True)]
+        return [Skipped(Subject(suite.view), _WAITS, reason, blocked=True)]
     (error,) = reader.values("select error from internal.validations where suite = ?", suite.name)
     if error:
         raise CheckError(f"{suite.file}: {error}")
@@ -87,7 +100,9 @@ class _Expectation:
     def results(self, reader: Reader) -> Iterator[Result]:
         stored = self._stored
         if stored["success"] and stored["element_count"] == (stored["missing_count"] or 0):
-            yield Skipped(self._whole_view, f"No row of {self._suite.view} has a value for it.")
+            yield Skipped(
+                self._whole_view, _NO_VALUES, f"No row of {self._suite.view} has a value for it."
+            )
         elif stored["success"]:
             yield Passed(self._whole_view)
         elif positions := json.loads(stored["unexpected_positions"] or "[]"):
@@ -127,7 +142,7 @@ class _Expectation:
         )
         # So that a ticket from when they were fewer is not taken to be repaired.
         for group, _ in counts:
-            yield Skipped(Subject(f"{group}/{self._id}"), reason, blocked=True)
+            yield Skipped(Subject(f"{group}/{self._id}"), _SHARED_TICKET, reason, blocked=True)
 
     def _finding(
         self,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import duckdb
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Passed, Result, Skipped, Subject
 from quality.errors import CheckError
 from warehouse.reader import Reader, Row
@@ -34,6 +35,10 @@ _MERGED = """
     from given
     group by 1, 2
 """
+_NO_ANSWER = Cause(
+    "The query of one of your own checks gave null for `holds`.",
+    "Make `holds` true or false in the check's file under checks/, or leave those rows out.",
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ def _result(row: Row) -> Result:
     if row["holds"]:
         return Passed(subject)
     if row["holds"] is None:
-        return Skipped(subject, "Its query gave null for `holds`.", blocked=True)
+        return Skipped(subject, _NO_ANSWER, blocked=True)
     message = _first_given(row["message"], row["title"], default="Its query gave no message.")
     return Flagged(
         subject,

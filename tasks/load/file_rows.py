@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from quality.causes import Cause
 from tasks.project.fingerprints import digest
 from warehouse.rows.base import FileRow
 from warehouse.rows.sources import NoticeRow
@@ -37,9 +38,10 @@ class FileRows:
         """The rows of one class, in the order in which they were added."""
         return self.by_class[kind]
 
-    def notice(self, topic: str, subject: str, detail: str) -> None:
+    def notice(self, topic: str, subject: str, detail: str, cause: Cause | None = None) -> None:
         """Report, in the `coverage` view, something that was skipped or assumed."""
-        self.add(NoticeRow(topic=topic, subject=subject, detail=detail))
+        columns = (cause or Cause(detail, remedy=None)).columns()
+        self.add(NoticeRow(topic=topic, subject=subject, detail=detail, **columns))
 
     def digest(self) -> str:
         return digest({kind.TABLE: rows for kind, rows in self.by_class.items()})

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from quality.causes import NO_PAPER
 from quality.checks import confounded_comparison
 from quality.checks.base import Skipped, Subject
 
@@ -18,7 +19,7 @@ def give_results(results, monkeypatch):
 
 FAULTS = {
     "looked at nothing": partial(give_results, []),
-    "no answer and no reason": partial(give_results, [Skipped(Subject("vision/gain"), None)]),
+    "no answer and no reason": partial(give_results, [Skipped(Subject(None), NO_PAPER)]),
 }
 
 

@@ -30,7 +30,7 @@ PROMISED_COLUMNS = {
     "nights": "night_id started_at finished_at runs_finished runs_crashed runs_waiting "
     "tickets_opened tickets_resolved state reason runs_interrupted",
     "night_runs": "night_id run_id study_id arm seed state reason",
-    "coverage": "check_name subject outcome detail",
+    "coverage": "check_name subject outcome detail cause remedy priority location table_entry",
     "validation_results": "suite asset expectation_type success unexpected_rows error validated_at",
 }
 

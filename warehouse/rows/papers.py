@@ -141,6 +141,15 @@ class MeaningRow(FileRow):
     """What it rests on: a label, a caption or a sentence, or what the person typed."""
 
 
+@table("table_entries")
+class TableEntryRow(FileRow):
+    """The line at which a paper file lists a table, and so where its annotations go."""
+
+    paper_id: str
+    table_id: str
+    location: str
+
+
 @table("table_footnotes")
 class TableFootnoteRow(FileRow):
     """A note that is printed under a table or hangs on one of its cells."""

@@ -31,6 +31,9 @@ class NoticeRow(FileRow):
     topic: str
     subject: str
     detail: str
+    cause: str
+    remedy: str | None
+    priority: str
 
 
 @table("metrics")

@@ -120,3 +120,6 @@ class CheckResultRow(TableRow):
     rests_on: list[str] | None = None
     facts: Json | None = None
     discrepancy: Json | None = None
+    cause: str | None = None
+    remedy: str | None = None
+    priority: str | None = None

@@ -3,12 +3,41 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from quality.causes import Cause
 from quality.checks.anachronistic_origin.history import History, Period, Use
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
 
 _TEXTS = "select text from internal.documents where source_id in ?"
+_ORIGIN_MISSING = Cause(
+    "A practice's `introduced_by` names a note that the record lacks.",
+    "Correct the id, or add that note.",
+)
+_ORIGIN_UNDATED = Cause(
+    "The note that a practice credits has no date, so earlier uses cannot be looked for.",
+    "Give that note a `published` date.",
+)
+_UNCLEAR_TECHNIQUE = Cause(
+    "A practice's title does not say which technique it recommends.",
+    'Name the technique in the title, as in "Use PreNorm" or "Normalize first (PreNorm)".',
+)
+_NARROWER_SETTING = Cause(
+    "An earlier paper uses a practice's technique, but perhaps not in the setting that the "
+    "practice means.",
+    "Read the earlier paper. If it has that setting too, correct `introduced_by`.",
+    priority="low",
+)
+_UNDATED_VERSION = Cause(
+    "An earlier paper's table names a practice's technique, but a later version may have added "
+    "that row.",
+    "Give that paper file its `version_date`.",
+)
+_TECHNIQUE_UNUSED = Cause(
+    "No paper names a practice's technique, so its first use is not known.",
+    "Add the technique to the `keywords` of the notes on papers that use it.",
+    priority="low",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -26,15 +55,15 @@ def judge(practice: Row, history: History, read_notes: Callable[[list[str]], lis
     if practice["found_none"]:
         return Passed(subject)
     if unheld := ", ".join(it["target"] for it in origins if not it["document"]):
-        return Skipped(subject, f"Its origin {unheld} is not in the record.", blocked=True)
-    if undated := ", ".join(it["target"] for it in origins if not history.files(it["document"])):
-        return Skipped(subject, f"Its origin {undated} has no `published` date.", blocked=True)
-    if technique is None:
         return Skipped(
-            subject,
-            'It is not plain which technique it recommends. A title such as "Use PreNorm" or '
-            '"Normalize first (PreNorm)" says so.',
+            subject, _ORIGIN_MISSING, f"Its origin {unheld} is not in the record.", blocked=True
         )
+    if undated := ", ".join(it["target"] for it in origins if not history.files(it["document"])):
+        return Skipped(
+            subject, _ORIGIN_UNDATED, f"Its origin {undated} has no `published` date.", blocked=True
+        )
+    if technique is None:
+        return Skipped(subject, _UNCLEAR_TECHNIQUE)
 
     credited = [it["document"] for it in origins]
     origin = min((_period_of(it, history) for it in credited), key=lambda it: it.earliest)
@@ -44,6 +73,7 @@ def judge(practice: Row, history: History, read_notes: Callable[[list[str]], lis
         if practice["settings"] and (setting := _narrowed(practice["settings"], read_notes(files))):
             return Skipped(
                 subject,
+                _NARROWER_SETTING,
                 f'It may mean {technique} only in a setting, "{setting}", that its origin is '
                 "about.",
             )
@@ -52,11 +82,16 @@ def judge(practice: Row, history: History, read_notes: Callable[[list[str]], lis
     if rows and rows[0] < origin.earliest and rows[1] not in credited:
         return Skipped(
             subject,
+            _UNDATED_VERSION,
             f"The table rows of {rows[1]} name {technique}, but its paper file has no "
             "`version_date`.",
         )
     if not uses:
-        return Skipped(subject, f'No paper\'s title, keywords or table rows name "{technique}".')
+        return Skipped(
+            subject,
+            _TECHNIQUE_UNUSED,
+            f'No paper\'s title, keywords or table rows name "{technique}".',
+        )
     return Passed(subject)
 
 
@@ -111,7 +146,8 @@ CHECK = Check(
     name="anachronistic_origin",
     idle=Idle(
         unless=read_sql(__file__, "practices"),
-        reason="No document of the record has an `introduced_by`.",
+        reason="No document of the record has an `introduced_by`. Give a practice one to have "
+        "its origin checked.",
     ),
     run=run,
 )

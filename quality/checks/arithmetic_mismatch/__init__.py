@@ -3,6 +3,7 @@ rounded; or a claim's cells contradict the failure, trend or tally that it state
 
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.arithmetic_mismatch.differences import check_differences
 from quality.checks.arithmetic_mismatch.means_across_tables import check_means_across_tables
 from quality.checks.arithmetic_mismatch.paper_tables import PaperTable, read_papers
@@ -15,6 +16,10 @@ from quality.claims import load_claims
 from warehouse.reader import Reader
 
 _TYPED_CLAIMS = "select subject from internal.claims where method = 'person'"
+_NOTHING_DERIVED = Cause(
+    "A paper's tables have no average, total or difference to recompute.",
+    remedy=None,
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -26,7 +31,7 @@ def run(reader: Reader) -> Iterator[Result]:
     paper_ids = [it["paper_id"] for it in reader.rows(read_sql(__file__, "papers_to_check"))]
     for paper_id, tables in read_papers(reader, paper_ids):
         yield from check_tables(paper_id, tables) or [
-            Skipped(Subject(paper_id, paper_id), "Its tables have nothing to recompute.")
+            Skipped(Subject(paper_id, paper_id), _NOTHING_DERIVED)
         ]
     yield from check_outcomes(reader, claims)
 
@@ -47,7 +52,7 @@ CHECK = Check(
     idle=Idle(
         unless=chained(__file__, "papers_to_check", "subjects", materialized=False),
         reason="No claim rests on cells, and no table has an average, a difference or a "
-        "`derived` column.",
+        "`derived` column. There is nothing to recompute.",
     ),
     reads_record=False,
     unaided=True,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from quality import changes
+from quality.causes import UNUSABLE_CELLS, Cause
 from quality.checks.arithmetic_mismatch.messages import wrong_figure
 from quality.checks.arithmetic_mismatch.other_rows import Mismatch, find_origins
 from quality.checks.base import Flagged, Passed, Result, Skipped, Subject, read_sql
@@ -21,6 +22,10 @@ _COLUMNS = """
     group by heading
 """
 _EMPTY: Row = {"text": "an empty cell", "digits": None, "second_hand": False}
+_WRONG_FORMULA = Cause(
+    "Most rows do not fit the formula that a column has under `derived`.",
+    "Correct the formula, or say `derived: true` to leave the column unchecked.",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Recomputed:
         if self.possible:
             return Passed(subject)
         if self.skip_reason:
-            return Skipped(subject, self.skip_reason, blocked=True)
+            return Skipped(subject, UNUSABLE_CELLS, self.skip_reason, blocked=True)
         facts = self.facts or {}
         return wrong_figure(subject, what, stated, self.computed, self.operands, facts, origin)
 
@@ -102,9 +107,9 @@ def _of_column(column: Subject, size: int, doubted: Sequence[Result]) -> Sequenc
         return doubted or [Passed(column)]
     reason = (
         f"{missed} of its {missed + fitting} rows miss the formula under `derived`, so the paper "
-        "seems to use another, such as a weighted mean. Correct it, or say `derived: true`."
+        "seems to use another, such as a weighted mean."
     )
-    return [Skipped(column, reason)]
+    return [Skipped(column, _WRONG_FORMULA, reason)]
 
 
 def recompute(

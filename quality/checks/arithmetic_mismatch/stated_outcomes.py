@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from quality import changes
+from quality.causes import Cause
 from quality.checks.arithmetic_mismatch.messages import wrong_outcome
 from quality.checks.base import Passed, Result, Skipped, Subject, read_sql
 from quality.claims import CellPair, ReportedClaim, cells_of
@@ -16,6 +17,32 @@ _TRAINED, _COLLAPSED = 0.9, 0.5
 
 _TREND_CELLS = read_sql(__file__, "trend_cells")
 _COLUMN_EXTREMES = read_sql(__file__, "column_extremes")
+_NO_FIGURE = Cause(
+    "A claim states no number, and its treatment is not known to be better, so there is nothing "
+    "to recompute.",
+    "If the paper states the gain, give it as the claim's `difference`. Check that its metric "
+    "has a `direction` in vocabulary.yaml.",
+)
+_UNCLEAR_FAILURE = Cause(
+    "A claim says that a system fails, and its cells are neither failures nor clearly good scores.",
+    remedy=None,
+)
+_NO_TREND_CELLS = Cause(
+    "The paper has no cells that show a claimed trend.",
+    "If a table or the text gives the numbers, give them the trend's factor under `factors`. "
+    "Otherwise a study can test the trend.",
+    priority="low",
+)
+_NO_CLEAR_TREND = Cause(
+    "The cells of a claimed trend are level, or run both ways.",
+    "If the claim is about only some of them, narrow it with `table` or `scope`.",
+    priority="low",
+)
+_UNCOUNTABLE = Cause(
+    "A claim counts wins, but some of its cells are no numbers, or it is not known whether "
+    "higher is better.",
+    "Give the cells a `metric`, and give that a `direction` in vocabulary.yaml.",
+)
 
 
 def check_outcomes(reader: Reader, claims: Sequence[ReportedClaim]) -> Iterator[Result]:
@@ -37,7 +64,7 @@ def _direction(subject: Subject, claim: ReportedClaim) -> Result:
     if claim.treatment_better():
         return Passed(subject)
     # The claim may well be that its treatment does harm.
-    return Skipped(subject, "It states no number, and its treatment is not known to be better.")
+    return Skipped(subject, _NO_FIGURE)
 
 
 def _failure(subject: Subject, claim: ReportedClaim, best: Mapping[str, Row]) -> Result:
@@ -60,7 +87,7 @@ def _failure(subject: Subject, claim: ReportedClaim, best: Mapping[str, Row]) ->
         rival = "its baseline" if claim.baselines else "the best of the other rows"
         computed = f"it scores about as well as {rival}, or better"
         return wrong_outcome(subject, stated, computed, operands)
-    return Skipped(subject, "Its cells are neither failures nor clearly good scores.")
+    return Skipped(subject, _UNCLEAR_FAILURE)
 
 
 def _share_of(cell: Row, good: float | None, direction: str | None) -> float | None:
@@ -80,7 +107,7 @@ def _trend(subject: Subject, claim: ReportedClaim, cells: Sequence[Row]) -> Resu
             series.setdefault(cell["series"], []).append(cell)
     lines = [line for line in series.values() if len(line) > 1]
     if not lines:
-        return Skipped(subject, f"The paper has no cells that show how {stated}.")
+        return Skipped(subject, _NO_TREND_CELLS, f"The paper has no cells that show how {stated}.")
 
     sign = 1 if str(claim.trend).startswith("rises") else -1
     overall = {sign * _step(line[0], line[-1]) for line in lines}
@@ -91,7 +118,7 @@ def _trend(subject: Subject, claim: ReportedClaim, cells: Sequence[Row]) -> Resu
     if overall == {-1} and 1 not in steps:
         computed = f"it {'falls' if sign == 1 else 'rises'} from the lowest level to the highest"
         return wrong_outcome(subject, stated, computed, operands)
-    return Skipped(subject, "Its cells are level, or run both ways.")
+    return Skipped(subject, _NO_CLEAR_TREND)
 
 
 def _step(first: Row, second: Row) -> int:
@@ -112,7 +139,7 @@ def _tally(subject: Subject, claim: ReportedClaim) -> Result:
     if (most := total - answers.count(False)) < wanted:
         computed = f"that holds in {most} at the most"
         return wrong_outcome(subject, stated, computed, changes.described(claim.pairs))
-    return Skipped(subject, "Some of its cells are no numbers, or have no known `direction`.")
+    return Skipped(subject, _UNCOUNTABLE)
 
 
 def _may_hold(claim: ReportedClaim, pairs: Sequence[CellPair]) -> bool | None:

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from quality.causes import Cause
 from quality.checks.arithmetic_mismatch.paper_tables import PaperTable, PrintedCell, Summary
 from quality.checks.arithmetic_mismatch.summary_exceptions import (
     FOOTNOTE_MARK,
@@ -56,6 +57,16 @@ _WEIGHTED = re.compile(r"(?<!un)weighted|micro", re.IGNORECASE)
 
 Pattern = tuple[str, tuple[frozenset[str], ...]]
 """A formula's function, and what each operand's label says that its result's label does not."""
+_TOO_MANY = Cause(
+    "A table has too many averages and totals for their formulas to be inferred.",
+    "Give the columns that matter their formula under `derived`.",
+    priority="low",
+)
+_NO_FORMULA = Cause(
+    "An average or a total fits no plain formula, so it was not recomputed.",
+    "If it is a column, and the mean of some others, list those in `derived: {of: [a, b]}`. If "
+    "it is weighted, say `derived: weighted`.",
+)
 
 
 def check_summaries(paper_id: str, tables: Sequence[PaperTable]) -> Iterator[Result]:
@@ -63,7 +74,7 @@ def check_summaries(paper_id: str, tables: Sequence[PaperTable]) -> Iterator[Res
     for whole in tables:
         if len(whole.summaries) > MOST_SUMMARIES_IN_A_TABLE:
             reason = f"It has over {MOST_SUMMARIES_IN_A_TABLE} averages and totals."
-            yield Skipped(Subject(whole.key, paper_id, whole.cells[0].location), reason)
+            yield Skipped(Subject(whole.key, paper_id, whole.cells[0].location), _TOO_MANY, reason)
             continue
         for axis in dict.fromkeys(it.axis for it in whole.summaries):
             table = SummaryTable(whole.cells, axis)
@@ -86,7 +97,7 @@ def check_summaries(paper_id: str, tables: Sequence[PaperTable]) -> Iterator[Res
         # A doubtful miss of a formula that is only presumed speaks against that formula.
         if not judge.formula or any(it.is_presumed and it.doubt for it in found):
             if judge.summary.explicit:
-                yield Skipped(subject, without_formula(judge.summary, judge.table))
+                yield Skipped(subject, _NO_FORMULA, without_formula(judge.summary, judge.table))
             continue
         fitting |= judge.fitting_cells() - {it.cell.cell_id for it in found}
         misses += found

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.base import (
     Check,
     Flagged,
@@ -24,14 +25,28 @@ _TEAM = re.compile(
     re.ASCII,
 )
 _MOST_AGREEING_SHOWN, _MOST_DIFFERING_SHOWN = 5, 20
-_NOT_COMPARABLE = "One of the names is a team's, or is in another script."
-_ONLY_COPIES = (
-    "The places that name its first author agree, but may have copied each other. "
-    "`remeasure add --record` gets the paper itself."
-)
 _PAPER_ITSELF = ("arxiv", "printed")
 _TYPED = ("typed", "second_hand")
 _IN_ITS_NOTE, _IN_THE_PAPER_FILE = 2, 4
+_NOT_COMPARABLE = Cause(
+    "Two names of a first author cannot be compared, since one is a team's or is in another "
+    "script.",
+    remedy=None,
+)
+_ONLY_COPIES = Cause(
+    "The places that name a paper's first author agree, but may have copied each other.",
+    "Run `remeasure add --record` to get the paper itself.",
+)
+_ONLY_ONE_PLACE = Cause(
+    "Only one place names a paper's first author, so there is nothing to compare it with.",
+    "Run `remeasure add --record` to get the paper itself.",
+)
+_UNMATCHED_CITATION = Cause(
+    "A citation's id is not that of a current note on a paper of the year cited, so its author "
+    "was not compared.",
+    "Check the id and the year in the citation.",
+    priority="low",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -41,7 +56,7 @@ def run(reader: Reader) -> Iterator[Result]:
         document = citation["document"]
         yield Skipped(
             Subject(f"{document}/{citation['target']}", document=document),
-            "The id is not that of a current note on a paper of the year cited.",
+            _UNMATCHED_CITATION,
         )
 
 
@@ -130,7 +145,7 @@ def _against_each_other(mentions: Sequence[Row]) -> Result:
         agreeing = [it for it, same in zip(rest, answers, strict=True) if same and it["rank"] > 2]
         return _finding(subject, recorded, differing, agreeing)
     if not rest:
-        return Skipped(subject, "No other place names this paper's first author.")
+        return Skipped(subject, _ONLY_ONE_PLACE)
     if not all(answers):
         return Skipped(subject, _NOT_COMPARABLE)
     if recorded["witness"] or all(it["witness"] in (None, "copied") for it in rest):
@@ -217,7 +232,8 @@ CHECK = Check(
     idle=Idle(
         unless="select source_id from internal.citations union all select source_id from"
         " internal.documents where standing = 'current' and first_author is not null",
-        reason="No document of the record names a paper's first author.",
+        reason="No document of the record names a paper's first author. Give a note its "
+        "`first_author` to have that checked.",
     ),
     run=run,
 )

@@ -99,7 +99,7 @@ def _finding(conflict: Conflict) -> Flagged:
 
 CHECK = Check(
     name="conflicting_values",
-    idle=Idle("No paper prints the same results twice."),
+    idle=Idle("No paper prints the same results twice, so there is nothing to compare."),
     run=run,
     reads_record=False,
     unaided=True,

@@ -23,7 +23,11 @@ def run(reader: Reader, papers: Sequence[str] | None = None) -> Iterator[Result]
 
 CHECK = Check(
     name="confounded_comparison",
-    idle=Idle(unless=_COMPARISONS, reason="No claim compares two arms."),
+    idle=Idle(
+        unless=_COMPARISONS,
+        reason="No claim compares two arms. To have one checked, type it under `claims` in a "
+        "paper file.",
+    ),
     run=run,
     reads_record=False,
     for_papers=run,

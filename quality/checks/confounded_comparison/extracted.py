@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from quality.causes import Cause
 from quality.checks.base import Discrepancy, Flagged, Passed, Result, Skipped, Subject, read_sql
 from quality.verdicts.separations import Separation, separations
 from quality.wording import SECOND_HAND, joined
@@ -28,6 +29,10 @@ _RULED_OUT = (
     "the sentence also fits a comparison with only one change",
 )
 _READER_NUMBERING = re.compile(r"#\d+")
+_ALREADY_FOUND = Cause(
+    "Another finding already reports the same changes in this table.",
+    remedy=None,
+)
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,7 @@ def _judge_papers(
         )
         cause = (credit.row["paper_id"], credit.row["table_name"], *_factors(credit.uncredited))
         if not is_alarm and cause in listed:
-            yield Skipped(credit.subject, "Another finding has the same changes in this table.")
+            yield Skipped(credit.subject, _ALREADY_FOUND)
             continue
         listed.add(cause)
         yield finding(credit, is_alarm)

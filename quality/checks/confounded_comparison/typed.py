@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from quality.causes import UNKNOWN_FACTORS
 from quality.checks.base import Flagged, Passed, Result, Skipped, Subject, read_sql
 from quality.verdicts.separations import Separation, separations
 from quality.wording import SECOND_HAND, joined, list_text
@@ -124,7 +125,7 @@ def judge(
         reason = "The vocabulary does not resolve the label of one of its arms."
     else:
         return Passed(subject)
-    return Skipped(subject, reason)
+    return Skipped(subject, UNKNOWN_FACTORS, reason)
 
 
 def _cells(pairs: Sequence[Row]) -> list[Row]:

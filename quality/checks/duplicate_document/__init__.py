@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
@@ -11,8 +12,15 @@ Key = tuple[str, str]
 """What two documents may share, as a message calls it, and its value."""
 
 _IDS = ("arXiv id", "DOI", "citation key")
-_ONLY_THE_SAME_WORDS = "No practice has its title. One rule in other words is not looked for."
-_ONLY_THE_SAME_FIELDS = "It has no id, and no other note has its title and first author."
+_ONLY_THE_SAME_WORDS = Cause(
+    "No other practice has the same title. One that gives the same advice in other words would "
+    "not be found.",
+    remedy=None,
+)
+_ONLY_THE_SAME_FIELDS = Cause(
+    "A note has no id, so a duplicate is found only if it has the same title and first author.",
+    "Give the note its `arxiv` id or its `doi`.",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -125,6 +133,9 @@ def _finding(key: Key, first: Row, later: Row, sharers: int) -> Flagged:
 
 CHECK = Check(
     name="duplicate_document",
-    idle=Idle("The record has no note on a paper, and no practice."),
+    idle=Idle(
+        "The record has no note on a paper, and no practice. Put your notes under "
+        "record/ to have them checked."
+    ),
     run=run,
 )

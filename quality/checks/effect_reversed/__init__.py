@@ -6,9 +6,16 @@ finding is only `info` and opens no ticket.
 
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
+
+_UNDECIDED = Cause(
+    "The runs so far neither confirm nor reverse a claimed effect.",
+    "`remeasure status` lists the runs that wait, and `remeasure nightly` runs them. If none "
+    "waits, raise the study's `seeds`.",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -30,7 +37,7 @@ def judge(verdicts: Sequence[Row], cells: Sequence[Row], files: Sequence[str]) -
     )
     if not reversals:
         answered = any(it["verdict"] in ("same_direction", "negligible") for it in verdicts)
-        return Passed(subject) if answered else Skipped(subject, reasons)
+        return Passed(subject) if answered else Skipped(subject, _UNDECIDED, reasons)
 
     strongest = next((it for it in reversals if it["comparable"]), reversals[0])
     second_hand = any(cell["second_hand"] for cell in cells)
@@ -57,7 +64,7 @@ CHECK = Check(
     idle=Idle(
         unless="from internal.claim_verdicts join internal.claims using (subject)"
         " where study_id is not null and kind <> 'value'",
-        reason="No study tests a claimed effect.",
+        reason="No study tests a claimed effect. A file under studies/ says how to rerun one.",
     ),
     run=run,
 )

@@ -7,6 +7,7 @@ picks the one that explains the emphasis best, and `breaches` judges the excepti
 from collections.abc import Iterator, Mapping, Sequence
 
 from quality.annotations import Annotations
+from quality.causes import Cause
 from quality.checks.base import (
     Check,
     Idle,
@@ -24,6 +25,17 @@ from quality.checks.emphasis_mismatch.layout import Layout
 from warehouse.reader import Reader, Row
 
 _STYLES = ("bold", "underline")
+_NOT_A_RANK = Cause(
+    "A table's bold or underlining marks something other than the best result.",
+    remedy=None,
+)
+_NO_RANKING = Cause(
+    "A table's bold or underlining follows no one ranking of its rows or columns, so a misplaced "
+    "mark cannot be told.",
+    "If you know what the style marks, say so with the table's `bold` or `underline`. Give rows "
+    "that do not compete `reference: true`.",
+    priority="low",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -50,7 +62,8 @@ def judge(table: Row, cells: Sequence[Row]) -> Result:
     used = [style for style in _STYLES if any(it[style] and it["status"] != "text" for it in cells)]
     ranking = [it for it in used if _marks(rules, it) != "other"]
     if used and not ranking:
-        return Skipped(subject, f"Its emphasis does not mark a rank. {quoted_rule(rules[used[0]])}")
+        reason = f"Its emphasis does not mark a rank. {quoted_rule(rules[used[0]])}"
+        return Skipped(subject, _NOT_A_RANK, reason)
 
     layouts = [Layout(table, cells, axis) for axis in ("column", "row")]
     breaches: list[Breach] = []
@@ -66,7 +79,7 @@ def judge(table: Row, cells: Sequence[Row]) -> Result:
         it.exceptions for it in followed.values()
     ):
         return Passed(subject)
-    return Skipped(subject, "No one ranking along its rows or its columns explains its emphasis.")
+    return Skipped(subject, _NO_RANKING)
 
 
 def _marks(rules: Mapping[str, Row], style: str) -> str | None:
@@ -92,7 +105,7 @@ CHECK = Check(
     name="emphasis_mismatch",
     idle=Idle(
         unless=read_sql(__file__, "tables"),
-        reason="No table of a paper has a bold or underlined number.",
+        reason="No table of a paper has a bold or underlined number, so there is nothing to check.",
     ),
     run=run,
     reads_record=False,

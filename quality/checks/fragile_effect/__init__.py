@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from quality.causes import UNKNOWN_FACTORS, Cause
 from quality.checks.base import (
     Check,
     Flagged,
@@ -22,7 +23,7 @@ from quality.checks.base import (
     registered,
 )
 from quality.checks.extracted_claims import judged_claims
-from quality.checks.fragile_effect.claimed_effects import ClaimedEffect, locate_effects
+from quality.checks.fragile_effect.claimed_effects import WRONG_SCOPE, ClaimedEffect, locate_effects
 from quality.claims import ReportedClaim, load_claims
 from quality.statistics.spreads import readings
 from quality.wording import joined
@@ -36,6 +37,13 @@ _SPREAD_COLUMNS = pl.Schema({"uncertainty_kind": pl.String, "runs": pl.Int64, "w
 _POINT_COLUMNS = pl.Schema(
     {"subject": pl.String(), "metric": pl.String(), "sign": pl.Int64()}
     | dict.fromkeys(("dimensions", "point", "factors", "from_levels", "to_levels"), pl.List(str))
+)
+_NOTHING_TO_COMPARE = Cause(
+    "No other table makes the same comparison as a claim, so it is not known whether the effect "
+    "holds elsewhere.",
+    "If another table does, give its rows the same `factors`. Otherwise add a paper that repeats "
+    "the comparison.",
+    priority="low",
 )
 
 
@@ -110,20 +118,20 @@ def _subject(claim: ReportedClaim) -> Subject:
 
 def _not_reversed(effect: ClaimedEffect, places: Sequence[Row]) -> Result:
     subject = _subject(effect.claim)
-    if effect.skip_reason:
-        return Skipped(subject, effect.skip_reason, blocked=effect.scope_is_wrong)
+    if cause := effect.skip_cause:
+        return Skipped(subject, cause, effect.skip_reason, blocked=cause is WRONG_SCOPE)
     # The claim's own pair of cells is no test of it.
     own = effect.cells
     if any(it["compared"] > (it["first_cell"] in own) or len(own) > 2 for it in places):
         return Passed(subject)
     if not effect.claim.contrast():
         reason = "Its arms are not known to differ, all in one way, in a factor that it credits."
-    else:
-        reason = (
-            "There is nothing to hold it against: no other cells in its scope make the same change "
-            f"of {' and '.join(effect.claim.credits)} with all else held fixed."
-        )
-    return Skipped(subject, reason)
+        return Skipped(subject, UNKNOWN_FACTORS, reason)
+    reason = (
+        "There is nothing to hold it against: no other cells in its scope make the same change "
+        f"of {' and '.join(effect.claim.credits)} with all else held fixed."
+    )
+    return Skipped(subject, _NOTHING_TO_COMPARE, reason)
 
 
 def _finding(effect: ClaimedEffect, treatment: Row, baseline: Row, beyond_noise: bool) -> Flagged:
@@ -169,7 +177,10 @@ def _finding(effect: ClaimedEffect, treatment: Row, baseline: Row, beyond_noise:
 
 CHECK = Check(
     name="fragile_effect",
-    idle=Idle(reason="No claim states a difference or a range."),
+    idle=Idle(
+        reason="No claim states a difference or a range. To have one checked, type it under "
+        "`claims` in a paper file."
+    ),
     run=run,
     reads_record=False,
     for_papers=run,

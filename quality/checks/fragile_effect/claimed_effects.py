@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from quality import changes
+from quality.causes import UNUSABLE_CELLS, Cause
 from quality.checks.base import read_sql
 from quality.claims import CellPair, ReportedClaim, level_of
 from warehouse.reader import Reader, Row
@@ -13,6 +14,31 @@ from warehouse.reader import Reader, Row
 _MOST_SCOPE_POINTS = 10_000
 
 _IN_USE = read_sql(__file__, "levels_in_use")
+WRONG_SCOPE = Cause(
+    "A claim's `scope` does not fit the loaded tables.",
+    "Correct the `scope`, or remove it.",
+)
+_NO_METRIC = Cause(
+    "A claim's cells have no one `metric`, so the same comparison cannot be looked for elsewhere.",
+    "Give the table or its columns a `metric`.",
+)
+_MIXED_MEAN = Cause(
+    "A claim's mean takes in a column of sizes or words.",
+    "Mark that column as `derived: true`, or give the claim a `column`.",
+)
+_MISPRINTED = Cause(
+    "One of a claim's cells is out of range, or may be on another scale than the rest.",
+    "Compare the cells with the paper. If they are right, correct the metric's `range` in "
+    "vocabulary.yaml.",
+)
+_NO_DIRECTION = Cause(
+    "A claim's own cells give it no direction, so no other table can reverse it.",
+    remedy=None,
+)
+_SCOPE_TOO_LARGE = Cause(
+    "A claim's `scope` has too many combinations to search.",
+    "List fewer values in it.",
+)
 
 
 @dataclass(frozen=True)
@@ -20,9 +46,8 @@ class ClaimedEffect:
     """The size of a claim's effect, or why it cannot be looked for elsewhere."""
 
     claim: ReportedClaim
+    skip_cause: Cause | None
     skip_reason: str | None
-    scope_is_wrong: bool
-    """Whether the reason is a mistake in the claim's `scope`, and not a mere lack of data."""
     size: float = 0
     share: float = 0
     """The size as a share of the baseline, for comparing across metrics and units."""
@@ -51,9 +76,10 @@ def locate_effects(
         mistake = _scope_mistake(claim, in_use)
         if claim.kind not in ("difference", "range"):
             if mistake:
-                effects.append(ClaimedEffect(claim, mistake, scope_is_wrong=True))
-        elif skip_reason := _skip_reason(claim):
-            effects.append(ClaimedEffect(claim, mistake or skip_reason, bool(mistake)))
+                effects.append(ClaimedEffect(claim, WRONG_SCOPE, mistake))
+        elif skipped := _why_skipped(claim):
+            cause, detail = (WRONG_SCOPE, mistake) if mistake else skipped
+            effects.append(ClaimedEffect(claim, cause, detail))
         else:
             effects.append(_effect(claim, mistake))
             points += _points(claim, directions)
@@ -83,20 +109,20 @@ def _scope_mistake(claim: ReportedClaim, in_use: Mapping[str, set[str]]) -> str 
     return None
 
 
-def _skip_reason(claim: ReportedClaim) -> str | None:
+def _why_skipped(claim: ReportedClaim) -> tuple[Cause, str | None] | None:
     if not claim.metric:
-        return "Its cells have no one `metric`, by which to find the same comparison elsewhere."
+        return _NO_METRIC, None
     for pairs in claim.comparisons:
         if changes.scores_only(pairs) != pairs:
-            return "Its mean takes in a column of sizes or words. Mark that as `derived: true`."
+            return _MIXED_MEAN, None
         if skip_reason := changes.skip_reason(pairs, relative=False):
-            return skip_reason
+            return UNUSABLE_CELLS, skip_reason
     if _looks_misprinted(claim):
-        return "One of its own cells is out of range, or may be on another scale than the rest."
+        return _MISPRINTED, None
     if not _sign(claim):
-        return "Its own cells give it no direction."
+        return _NO_DIRECTION, None
     if math.prod(len(listed["values"]) for listed in claim.scope.values()) > _MOST_SCOPE_POINTS:
-        return f"Its `scope` has over {_MOST_SCOPE_POINTS:,} combinations."
+        return _SCOPE_TOO_LARGE, f"Its `scope` has over {_MOST_SCOPE_POINTS:,} combinations."
     return None
 
 
@@ -124,8 +150,8 @@ def _effect(claim: ReportedClaim, scope_mistake: str | None) -> ClaimedEffect:
     splits = {level_of(cell, "split") for cell in claim.cells}
     return ClaimedEffect(
         claim,
+        skip_cause=WRONG_SCOPE if scope_mistake else None,
         skip_reason=scope_mistake,
-        scope_is_wrong=bool(scope_mistake),
         size=float(abs(size)),
         share=share,
         worded=f"{changes.as_printed(size, claim.cells)} {claim.metric}",

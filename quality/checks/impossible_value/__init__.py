@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.base import (
     Check,
     Discrepancy,
@@ -25,6 +26,20 @@ from warehouse.reader import Reader, Row
 
 # The label of an ablation, which may print only its loss against another row.
 _CHANGE_LABEL = re.compile(r"[-+−–]|w/o |without |no ", re.IGNORECASE)
+_NO_RANGE = Cause(
+    "A column has no `metric` with a `range`, so an impossible value cannot be told.",
+    "If it holds scores, give it a `metric`, and give that a `range` in vocabulary.yaml.",
+    priority="low",
+)
+_NOT_A_SCORE = Cause(
+    "A column looks like a size, a time or a gain, so it was not held to a score's range.",
+    "If it is a score, give the column its own `metric`.",
+    priority="low",
+)
+_DOUBTFUL_METRIC = Cause(
+    "A number looks impossible for its metric, but that metric was only inferred.",
+    "Give the column, or the row, its own `metric`.",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -53,14 +68,13 @@ def judge(column: Row, suspects: Sequence[Row]) -> Sequence[Result]:
         return findings
     subject = Subject(column["heading"], column["paper_id"], column["location"])
     if not column["has_range"]:
-        reason = "It has no `metric` with a `range` to hold it to."
-    elif column["not_a_score"]:
-        reason = "It looks like a size, a time or a gain. If it is a score, give it a `metric`."
-    elif odd:
+        return [Skipped(subject, _NO_RANGE)]
+    if column["not_a_score"]:
+        return [Skipped(subject, _NOT_A_SCORE)]
+    if odd:
         reason = min(f"{cell['text']} {_fault(cell)}. {doubt}" for cell, doubt in odd)
-    else:
-        return [Passed(subject)]
-    return [Skipped(subject, reason)]
+        return [Skipped(subject, _DOUBTFUL_METRIC, reason)]
+    return [Passed(subject)]
 
 
 def is_misscaled(cell: Row) -> bool:
@@ -161,7 +175,8 @@ CHECK = Check(
     name="impossible_value",
     idle=Idle(
         unless=chained(__file__, "slip_suspects", "subjects", materialized=False),
-        reason="No cell is in a metric that has a `range`.",
+        reason="No cell is in a metric that has a `range`. Give a table a `metric`, such as "
+        "accuracy, to have its values checked.",
     ),
     run=run,
     unaided=True,

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import median
 
+from quality.causes import Cause
 from quality.checks.arithmetic_mismatch.paper_tables import PaperTable, read_papers
 from quality.checks.arithmetic_mismatch.summaries import check_summaries
 from quality.checks.base import Discrepancy, Flagged, Skipped, Subject, chained
@@ -39,6 +40,12 @@ _PERCENTAGE = re.compile(
     r"|exact match|(?:win|success|pass) rates?|pass@|m?ap|m?iou)(?![a-z])",
     re.IGNORECASE,
 )
+_NO_SLIP = Cause(
+    "A paper's outlying numbers show no slipped decimal point, and have no `metric` with a "
+    "`range` to hold them to.",
+    "Give the columns of scores a `metric`.",
+    priority="low",
+)
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,8 @@ def check_decimal_points(reader: Reader) -> tuple[list[Skipped], list[Flagged]]:
     for cells in tables.values():
         for slip in find_slips(cells):
             slips.setdefault(slip.cell["paper_id"], []).append(slip)
-    reason = (
-        "Its outlying numbers show no slipped decimal point, and have no `metric` with a `range`."
-    )
     papers = dict.fromkeys(cells[0]["paper_id"] for cells in tables.values())
-    return [Skipped(Subject(it, it), reason) for it in papers], [
+    return [Skipped(Subject(it, it), _NO_SLIP) for it in papers], [
         _finding(slip)
         for paper_id, of_paper in (read_papers(reader, list(slips)) if slips else ())
         for table in of_paper

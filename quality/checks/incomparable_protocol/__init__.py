@@ -6,6 +6,7 @@ What either arm leaves unknown is not counted as a difference, nor is what the c
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.checks.extracted_claims import judged_claims
 from quality.wording import SECOND_HAND, list_text
@@ -19,6 +20,21 @@ _HOW_TO_SETTLE = {
     "split": "The two names may mean one thing. Call each of them train, dev or test, or give "
     "each its own name.",
 }
+_UNKNOWN_NAMES = Cause(
+    "A claim's two arms name their dataset or split differently, and the names may mean one thing.",
+    "Spell them alike if they do. If not, list both datasets in vocabulary.yaml, or call each "
+    "split train, dev or test.",
+)
+_PARTLY_GIVEN = Cause(
+    "The paper file does not say for both arms of a claim how they were measured.",
+    "Give both rows, or their whole table, the `dataset`, `split` or `scoring` that is missing.",
+)
+_NOT_GIVEN = Cause(
+    "The paper file gives a claim's table no `dataset`, `split` or `scoring`, so it is not known "
+    "whether its arms were measured alike.",
+    "Give the table its `dataset` and `split`. Where a row was measured in another way, give "
+    "that row its own.",
+)
 
 
 class Comparison(NamedTuple):
@@ -88,11 +104,18 @@ def judge(subject: Subject, comparisons: Sequence[Comparison]) -> Result:
     # Before what is not given, since only a blocked result keeps an earlier ticket open.
     if unresolved := [it for it in comparisons if it.is_same is None and None not in it.keys]:
         first = min(unresolved, key=Comparison.sentence)
-        return Skipped(subject, f"{first.sentence()} {_HOW_TO_SETTLE[first.aspect]}", blocked=True)
+        return Skipped(
+            subject,
+            _UNKNOWN_NAMES,
+            f"{first.sentence()} {_HOW_TO_SETTLE[first.aspect]}",
+            blocked=True,
+        )
     if missing := " and ".join(sorted({it.aspect for it in comparisons if it.is_not_given})):
-        return Skipped(subject, f"The {missing} of one arm, or of both, is not given.")
+        return Skipped(
+            subject, _PARTLY_GIVEN, f"The {missing} of one arm, or of both, is not given."
+        )
     if not known:
-        return Skipped(subject, "Its cells have no `dataset`, `split` or `scoring`.")
+        return Skipped(subject, _NOT_GIVEN)
     return Passed(subject)
 
 
@@ -117,7 +140,8 @@ CHECK = Check(
     name="incomparable_protocol",
     idle=Idle(
         unless="from internal.claim_cells where baseline_cell is not null",
-        reason="No claim compares two arms.",
+        reason="No claim compares two arms. To have one checked, type it under `claims` in a "
+        "paper file.",
     ),
     run=run,
     reads_record=False,

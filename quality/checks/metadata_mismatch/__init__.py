@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from quality.causes import NO_PAPER, Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.checks.metadata_mismatch import dates
 from quality.checks.metadata_mismatch.titles import Likeness, likeness, to_write
@@ -18,11 +19,48 @@ _TITLES = """
     from internal.titles where source_id in (select unnest(?::varchar[]))
     order by role = 'other', role, title
 """
-_NO_PAPER = "No paper file is linked to it. `remeasure add --record` gets its paper."
-_NOT_INDEPENDENT = "The paper file's {} may come from the note, or from the note's own source."
 # Findings of these kinds may only show how a record is kept.
 _HABITS = {"reworded": "words titles in its own way", "date": "dates papers in another way"}
 _FEWEST_FOR_A_HABIT = 3
+_NO_ARXIV_ID = Cause(
+    "A paper does not print an arXiv id, so its note's id could not be confirmed.",
+    "Add the paper from arXiv: `remeasure add ID`.",
+    priority="low",
+)
+_ID_UNCONFIRMED = Cause(
+    "No title shows that a note's arXiv id is that of the paper that it means.",
+    "Give the note the paper's full `title`.",
+)
+_NO_TITLE = Cause(
+    "A note or its paper file gives no title, so the two could not be compared.",
+    "Give each its `title`, as the paper prints it.",
+)
+_NOT_INDEPENDENT = Cause(
+    "A paper file's title or date may have been copied from the note, so it cannot confirm the "
+    "note.",
+    "Add the paper itself, with `remeasure add ID` or as the paper file's `source`.",
+)
+_ONLY_A_HEADING = Cause(
+    "A note has no `title`, and its heading may be in its own words.",
+    "Give the note the paper's `title` in its front matter.",
+)
+_SOURCE_DIFFERS = Cause(
+    "A note and its paper file have one title, but the paper's source prints another.",
+    "Check that `source` is the right paper and version. If it is, correct both titles.",
+)
+_SHORT_TITLE = Cause(
+    "A note's title is a short name, which the paper's title lacks.",
+    "Give the note the paper's full `title`.",
+    priority="low",
+)
+_NO_DATE = Cause(
+    "A paper's date is not known, so its note's could not be confirmed.",
+    "Give the paper file its `published` date.",
+)
+_CONFERENCE_YEAR = Cause(
+    "A note's year is not arXiv's, but may be that of a conference.",
+    remedy=None,
+)
 
 
 def run(reader: Reader) -> list[Result]:
@@ -44,7 +82,7 @@ def judge(note: Row, papers: Sequence[Row], titles: Titles) -> Iterator[Result]:
         # The paper that the id leads to says nothing of the note's title and date.
         own = [it for it in own if it["rank"] > 5]
     elif not own:
-        yield Skipped(Subject(note["document"], document=note["document"]), _NO_PAPER)
+        yield Skipped(Subject(note["document"], document=note["document"]), NO_PAPER)
     own = [it for it in own if wrong_id or not it["arxiv_differs"]]
     if not own:
         return
@@ -116,9 +154,9 @@ def _wrong_id(note: Row, papers: Sequence[Row], own: Sequence[Row]) -> Flagged |
 def _right_id(note: Row, papers: Sequence[Row], title_agrees: bool) -> Result:
     subject = _subject(note, "arxiv")
     if not any(it["arxiv"] and it["arxiv_is_sure"] for it in papers):
-        return Skipped(subject, "Its paper does not print an arXiv id.")
+        return Skipped(subject, _NO_ARXIV_ID)
     if not title_agrees:
-        return Skipped(subject, "No title shows that the id is of the paper that the note means.")
+        return Skipped(subject, _ID_UNCONFIRMED)
     return Passed(subject)
 
 
@@ -126,21 +164,23 @@ def _title(note: Row, papers: Sequence[Row], titles: Titles) -> Result:
     subject, ours = _subject(note, "title"), titles.get(note["source_id"], [])
     theirs = [title | {"paper": it} for it in papers for title in titles.get(it["paper_file"], [])]
     if not (ours and theirs):
-        return Skipped(subject, f"The {'paper file' if ours else 'note'} gives no title.")
+        return Skipped(
+            subject, _NO_TITLE, f"The {'paper file' if ours else 'note'} gives no title."
+        )
     independent = [it for it in theirs if _is_independent(it)]
     if not independent:
-        return Skipped(subject, _NOT_INDEPENDENT.format("title"))
+        return Skipped(subject, _NOT_INDEPENDENT)
     if ours[0]["role"] != "field":
         if any(likeness(it, independent)[0] is Likeness.AGREES for it in ours):
             return Passed(subject)
-        return Skipped(subject, "It has no `title`, and its heading may be in its own words.")
+        return Skipped(subject, _ONLY_A_HEADING)
     found, title = likeness(ours[0], independent)
     if found is Likeness.AGREES:
         return Passed(subject)
     if likeness(ours[0], theirs)[0] is Likeness.AGREES:
-        return Skipped(subject, "The paper file has this title, but its source prints another.")
+        return Skipped(subject, _SOURCE_DIFFERS)
     if found is Likeness.DIFFERS and not ours[0]["distinctive"] and len(ours[0]["stems"]) < 2:
-        return Skipped(subject, "Its title is a short name, which the paper's title lacks.")
+        return Skipped(subject, _SHORT_TITLE)
     # Whichever version the note was cut from, it is given the title of the one that is held.
     return _title_finding(note, ours[0]["title"], found, title, independent[0])
 
@@ -188,14 +228,14 @@ def _date(note: Row, paper: Row) -> Result:
         dates.month_of(paper["arxiv"]) if paper["arxiv_is_sure"] else None
     )
     if not first:
-        return Skipped(subject, "The paper's date is not known.")
+        return Skipped(subject, _NO_DATE)
     if paper["origin"] == "second_hand":
-        return Skipped(subject, _NOT_INDEPENDENT.format("date"))
+        return Skipped(subject, _NOT_INDEPENDENT)
     if field == "year":
         if noted in {it.year for it in (first, *dates.known_dates(paper))}:
             return Passed(subject)
         if dates.may_be_a_conferences(noted, first):
-            return Skipped(subject, "Its year is not arXiv's, but may be that of a conference.")
+            return Skipped(subject, _CONFERENCE_YEAR)
         right, doubt = str(first.year), note["doi"] and "It may be the year of a journal's version."
     elif dates.agrees(noted, paper):
         return Passed(subject)
@@ -239,6 +279,8 @@ def _allowing_for_habits(results: Sequence[Result]) -> Iterator[Result]:
 
 CHECK = Check(
     name="metadata_mismatch",
-    idle=Idle("No note of the record is about a paper."),
+    idle=Idle(
+        "No note of the record is about a paper. Put your notes under record/ to have them checked."
+    ),
     run=run,
 )

@@ -4,9 +4,25 @@ import math
 from collections.abc import Iterator, Mapping
 
 from quality import wording
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
+
+_REDUCED = Cause(
+    "A number was rerun only at reduced scale, which says nothing about the paper's number.",
+    "To test the number itself, write a study with `scale: full`, or import such runs.",
+    priority="low",
+)
+_NOT_COMPARABLE = Cause(
+    "A number's runs were measured in another way than the paper's, or may have been.",
+    "Make the study's dataset, split, scoring and unit those of the cell.",
+)
+_INCONCLUSIVE = Cause(
+    "The runs so far neither reproduce a number nor contradict it.",
+    "Run more seeds with `remeasure nightly`. A metric also needs a `margin` in vocabulary.yaml "
+    "before anything counts as reproduced.",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -28,8 +44,11 @@ def judge(cell: Row, sources: Mapping[tuple[str, str], Row]) -> Result:
         failed, rescored, remark = released, True, _about_reruns(reruns)
     elif reruns["verdict"] == "reproduced":
         return Passed(subject)
+    elif reruns["verdict"] == "inconclusive":
+        return Skipped(subject, _INCONCLUSIVE, reruns["reason"])
     else:
-        return Skipped(subject, reruns["reason"])
+        cause = _REDUCED if cell["scale"] == "reduced" else _NOT_COMPARABLE
+        return Skipped(subject, cause, reruns["reason"])
 
     study_id, found = failed["study_id"], _shown(failed["measured"], cell["rounding_tolerance"])
     source = sources.get((study_id, cell_id), {})
@@ -106,7 +125,9 @@ def _shown(measured: float | None, rounding_tolerance: float | None) -> str:
 CHECK = Check(
     name="not_reproduced",
     idle=Idle(
-        unless="from internal.cell_verdicts", reason="No study has measured a reported number."
+        unless="from internal.cell_verdicts",
+        reason="No study has measured a reported number. Write one under studies/, and run "
+        "`remeasure nightly`.",
     ),
     run=run,
 )

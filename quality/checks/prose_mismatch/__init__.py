@@ -21,7 +21,10 @@ def run(reader: Reader) -> Iterator[Result]:
 
 CHECK = Check(
     name="prose_mismatch",
-    idle=Idle("No sentence of a paper was tied to the cells of its tables."),
+    idle=Idle(
+        "No sentence of a paper was tied to the cells of its tables. Sentences are read "
+        "only from a paper file's `source`."
+    ),
     run=run,
     reads_record=False,
     unaided=True,

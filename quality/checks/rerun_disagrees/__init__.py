@@ -7,6 +7,7 @@ beside its original, and `inferred` finds the reruns of a note's claim, which no
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from quality.causes import Cause
 from quality.checks.base import Check, Discrepancy, Flagged, Idle, Passed, Result, Skipped, Subject
 from quality.checks.rerun_disagrees.comparison import Rerun, compare_reruns
 from quality.checks.rerun_disagrees.inferred import InferredRerun, infer_reruns
@@ -25,6 +26,15 @@ _RULED_OUT = (
     "its metric cannot be put in terms of the claim's",
     "rounding, and the noise that it reports",
 )
+_NO_ORIGINAL = Cause(
+    "A claim's `reruns` does not name a loaded claim about the same systems.",
+    "Correct `reruns`, or add the paper that it names.",
+)
+_UNDECIDED = Cause(
+    "Another paper's rerun of a claim was measured in another way, or is too close to call.",
+    "If a `metric`, `dataset` or `split` is missing or wrong, correct it in the paper file.",
+    priority="low",
+)
 
 
 def run(reader: Reader) -> Iterator[Result]:
@@ -36,7 +46,7 @@ def run(reader: Reader) -> Iterator[Result]:
             by_original.setdefault(rerun.original, []).append(rerun)
         else:
             subject = Subject(rerun.claim.subject, rerun.claim.paper_id, rerun.claim.location)
-            yield Skipped(subject, rerun.skip_reason, blocked=True)
+            yield Skipped(subject, _NO_ORIGINAL, rerun.skip_reason, blocked=True)
     for original, reruns in by_original.items():
         yield judge(claims[original], reruns)
     for claim, inferred in infer_reruns(reader):
@@ -70,7 +80,7 @@ def judge(original: ReportedClaim, reruns: Sequence[Rerun]) -> Result:
     outside = [it for it in reruns if it.agrees is False]
     if not outside:
         reasons = [f"{it.claim.subject}: {it.skip_reason}" for it in reruns if it.skip_reason]
-        return Skipped(subject, " ".join(reasons)) if reasons else Passed(subject)
+        return Skipped(subject, _UNDECIDED, " ".join(reasons)) if reasons else Passed(subject)
 
     claimed, agreeing = outside[0].claimed, sum(it.agrees is True for it in reruns)
     papers = " and ".join(sorted({it.claim.paper_id for it in outside}))
@@ -103,6 +113,9 @@ def judge(original: ReportedClaim, reruns: Sequence[Rerun]) -> Result:
 
 CHECK = Check(
     name="rerun_disagrees",
-    idle=Idle(reason="No claim `reruns` another."),
+    idle=Idle(
+        reason="No paper retests another's claim. Where one does, give its claim `reruns: "
+        "PAPER/CLAIM`."
+    ),
     run=run,
 )

@@ -83,6 +83,9 @@ def _figure(claim: Row) -> Result:
 CHECK = Check(
     name="second_reading",
     severity="info",
-    idle=Idle("No second reader has proposed anything that the documents bear out."),
+    idle=Idle(
+        "No second reader has proposed anything that the documents bear out. It is "
+        "optional, so there is nothing to do."
+    ),
     run=run,
 )

@@ -18,7 +18,10 @@ def run(reader: Reader) -> Iterator[Result]:
 
 CHECK = Check(
     name="source_mismatch",
-    idle=Idle("No row `quotes` another, or shares its numbers with a loaded paper that it cites."),
+    idle=Idle(
+        "No row `quotes` another, or shares its numbers with a loaded paper that it "
+        "cites. Add the papers that your papers cite."
+    ),
     run=run,
     reads_record=False,
     unaided=True,

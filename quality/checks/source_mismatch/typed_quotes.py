@@ -3,11 +3,28 @@
 from collections.abc import Iterator, Sequence
 
 from quality.alignment.numbers import roundings_overlap
+from quality.causes import Cause
 from quality.checks.base import Flagged, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import joined
 from warehouse.reader import Reader, Row
 
 _COMPARABLE = ("number", "fail")
+_PAPER_MISSING = Cause(
+    "A row `quotes` a paper that is not loaded.",
+    "Add that paper with `remeasure add`, or correct its id in `quotes`.",
+)
+_ROW_MISSING = Cause(
+    "A row `quotes` a row that does not exist.",
+    "Correct the `table` and `row` in `quotes`.",
+)
+_NO_NUMBER = Cause(
+    "A quoted cell, or the cell that it quotes, is no number.",
+    "If a cell was misread, type its table as a `grid`.",
+)
+_NO_MATCH = Cause(
+    "A quoting row and its source share no dataset and metric, and no column.",
+    "Give both tables their `dataset` and `metric`, or name the `column` in `quotes`.",
+)
 
 
 def check_typed_quotes(reader: Reader) -> Iterator[Result]:
@@ -30,14 +47,15 @@ def judge(row: Row) -> Result:
     if compared and not unreadable:
         return Passed(subject)
     if not row["source_loaded"]:
-        reason = f"The paper {row['quoted_paper']} is not loaded."
+        cause, reason = _PAPER_MISSING, f"The paper {row['quoted_paper']} is not loaded."
     elif not row["source_row_exists"]:
-        reason = f"There is no row {_source(row)}. Check `quotes`."
+        cause, reason = _ROW_MISSING, f"There is no row {_source(row)}."
     elif unreadable:
-        reason = "One of its cells, or of its source's, is no number."
+        cause, reason = _NO_NUMBER, "One of its cells, or of its source's, is no number."
     else:
+        cause = _NO_MATCH
         reason = f"No cell of {_source(row)} is comparable by dataset and metric, or by column."
-    return Skipped(subject, reason, blocked=True)
+    return Skipped(subject, cause, reason, blocked=True)
 
 
 def differs(here: Row, there: Row | None) -> bool | None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from quality.alignment.matching import Twin, align, shared_numbers
 from quality.alignment.tables import Entry, Table, Tables
+from quality.causes import Cause
 from quality.checks.base import Discrepancy, Flagged, Passed, Result, Skipped, Subject, read_sql
 from quality.wording import counted
 from warehouse.reader import Reader, Row
@@ -25,6 +26,11 @@ _NUMBERS = """
     select paper_id, numbers from internal.source_texts join internal.papers using (source_id)
     where paper_id in (select unnest(?))
 """
+_NO_SHARED_TABLE = Cause(
+    "Two versions of a paper have no table that could be matched, so changes between them were "
+    "not looked for.",
+    remedy=None,
+)
 
 
 @dataclass
@@ -159,7 +165,9 @@ def _result(old: Row, new: Row, changes: Changes) -> Result:
     if not (changes.cells or changes.added or changes.removed):
         if changes.unchanged:
             return Passed(subject)
-        return Skipped(subject, f"No table could be compared with one of {old['paper_id']}.")
+        return Skipped(
+            subject, _NO_SHARED_TABLE, f"No table could be compared with one of {old['paper_id']}."
+        )
     cells = [
         f"{table.name}, {a.place}: {b.number.text} there, {a.number.text} here"
         for table, (a, b) in changes.cells

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from warehouse.reader import Reader, Row
 
@@ -33,6 +34,10 @@ _KEY_COLUMNS = {
 
 NoteKey = tuple[str, str | None, int | None]
 """A kind of absence, the key of a name, and a year."""
+_UNCLEAR_PAPER = Cause(
+    "A sentence says that the record lacks a paper, but it is not clear which paper it means.",
+    "Give the paper's arXiv id in that sentence.",
+)
 
 
 class NoteIndex:
@@ -109,15 +114,17 @@ def judge(absence: Row, index: NoteIndex) -> Result:
         if kind in ("id", "link", "author"):
             return Passed(subject)
         return Skipped(
-            subject, f'No note has "{name}" as its title or keyword, but one may be on it.'
+            subject,
+            _UNCLEAR_PAPER,
+            f'No note has "{name}" as its title or keyword, but one may be on it.',
         )
     # A paragraph that names the note knows of it: it was updated, or it means another paper.
     if held == document or held in absence["linked"]:
         return Passed(subject)
     if kind in ("author", "title") and len(notes) > 1:
-        return Skipped(subject, f'{len(notes)} notes fit "{name}". An arXiv id would settle it.')
+        return Skipped(subject, _UNCLEAR_PAPER, f'{len(notes)} notes fit "{name}".')
     if kind == "author" and _may_be_another_paper(absence, notes[0], index):
-        return Skipped(subject, f"{held} may be another paper by {name}. An id would settle it.")
+        return Skipped(subject, _UNCLEAR_PAPER, f"{held} may be another paper by {name}.")
     finding = _finding(subject, absence, notes[0])
     return replace(finding, severity="info") if is_a_guess or absence["is_ambiguous"] else finding
 
@@ -172,7 +179,8 @@ CHECK = Check(
     name="stale_absence",
     idle=Idle(
         unless="from internal.absences",
-        reason="No document says, in words that are recognised, that the record lacks a paper.",
+        reason="No sentence was found that says that the record lacks a paper, so there is "
+        "nothing to check.",
     ),
     run=run,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from quality.causes import Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject
 from quality.checks.stale_statement.record_fields import RecordFields
 from quality.checks.stale_statement.rules import RULES, Contradiction, Statement
@@ -23,6 +24,19 @@ _RESTATED = {
     "change": "gives a change of {stated} between two numbers that are {expected} apart",
     "count": "announces {stated} items, and lists {expected}",
 }
+_SHARED_NAME = Cause(
+    "Two files of the record have one name, so it is not clear whose fields a sentence means.",
+    "Rename one of them.",
+)
+_DOCUMENT_MISSING = Cause(
+    "A sentence is about a document that the record lacks.",
+    "Correct the id in that sentence, or add the document.",
+)
+_NOT_SETTLED = Cause(
+    "A sentence says something about the record that its fields neither confirm nor contradict.",
+    "If a field or a source is missing from the document that it is about, add that.",
+    priority="low",
+)
 
 
 def run(reader: Reader) -> Iterable[Result]:
@@ -48,15 +62,15 @@ def judge(row: Row, record: RecordFields) -> Result:
     topic = _TOPICS.get(row["kind"]) or row["kind"]
     subject = _subject(row, topic) if about is author else _subject(row, other, topic)
     if not author:
-        return Skipped(subject, f"Another file is also called {row['document']}.")
+        return Skipped(subject, _SHARED_NAME, f"Another file is also called {row['document']}.")
     if not about:
-        return Skipped(subject, f"{other} is not in the record.")
+        return Skipped(subject, _DOCUMENT_MISSING, f"{other} is not in the record.")
     known = set(map(record.current_id, row["beside"]))
     statement = Statement(row["kind"], row["value"], author, about, known)
     verdict = RULES[row["kind"]](statement, record)
     if isinstance(verdict, Contradiction):
         return _finding(subject, row, about, verdict, record)
-    return Skipped(subject, verdict) if isinstance(verdict, str) else Passed(subject)
+    return Skipped(subject, _NOT_SETTLED, verdict) if isinstance(verdict, str) else Passed(subject)
 
 
 def _subject(row: Row, *parts: str) -> Subject:
@@ -109,7 +123,8 @@ CHECK = Check(
     idle=Idle(
         unless="select line from internal.field_statements"
         " union all select line from internal.restatements",
-        reason="No document says, in words that are recognised, what a field can settle.",
+        reason="No sentence was found that says what another document's fields hold, so there "
+        "is nothing to check.",
     ),
     run=run,
 )

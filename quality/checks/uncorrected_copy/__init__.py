@@ -5,6 +5,7 @@ from itertools import groupby
 
 import polars as pl
 
+from quality.causes import Cause
 from quality.checks.base import (
     Check,
     Flagged,
@@ -29,6 +30,16 @@ from warehouse.reader import Reader, Row
 # A longer pattern outgrows the memory in which DuckDB matches all of its branches at once.
 _KEYS_PER_PATTERN = 400
 _LONGEST_NAME = 60
+_DOCUMENT_MISSING = Cause(
+    "A correction is about a document that is not in the record.",
+    "If that document was renamed, list its old id under `formerly`.",
+    priority="low",
+)
+_STILL_STANDS = Cause(
+    "A corrected document still has the old words in its own body, so they may not have been an "
+    "error.",
+    "If they were an error, correct the body too. Copies elsewhere are then looked for.",
+)
 
 
 def run(reader: Reader) -> Iterable[Result]:
@@ -52,10 +63,10 @@ def judge(
 ) -> Iterator[Result]:
     own = _subject(correction["corrected"] or correction["document"], correction, correction)
     if correction["is_dangling"]:
-        yield Skipped(own, "The document that was corrected is not in the record.")
+        yield Skipped(own, _DOCUMENT_MISSING)
         return
     if still_stands(correction, exact):
-        yield Skipped(own, "Its own body still has this, so it may not have been an error.")
+        yield Skipped(own, _STILL_STANDS)
         return
     copies = [it for it in exact if is_copy(correction, it, documents)]
     files = {it["source_id"] for it in copies}
@@ -141,7 +152,8 @@ CHECK = Check(
     name="uncorrected_copy",
     idle=Idle(
         unless="from internal.corrections",
-        reason="No history, changelog or correction quotes what was wrong.",
+        reason="No history, changelog or correction quotes what was wrong. Quote the old words "
+        "in a note's `history` to have copies of them found.",
     ),
     run=run,
 )

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from quality.causes import NO_PAPER, Cause
 from quality.checks.base import (
     Check,
     Discrepancy,
@@ -37,6 +38,20 @@ _RULED_OUT = (
     "words that make it a guess or a bound",
 )
 _SECOND_HAND = " The paper file's figures are second-hand: check them too."
+_NO_RESULTS = Cause(
+    "A note gives no result of its own paper that could be looked up.",
+    remedy=None,
+)
+_PART_OF_PAPER = Cause(
+    "A note's numbers were not found, but the paper file has only part of the paper.",
+    "Give the paper file the whole paper as its `source`.",
+)
+_NOT_TIED = Cause(
+    "Some of a note's numbers could not be tied to the paper. The note may have worked them out, "
+    "or its words do not show what they are.",
+    "Name the system and the dataset beside each number, as the paper's table does.",
+    priority="low",
+)
 
 
 class Mismatch(NamedTuple):
@@ -97,19 +112,16 @@ def judge(note: Row, results: Sequence[Row]) -> Iterator[Result]:
     subject = Subject(note["document"], note["paper_id"], document=note["document"])
     unknown = [it for it in results if it["text"] not in by_text]
     if note["paper_id"] is None:
-        reason = "No paper file is linked to it. `remeasure add --record` gets its paper."
-        yield Skipped(subject, reason)
+        yield Skipped(subject, NO_PAPER)
     elif not (results or note["agreeing"]):
-        yield Skipped(subject, "It gives no result of its own paper that could be looked up.")
+        yield Skipped(subject, _NO_RESULTS)
     elif unknown:
         listed = ", ".join(f"{it['text']} (line {it['line']})" for it in unknown[:10])
-        advice = "The paper file has only part of the paper: give it a `source` to check them."
-        if note["whole"]:
-            advice = "The note may have worked them out, or its words do not show what they are."
         yield Skipped(
             subject,
+            _NOT_TIED if note["whole"] else _PART_OF_PAPER,
             f"Of its {len(results) + note['agreeing']} results, {len(unknown)} could not be tied "
-            f"to a cell or a sentence of the paper: {listed}. {advice}",
+            f"to a cell or a sentence of the paper: {listed}.",
         )
     elif not mismatches:
         yield Passed(subject)
@@ -228,7 +240,9 @@ def _other_version(note: Row, mismatches: Sequence[Mismatch]) -> Flagged:
 CHECK = Check(
     name="unsupported_number",
     idle=Idle(
-        unless=read_sql(__file__, "notes"), reason="No document of the record is a note on a paper."
+        unless=read_sql(__file__, "notes"),
+        reason="No document of the record is a note on a paper. Put your notes under record/ to "
+        "have them checked.",
     ),
     run=run,
 )

@@ -6,6 +6,7 @@ paper that might have it was read whole.
 
 from collections.abc import Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.base import Check, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.checks.unsupported_term.findings import finding, severity_of
 from warehouse.reader import Reader, Row
@@ -17,9 +18,25 @@ _TERMS = """
         or row_number() over (partition by source_id, evidence order by line, term_key) = 1
     order by source_id, line, term_key, relation desc
 """
-_NO_PAPER = (
-    "Terms are looked up in a paper's text, and no linked paper file has a `source`. "
-    "`remeasure add --record` gets papers from arXiv or from a folder."
+_NO_TEXT = Cause(
+    "A document's terms are looked up in its papers' text, and no linked paper file has a "
+    "`source`.",
+    "Run `remeasure add --record`, which gets papers from arXiv or from a folder.",
+)
+_NO_TERMS = Cause(
+    "A document credits its paper with no technique that the paper names, so nothing was "
+    "confirmed.",
+    "To have a term of your own looked for, list it under `terms` in vocabulary.yaml.",
+    priority="low",
+)
+_TEXT_INCOMPLETE = Cause(
+    "A term was not found, but the text of a paper that it may come from is missing, partial or "
+    "of another version.",
+    "Add that paper whole, in the version that the note is about, with `remeasure add`.",
+)
+_ALREADY_FOUND = Cause(
+    "A practice's origin is already flagged by `anachronistic_origin`.",
+    remedy=None,
 )
 
 
@@ -34,7 +51,7 @@ def judge(document: Row, terms: Sequence[Row]) -> Iterator[Result]:
     name = document["document"]
     whole = Subject(name, location=document["source_id"], document=name)
     if not document["papers"]:
-        yield Skipped(whole, _NO_PAPER, blocked=True)
+        yield Skipped(whole, _NO_TEXT, blocked=True)
         return
     lacking: dict[str, list[Row]] = {}
     for term in filter(severity_of, terms):
@@ -46,7 +63,7 @@ def judge(document: Row, terms: Sequence[Row]) -> Iterator[Result]:
     if any(it["evidence"] == "named" for it in terms):
         yield Passed(whole)
     else:
-        yield Skipped(whole, "It credits its paper with no technique that the paper names.")
+        yield Skipped(whole, _NO_TERMS)
 
 
 def _judge_term(document: Row, rows: Sequence[Row]) -> Result:
@@ -58,12 +75,12 @@ def _judge_term(document: Row, rows: Sequence[Row]) -> Result:
     relations = [relation for relation, doubt in doubts.items() if not doubt]
     if not relations:
         reason = f'"{term["term"]}" was not found, but {doubts[term["relation"]]}'
-        return Skipped(subject, reason, blocked=True)
+        return Skipped(subject, _TEXT_INCOMPLETE, reason, blocked=True)
     papers = [it for it in document["papers"] if it["relation"] in relations]
     if document["origin_is_flagged"] and term["form"] == "advice":
         origins = {it["note"] for it in document["papers"] if it["relation"] == _ORIGIN}
         if {it["note"] for it in papers} <= origins:
-            return Skipped(subject, "Its origin is already flagged by `anachronistic_origin`.")
+            return Skipped(subject, _ALREADY_FOUND)
         relations = [it for it in relations if it != _ORIGIN]
         papers = [it for it in papers if it["relation"] != _ORIGIN]
     term = next(it for it in rows if it["relation"] == relations[0])
@@ -99,7 +116,8 @@ CHECK = Check(
     name="unsupported_term",
     idle=Idle(
         unless="from internal.searched_papers",
-        reason="No document of the record is linked to a paper file that has a `source`.",
+        reason="No document of the record is linked to a paper file that has a `source`. "
+        "`remeasure add --record` gets the notes' papers.",
     ),
     run=run,
 )

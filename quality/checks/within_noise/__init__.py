@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
+from quality.causes import UNUSABLE_CELLS, Cause
 from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
 from quality.checks.extracted_claims import judged_claims
 from quality.statistics.spreads import readings
@@ -18,6 +19,24 @@ from quality.wording import SECOND_HAND, joined, list_text
 from warehouse.reader import Reader, Row
 
 _MOST_OPERANDS_SHOWN = 8
+_NO_SPREAD = Cause(
+    "A claim's table gives no ±, so its gain cannot be told from noise.",
+    "If the paper gives a spread elsewhere, type the table as a `grid` with cells such as 28.4 ± "
+    "0.2. Otherwise a study can measure it.",
+)
+_PARTIAL_SPREAD = Cause(
+    "Only some of a claim's cells have a ±, so its gain cannot be told from noise.",
+    "If the paper gives the other spreads, type the table as a `grid` that has them.",
+    priority="low",
+)
+_UNKNOWN_SPREAD = Cause(
+    "Whether a claim's gain is noise depends on what the ± means.",
+    "Give the table its `uncertainty_kind` and `runs`.",
+)
+_TOO_CLOSE = Cause(
+    "Part or all of a claim's gain is too near the edge of the noise to call.",
+    remedy=None,
+)
 
 
 @dataclass(frozen=True)
@@ -85,22 +104,20 @@ def judge(claim: Row, comparisons: Sequence[Comparison]) -> Result:
     if claim["stated"] is not None and float(claim["stated"]) == 0:
         return Passed(subject)
     if not all(it.is_numeric for it in comparisons):
-        return Skipped(subject, "Its cells are not all numbers, in one unit.")
+        return Skipped(subject, UNUSABLE_CELLS)
     cells = [cell for it in comparisons for pair in it.pairs for cell in pair]
     spreads = [_has_spread(cell) for cell in cells]
     if not any(spreads):
-        return Skipped(subject, "Its cells have no ±.")
+        return Skipped(subject, _NO_SPREAD)
     if all(spreads) and all(it.gain > it.noise(widest=True) for it in comparisons):
         return Passed(subject)
     if all(it.gain + it.rounding < it.noise(widest=False) for it in comparisons):
         return _finding(claim, comparisons, cells)
     if not all(spreads):
-        return Skipped(subject, "Only some of its cells have a ±.")
+        return Skipped(subject, _PARTIAL_SPREAD)
     if any(None in (cell["uncertainty_kind"], cell["runs"]) for cell in cells):
-        return Skipped(
-            subject, "It depends on what the ± means. Give `uncertainty_kind` and `runs`."
-        )
-    return Skipped(subject, "Part or all of the gain is too near the edge of the noise to call.")
+        return Skipped(subject, _UNKNOWN_SPREAD)
+    return Skipped(subject, _TOO_CLOSE)
 
 
 def _finding(claim: Row, comparisons: Sequence[Comparison], cells: Sequence[Row]) -> Flagged:
@@ -151,7 +168,8 @@ CHECK = Check(
     name="within_noise",
     idle=Idle(
         unless="from internal.claims where kind in ('difference', 'range')",
-        reason="No claim states a difference or a range.",
+        reason="No claim states a difference or a range. To have one checked, type it under "
+        "`claims` in a paper file.",
     ),
     run=run,
     reads_record=False,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from quality.causes import Cause
 from quality.wording import counted
 from tasks.load.file_rows import FileRows
 from tasks.load.imports.grouping import Arm, Study
@@ -29,6 +30,19 @@ _PAIRS = """
         and claims.kind in ('difference', 'range', 'failure', 'value')
     order by claim_cells.rowid
 """
+_UNJUDGED = Cause(
+    "Imported runs could not be matched to a claim, so it has no verdict.",
+    "Import the runs of both arms as one study, with one `scale` and a `dataset`.",
+)
+_CELL_GONE = Cause(
+    "Imported runs name a cell that no paper has any more, so they do not count.",
+    "Restore the cell's label, or change \"cell_id\" in the import's file.",
+    priority="high",
+)
+_CELL_DIFFERS = Cause(
+    "Imported runs measure another metric, dataset, split or scoring than the cell that they name.",
+    "Correct the cell in its paper file, or import the runs again.",
+)
 
 
 @dataclass(frozen=True)
@@ -91,6 +105,7 @@ class Links:
                 study.study_id,
                 "Its arms match claims on several datasets, so none is judged. Import its runs "
                 "with a `dataset`.",
+                _UNJUDGED,
             )
             matches = [it for it in matches if all(arm.first.cell_id for arm in it[1])]
             guessed = []
@@ -115,7 +130,7 @@ class Links:
                 "dataset. A mean over columns is judged column by column, so each needs its own "
                 "`dataset`."
             )
-            self._file_rows.notice(TOPIC, subject, detail)
+            self._file_rows.notice(TOPIC, subject, detail, _UNJUDGED)
 
     @cached_property
     def _index(self) -> dict[str | SettingsKey, list[_Comparison]]:
@@ -161,7 +176,7 @@ class Links:
     def _cell_still_exists(self, cell_id: str, arm: Arm) -> bool:
         cell = self._targets.cell(cell_id)
         if not cell:
-            self._file_rows.notice(TOPIC, cell_id, self._how_to_reattach(cell_id, arm))
+            self._file_rows.notice(TOPIC, cell_id, self._how_to_reattach(cell_id, arm), _CELL_GONE)
             return False
         values = [value for run in arm.runs.values() for value in run.values]
         keys = {"dataset": self._targets.dataset_key}
@@ -174,11 +189,13 @@ class Links:
         }
         if changed:
             detail = f"Since its runs were imported, the cell has changed: {'; '.join(changed)}."
-            self._file_rows.notice(TOPIC, cell_id, detail)
+            self._file_rows.notice(TOPIC, cell_id, detail, _CELL_DIFFERS)
         elif cell["metric"] not in arm.metrics:
             measured = ", ".join(sorted(filter(None, arm.metrics))) or "nothing"
             detail = f"Its imported runs measure {measured}, and its own metric is"
-            self._file_rows.notice(TOPIC, cell_id, f"{detail} {cell['metric'] or 'not given'}.")
+            self._file_rows.notice(
+                TOPIC, cell_id, f"{detail} {cell['metric'] or 'not given'}.", _CELL_DIFFERS
+            )
         return True
 
     def _how_to_reattach(self, cell_id: str, arm: Arm) -> str:

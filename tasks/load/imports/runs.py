@@ -2,6 +2,7 @@
 
 import hashlib
 
+from quality.causes import Cause
 from tasks.load.cell_rows import dataset_columns
 from tasks.load.file_rows import FileRows
 from tasks.load.imports.duplicates import reconcile
@@ -26,6 +27,30 @@ from warehouse.rows.runs import (
 
 # Seven factors. The work of finding a factorial and its effects grows as the square of its arms.
 MOST_ARMS_IN_A_FACTORIAL = 128
+_TOO_MANY_ARMS = Cause(
+    "An imported study has too many arms for the effects of its factors to be worked out.",
+    "Import its runs as several studies.",
+    priority="low",
+)
+_NOT_JOINED = Cause(
+    "Imported runs do not fit the study file that they name, so none of its claims uses them.",
+    "Import them with that study's `scale`, `dataset` and arms.",
+)
+_MIXED_UNITS = Cause(
+    "Imported values may mix fractions and percentages.",
+    "Import the file again with `--set unit=fraction` or `--set unit=percent`. Give a seed that "
+    "failed its `status`.",
+    priority="high",
+)
+_CONTRADICTORY = Cause(
+    "Two imports give different values for one seed, so neither counts.",
+    "Delete the file or the line that is wrong.",
+    priority="high",
+)
+_CONVERTED = Cause(
+    "Imported values were converted between fractions and percentages.",
+    remedy=None,
+)
 
 
 def imported_study_rows(reader: Reader, vocabulary: Vocabulary) -> FileRows:
@@ -45,7 +70,7 @@ def imported_study_rows(reader: Reader, vocabulary: Vocabulary) -> FileRows:
             _flag_mixed_units(study, arm, vocabulary, file_rows)
         if len(study.arms) > MOST_ARMS_IN_A_FACTORIAL:
             detail = f"It has over {MOST_ARMS_IN_A_FACTORIAL} arms, and so no factor effects."
-            file_rows.notice(TOPIC, study.study_id, detail)
+            file_rows.notice(TOPIC, study.study_id, detail, _TOO_MANY_ARMS)
         links.add(study)
     links.list_unjudged_claims()
     return file_rows
@@ -68,7 +93,7 @@ def _add_study(study: Study, vocabulary: Vocabulary, file_rows: FileRows) -> Non
     if file := study.file:
         on = f" on {file.dataset}" if file.dataset else ", and names no `dataset`"
         detail = f"{file.source_id} is at {file.scale} scale{on}, so these are not its seeds."
-        file_rows.notice(TOPIC, study.study_id, detail)
+        file_rows.notice(TOPIC, study.study_id, detail, _NOT_JOINED)
 
 
 def _in_order(study: Study, targets: Targets) -> list[Arm]:
@@ -95,7 +120,7 @@ def _add_arm(study: Study, arm: Arm, position: int, targets: Targets, file_rows:
         file_rows.add(UndescribedArmRow(study_id=study.study_id, arm=arm.name))
     if study.file and study.joined:
         detail = f"{study.file.source_id} has no such arm, so no claim of it uses these runs."
-        file_rows.notice(TOPIC, f"{study.study_id}/{arm.name}", detail)
+        file_rows.notice(TOPIC, f"{study.study_id}/{arm.name}", detail, _NOT_JOINED)
 
 
 def _flag_mixed_units(study: Study, arm: Arm, vocabulary: Vocabulary, file_rows: FileRows) -> None:
@@ -113,7 +138,7 @@ def _flag_mixed_units(study: Study, arm: Arm, vocabulary: Vocabulary, file_rows:
                 f"Its {name} runs from {low:g} to {high:g}, and is averaged as it stands. That may "
                 "be a fraction among percentages, or a seed whose `status` should be diverged."
             )
-            file_rows.notice(TOPIC, f"{study.study_id}/{arm.name}", detail)
+            file_rows.notice(TOPIC, f"{study.study_id}/{arm.name}", detail, _MIXED_UNITS)
 
 
 def _add_run(
@@ -186,7 +211,8 @@ def _counted_values(targets: Targets, file_rows: FileRows) -> list[tuple[Row, Im
             f"{NOT_COUNTED}seed {first.seed} is {', and '.join(outcomes)}. Delete the file or the "
             "line that is wrong."
         )
-        file_rows.notice(TOPIC, first.subject(), detail)
+        file_rows.notice(TOPIC, first.subject(), detail, _CONTRADICTORY)
     for batch in convert_units(((stored["source_id"], it) for stored, it in values), targets):
-        file_rows.notice(TOPIC, batch.first.subject(), batch.describe())
+        cause = _MIXED_UNITS if batch.doubtful else _CONVERTED
+        file_rows.notice(TOPIC, batch.first.subject(), batch.describe(), cause)
     return values

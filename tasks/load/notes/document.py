@@ -6,6 +6,7 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
+from quality.causes import Cause
 from tasks.extract.notes.amounts import numbers_in
 from tasks.extract.notes.citations import citations_in
 from tasks.extract.notes.passages import PROSE_FIELDS, Paragraph, ids_in, paragraphs_of
@@ -39,6 +40,14 @@ _RELATIONS = (
     *("source", "introduced_by", "paper", "compared_against", "contested_by", "superseded_by"),
     *("extends", "extended_by", "corrects", "corrected_by", "explains", "explained_by"),
 )
+_UNREAD_TABLE = Cause(
+    "A table in a note could not be read whole, so its numbers are not checked.",
+    "Mend the table at the line that is named.",
+)
+_UNREAD_FIELD = Cause(
+    "A field in a note's front matter could not be read, and is left out.",
+    "Write it in the form that is shown.",
+)
 
 
 def document_rows(
@@ -65,7 +74,7 @@ def document_rows(
 
     printed = note_document(note, name)
     for gap in printed.gaps:
-        file_rows.notice("record", document, gap)
+        file_rows.notice("record", document, gap, _UNREAD_TABLE)
     for table in named_grids(printed.tables):
         add_unannotated(file_rows, table, name, vocabulary, document=document, second_hand=True)
     in_tables = {row.place for table in printed.tables for row in table.rows}
@@ -157,7 +166,7 @@ def _date(note: Note, field: str, file_rows: FileRows) -> date | None:
         return date.fromisoformat(typed[:10])
     except ValueError:
         detail = f'Its `{field}`, "{typed}", is not a date such as 2020-10-08.'
-        file_rows.notice("record", file_rows.identity, detail)
+        file_rows.notice("record", file_rows.identity, detail, _UNREAD_FIELD)
         return None
 
 
@@ -170,7 +179,7 @@ def _paper_version(
         if number := re.fullmatch(r"v?(\d+)", field.strip(), re.IGNORECASE):
             return arxiv, f"v{number[1]}"
         detail = f'Its `arxiv_version`, "{field}", is not a version such as v2.'
-        file_rows.notice("record", file_rows.identity, detail)
+        file_rows.notice("record", file_rows.identity, detail, _UNREAD_FIELD)
     versions = {pinned} if pinned else set()
     if arxiv and not versions:
         versions = {

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from quality.causes import Cause
 from tasks.load.cell_rows import add_unannotated, label_reading, summary_rows
 from tasks.load.document_cache import ReadSource, rule_errors_as_input_error
 from tasks.load.file_rows import FileRows
@@ -32,6 +33,12 @@ from tasks.resolve.techniques import techniques_of
 from tasks.resolve.vocabulary import Spellings, Vocabulary
 from warehouse.rows.papers import CellRow, PaperRow
 from warehouse.rows.techniques import TechniqueRow
+
+_UNKNOWN_METRIC = Cause(
+    "A metric is not in the vocabulary, so its values cannot be ranked or held to a range.",
+    "Correct its spelling, or list it under `metrics` in vocabulary.yaml with its `direction`, "
+    "`range` and `margin`.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +150,7 @@ def _add_paper(
             f"{paper.id}/{metric}",
             "The vocabulary has no such metric, so it has no direction, range or margin. "
             + suggest(metric, vocabulary.metrics),
+            _UNKNOWN_METRIC,
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from quality.causes import Cause
 from tasks.extract.sentences import Sentence
 from tasks.project.papers import CellReference, SentenceEntry
 from tasks.project.problems import FieldPath
@@ -11,6 +12,11 @@ from tasks.resolve.loaded_tables import LoadedTable
 
 if TYPE_CHECKING:
     from tasks.load.papers.tables import PaperTables
+
+_UNUSED_ENTRY = Cause(
+    "An entry under `sentences` fits no sentence of the paper, so it has no effect.",
+    "Copy the entry's words from the paper, or delete the entry.",
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ def read_sentence_entries(
         path = ("sentences", at)
         if not entry.doc and (missing := _missing(entry, sentences)):
             detail = f"{tables.file.location(path)}: {missing} The entry has no effect."
-            tables.file_rows.notice("load", f"{tables.paper.id}/sentences/{at + 1}", detail)
+            tables.file_rows.notice(
+                "load", f"{tables.paper.id}/sentences/{at + 1}", detail, _UNUSED_ENTRY
+            )
         if isinstance(entry.about, CellReference):
             about = _as_printed(entry.about, tables, loaded.values(), (*path, "about"))
             entries.append(entry.model_copy(update={"about": about}))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import replace
 
+from quality.causes import Cause
 from tasks.load.document_cache import ReadSource, read_source
 from tasks.load.file_rows import FileRows
 from tasks.project.layout import Project
@@ -22,6 +23,17 @@ _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
 _SPACED_DECIMAL = re.compile(r"(?<!\d)(\d+)(?: ?[.:] |\ \.|,|\{\.\})(\d+)")
 _LONGEST_NUMBER = 20
 _FEWEST_WORDS_IN_PAPER = 1000
+_UNREAD = Cause(
+    "Part of a paper could not be read, so no check has seen that part.",
+    "Make another format of the paper its `source`, such as its LaTeX or its PDF. Or type a "
+    "missing table as a `grid`.",
+    priority="high",
+)
+_SOURCE_MISSING = Cause(
+    "A paper's `source` is not there, so only the tables that were typed are checked.",
+    "Put the file back, or correct the path.",
+    priority="high",
+)
 
 
 def numbers_and_words(document: Document) -> SourceTextRow:
@@ -91,9 +103,9 @@ class PaperSource:
             for at, it in enumerate(document.passages)
         )
         if not self.tables and not paper.tables:
-            file_rows.notice("load", paper.id, f"No table was found in {self.name}.")
+            file_rows.notice("load", paper.id, f"No table was found in {self.name}.", _UNREAD)
         for gap in document.gaps:
-            file_rows.notice("load", paper.id, f"{self.name}: {gap}")
+            file_rows.notice("load", paper.id, f"{self.name}: {gap}", _UNREAD)
 
 
 def open_source(
@@ -117,5 +129,5 @@ def open_source(
     except InputError as error:
         raise file.error(("source",), str(error)) from None
     # Papers are often kept out of git, and this file's grids are all typed.
-    file_rows.notice("load", paper.id, f"Its source, {typed}, does not exist.")
+    file_rows.notice("load", paper.id, f"Its source, {typed}, does not exist.", _SOURCE_MISSING)
     return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar, get_args
 
+from quality.causes import UNKNOWN_FACTORS, Cause
 from tasks.extract.deltas import deltas_in
 from tasks.extract.summaries import Summary, find_summaries
 from tasks.load.cell_rows import (
@@ -44,7 +45,7 @@ from tasks.resolve.names import name_key
 from tasks.resolve.vocabulary import Spellings, Vocabulary
 from warehouse.reader import Row
 from warehouse.rows.note_claims import QuotedFactorsRow
-from warehouse.rows.papers import CellRow, DerivationRow, QuoteRow
+from warehouse.rows.papers import CellRow, DerivationRow, QuoteRow, TableEntryRow
 
 _SUMMARY_LABEL = re.compile(r"((avg|average|mean|diff|difference|delta|Δ|∆)\.? ?)+", re.IGNORECASE)
 _ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
@@ -53,6 +54,10 @@ _OTHER_ANNOTATIONS = ("runs", "uncertainty_kind", "second_hand")
 _NO_ENTRY = RowEntry()
 
 Entry = TypeVar("Entry")
+_UNSTATED_FORMULA = Cause(
+    "A column's heading calls it an average or a difference, but its formula is not known.",
+    "Give the column its formula under `derived`, or say `derived: false` if it is a measurement.",
+)
 
 
 @dataclass
@@ -101,6 +106,8 @@ class PaperTables:
             if table.id in self.tables:
                 raise file.error(("tables", at, "id"), "Another table has this id. Rename one.")
             self.tables[table.id] = self._read(table, ("tables", at))
+            entry = file.location(("tables", at))
+            file_rows.add(TableEntryRow(paper_id=paper.id, table_id=table.id, location=entry))
         self._settle_factors()
 
     def find(self, typed: str, labels: Sequence[str], what: str, path: FieldPath) -> str:
@@ -302,7 +309,9 @@ class PaperTables:
             detail = (
                 "It is taken to be derived, and is not checked. Say what it is under `derived`."
             )
-            self.file_rows.notice("cells", f"{self.paper.id}/{table.id}/{label}", detail)
+            self.file_rows.notice(
+                "cells", f"{self.paper.id}/{table.id}/{label}", detail, _UNSTATED_FORMULA
+            )
         return ColumnEntry(derived=Derivation(of=[]))
 
     def _whole_label(self, label: str) -> dict[str, str]:
@@ -313,7 +322,9 @@ class PaperTables:
         parts = " or ".join(f'"{part}"' for part in reading.unresolved)
         why = f"The vocabulary does not resolve {parts}." if parts else "It builds on another row."
         subject = f"{self.paper.id}/{table.id}/{row.label}"
-        self.file_rows.notice("vocabulary", subject, f"{why} Give the row's `factors`.")
+        self.file_rows.notice(
+            "vocabulary", subject, f"{why} Give the row's `factors`.", UNKNOWN_FACTORS
+        )
 
     def _derive(self, table: ReadTable, label: str, formula: Derivation, path: FieldPath) -> None:
         operands = [

@@ -7,6 +7,7 @@ still count.
 
 from models.protocol import SettingError
 from models.protocol.evaluation import EVALUATORS
+from quality.causes import Cause
 from tasks.load.cell_rows import dataset_columns
 from tasks.load.file_rows import FileRows
 from tasks.load.studies.arms import StudyArm, StudyDesign
@@ -34,6 +35,11 @@ from warehouse.rows.runs import (
 )
 
 _STORED = {"scale", "trainer", "seeds", "min_seeds", "device", "priority", "max_hours"}
+_NOT_SEPARABLE = Cause(
+    "A study cannot separate the changes between a claim's two rows.",
+    "Give both rows all of their `factors`, or list the arms that you want under the study's "
+    "`arms`.",
+)
 
 
 def study_rows(
@@ -121,7 +127,9 @@ def study_rows(
         if claimed and cell["table_id"] and cell["cell_id"] in study.tests
     )
     for subject, why in design.unseparated.items():
-        file_rows.notice("plan", subject, f"{study.id} cannot separate its changes, since {why}.")
+        file_rows.notice(
+            "plan", subject, f"{study.id} cannot separate its changes, since {why}.", _NOT_SEPARABLE
+        )
     return file_rows
 
 

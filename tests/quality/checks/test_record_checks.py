@@ -88,16 +88,34 @@ SOUND_ORIGINS = {
     "rows count from their version's date": practice("Use WeightNorm"),
 }
 UNJUDGED_ORIGINS = {
-    "tuning a technique": (practice("Raise the base of RoPE", "LIT-088", "RoPE."), "not plain"),
-    "tuning, after a colon": (practice("RoPE: raise the base", "LIT-088"), "not plain"),
+    "tuning a technique": (
+        practice("Raise the base of RoPE", "LIT-088", "RoPE."),
+        "does not say which technique",
+    ),
+    "tuning, after a colon": (
+        practice("RoPE: raise the base", "LIT-088"),
+        "does not say which technique",
+    ),
     "a narrower use": (practice("Use RoPE for video", "LIT-088"), "only in a setting"),
     "a place in the model": (practice("Apply RMSNorm to the logits"), "No paper's title"),
     "one word of a title": (practice("Use data augmentation"), "No paper's title"),
-    "praise of a setting": (practice("RoPE works better with a big base", "LIT-088"), "not plain"),
-    "a keyword of other advice": (practice("Skip warmup", keywords=["pre-norm"]), "not plain"),
-    "a later tag": (practice("Clip gradients", tags=["a", "pre-norm"]), "not plain"),
+    "praise of a setting": (
+        practice("RoPE works better with a big base", "LIT-088"),
+        "does not say which technique",
+    ),
+    "a keyword of other advice": (
+        practice("Skip warmup", keywords=["pre-norm"]),
+        "does not say which technique",
+    ),
+    "a later tag": (
+        practice("Clip gradients", tags=["a", "pre-norm"]),
+        "does not say which technique",
+    ),
     "advice against it": (practice("Use warmup instead of pre-norm"), "No paper's title"),
-    "a mention": (practice("Clip the logits", "LIT-088", "QK-norm or QKNorm."), "not plain"),
+    "a mention": (
+        practice("Clip the logits", "LIT-088", "QK-norm or QKNorm."),
+        "does not say which technique",
+    ),
     "rows with no date": (practice("Use BatchNorm"), "no `version_date`"),
     "an origin that is not held": (practice("Use pre-norm", "LIT-999"), "not in the record"),
     "an origin with no date": (practice("Use pre-norm", "LIT-108"), "no `published`"),

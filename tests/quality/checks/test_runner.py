@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from quality.causes import NO_PAPER
 from quality.checks import confounded_comparison
 from quality.checks.base import Skipped, Subject
 
@@ -11,7 +12,7 @@ from quality.checks.base import Skipped, Subject
     [
         (lambda reader: reader.rows("from absent"), "absent does not exist"),
         (lambda reader: [], "looked at nothing"),
-        (lambda reader: [Skipped(Subject("vision/gain"), None)], "no answer and no reason"),
+        (lambda reader: [Skipped(Subject(None), NO_PAPER)], "no answer and no reason"),
         (lambda reader: [1 / 0], "division by zero"),
     ],
 )

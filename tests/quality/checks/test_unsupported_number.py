@@ -239,7 +239,7 @@ def test_coverage_says_what_was_not_checked_and_why(project):
     query = "select subject, detail from coverage where check_name = 'unsupported_number'"
     unchecked = project.rows(f"{query} and outcome = 'not_checkable'")
     details = {it["subject"]: it["detail"] for it in unchecked}
-    assert details["LIT-114"].startswith("No paper file is linked to it")
+    assert details["LIT-114"].startswith("No paper file is linked to a note")
     assert "17.33 (line 3), 35.7 (line 5)" in details["excerpt"]
     assert "35.7 (line 5)" in details["whole"]
 

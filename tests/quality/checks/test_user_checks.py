@@ -58,8 +58,7 @@ def test_a_finding_about_a_note_keeps_its_ticket_when_the_note_is_renamed(audits
 
 def test_a_check_with_nothing_to_look_at_says_so(audits):
     (row,) = audits[0]["coverage"]["source_mismatch"]
-    reason = "No row `quotes` another, or shares its numbers with a loaded paper that it cites."
-    assert (row["outcome"], row["detail"]) == ("idle", reason)
+    assert row["outcome"] == "idle" and row["detail"].startswith("No row `quotes` another")
 
 
 def test_queries_that_cannot_be_checks_fail_alone_and_touch_nothing(vision, monkeypatch):

@@ -6,6 +6,7 @@ only where the table's others show which cells and which operation it should fol
 
 from collections.abc import Collection, Iterator, Sequence
 
+from quality.causes import Cause
 from quality.checks.arithmetic_mismatch.differences.findings import Miss, findings
 from quality.checks.arithmetic_mismatch.differences.implied_baselines import OtherTables
 from quality.checks.arithmetic_mismatch.differences.judge import DifferenceJudge
@@ -13,9 +14,12 @@ from quality.checks.arithmetic_mismatch.differences.operands import DifferenceTa
 from quality.checks.arithmetic_mismatch.paper_tables import PaperTable, PrintedDelta
 from quality.checks.base import Passed, Result, Skipped, Subject
 
-_NO_RULE = (
-    "No choice of a baseline gives most of its differences. They may be against results that the "
-    "table leaves out."
+_NO_RULE = Cause(
+    "A table prints differences, but none of its rows or columns is the baseline of most of "
+    "them. They may be against results that the table leaves out.",
+    "If the differences are a column and the table has their baseline, name it under that "
+    "column's `derived`.",
+    priority="low",
 )
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from quality.causes import Cause
 from quality.checks.base import Discrepancy, Flagged, Passed, Result, Skipped, Subject, read_sql
 from quality.checks.prose_mismatch.rankings.outcomes import Comparison, Score, counterexamples
 from quality.wording import counted
@@ -16,6 +17,11 @@ _MOST_SHOWN = 4
 _FEW_EXCEPTIONS = 0.2
 _NEARLY_ALL = 0.75
 _CITED = ("only", "sentence", "passage")
+_UNCLEAR_CELLS = Cause(
+    "A sentence ranks systems and a table seems to disagree, but the sentence may mean other "
+    "cells.",
+    "Read the sentence beside its table. To have it checked, type it as a claim in the paper file.",
+)
 
 
 class _Reading(NamedTuple):
@@ -63,7 +69,11 @@ def _judge(readings: list[_Reading]) -> Result | None:
         return None  # Any table may have lines that the sentence does not count.
     if ranking["doubts"] and ranking["basis"] != "only":
         reason = f"The sentence may mean other cells, since {ranking['doubts'][0]}."
-        return Skipped(_subject(ranking), reason) if ranking["basis"] in _CITED else None
+        return (
+            Skipped(_subject(ranking), _UNCLEAR_CELLS, reason)
+            if ranking["basis"] in _CITED
+            else None
+        )
     return _finding(first, others=len(readings) > 1)
 
 
