@@ -139,7 +139,6 @@ def measure(project: Project) -> float:
         *("/nights", "/nights/night", "/coverage", "/coverage?outcome=flagged&page=100", "/sql"),
         *("/sql?q=from+tickets", "/?group=cause", "/findings", "/results"),
         *(f"/{kind}s/{quote(name)}" for kind, name in names.items() if name),
-        *("/results", "/results?q=system+7", "/systems/Baseline", "/datasets/ImageNet?page=100"),
     ]
     with served(project.root) as client:
         slowest = max(report(it, [partial(client.get, it)] * REPEATS) for it in pages)

@@ -29,6 +29,10 @@ _WAITS = Cause(
     "One of your suites reads the tickets, which were not loaded yet.",
     "Run `remeasure check` again.",
 )
+_EMPTY = Cause(
+    "One of your suites has no expectations, so it checks nothing.",
+    "Add expectations to its file under expectations/, or delete the file.",
+)
 _NO_VALUES = Cause(
     "An expectation of one of your suites found no value to look at.",
     "Check its column and its view in the suite's file under expectations/.",
@@ -60,7 +64,7 @@ def _results(suite: UserSuite, chosen_severity: str | None, reader: Reader) -> l
         for result in _Expectation(suite, stored, chosen_severity).results(reader):
             by_subject.setdefault(result.subject.id, []).append(result)
     if not by_subject:
-        return [Skipped(Subject(suite.view), f"{suite.file} has no expectations.")]
+        return [Skipped(Subject(suite.view), _EMPTY, f"{suite.file} has no expectations.")]
     return [_merged(results) for results in by_subject.values()]
 
 
