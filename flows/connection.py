@@ -11,6 +11,7 @@ import httpx
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
+from prefect.deployments.runner import DeploymentApplyError
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
 from prefect.states import Crashed
@@ -31,7 +32,7 @@ def project_key(project: Project) -> str:
 
 @contextmanager
 def connected() -> Iterator[SyncPrefectClient]:
-    """A Prefect client. Raises NightError if the server is unreachable or refuses the password."""
+    """A Prefect client. Raises NightError if the server is unreachable or refuses a request."""
     try:
         address = httpx.URL(os.environ["PREFECT_API_URL"]).copy_with(username=None, password=None)
     except httpx.InvalidURL as error:
@@ -41,7 +42,10 @@ def connected() -> Iterator[SyncPrefectClient]:
             client.read_flow_runs(limit=1)
         except (httpx.HTTPError, ValueError) as error:
             raise NightError(_why_unusable(str(address), error)) from None
-        yield client
+        try:
+            yield client
+        except (httpx.HTTPError, DeploymentApplyError) as error:
+            raise NightError(f"A request to the Prefect server failed: {error}") from None
 
 
 def _why_unusable(address: str, error: Exception) -> str:

@@ -92,7 +92,7 @@ class NightDeployment:
         if due[-1] not in planned and self._is_active(state.schedule):
             late, key = states.Scheduled(State[None], due[-1]), f"{self.id} {due[-1]}"
             self._client.create_flow_run_from_deployment(self.id, state=late, idempotency_key=key)
-            for missed in sorted(set(due[:-1]) - set(planned))[-_MOST_SKIPS_RECORDED:]:
+            for missed in set(due[:-1][-_MOST_SKIPS_RECORDED:]) - set(planned):
                 _record_skipped(self._project, missed)
         # A night that has not started stays due, because a stop deletes its flow run.
         elif "SCHEDULED" not in planned.values():

@@ -77,7 +77,7 @@ class ScheduleService:
     ) -> None:
         """Keep the server and `serve` running. `serve` gives up when its server stays away."""
         serving = in_background(serve)
-        while not self._stopping.wait(3):
+        while not self._stopping.wait(5):
             if server and (server.has_ended() or not server.answers(120)):
                 self._say(f"Prefect's server is down, and is started again. See {server.log}")
                 server.restart()

@@ -99,6 +99,14 @@ def test_a_deleted_deployment_or_folder_is_an_error(lab, register, shared_server
         deployment.add_missed_night()
 
 
+def test_a_request_that_the_server_refuses_is_a_plain_error(shared_server):
+    with shared_server.in_this_process():
+        from flows.connection import connected
+
+        with pytest.raises(NightError, match="422"), connected() as client:
+            client.read_flow_runs(limit=10**6)
+
+
 def test_ctrl_c_on_a_teams_server_stops_one_project_and_its_night_resumes(
     lab, new_lab, register, shared_server
 ):
