@@ -64,8 +64,9 @@ bench-nights: $(INSTALLED)
 	$(BIN)/python -m benchmarks.nights.idle
 	$(BIN)/python -m benchmarks.nights.overhead
 	$(BIN)/python -m benchmarks.nights.scale
+	$(BIN)/python -m benchmarks.prefect_requests
 
-# Kills 30 nights and fills the disk under 10 more.
+# Kills 200 nights and fills the disk under 10 more.
 chaos: $(INSTALLED)
 	$(BIN)/python -m benchmarks.chaos $(if $(SEED),--seed "$(SEED)")
 

@@ -22,7 +22,7 @@ TARGETS = PYPROJECT["tool"]["hatch"]["build"]["targets"]
 WHEEL_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".json", ".svg"}
 SDIST_KINDS = WHEEL_KINDS | {"", ".csv", ".jsonl", ".png", ".txt", ".xz"}
 ALWAYS_IN_AN_SDIST = {".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml"}
-ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "prefect_dask")
+ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "distributed")
 PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql")
 # The check must not import from the checkout, or reach the developer's own Prefect or Slack.
 ENVIRONMENT = {

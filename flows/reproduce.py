@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
 
-from prefect import flow, task
+from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
 
@@ -36,6 +36,7 @@ class RunCrashed(Exception):
 @task(name="run", task_run_name="{label}", cache_policy=NO_CACHE)
 def try_run(label: str, attempt: Attempt) -> None:
     outcome = attempt()
+    get_run_logger().info(outcome.detail or outcome.state)
     if outcome.state == "crashed":
         raise RunCrashed(outcome.detail)
 
@@ -67,7 +68,7 @@ def _executors(
     project: Project, settings: Devices, this_machine: LocalExecutor, connections: ExitStack
 ) -> list[Executor]:
     if settings.cluster:
-        if not find_spec("prefect_dask"):
+        if not find_spec("distributed"):
             raise NightError("The `cluster` setting needs the dask extra: install remeasure[dask].")
         from flows.executors.dask import DaskExecutor
 

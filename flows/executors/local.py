@@ -6,14 +6,12 @@ from tasks.project.results import store_result
 from tasks.project.settings import Devices
 from tasks.runs import devices, processes
 from tasks.runs.execute import Hardware, clean_up, execute
-from tasks.runs.executors import Slot
+from tasks.runs.executors import Executor, Slot
 from tasks.runs.outcomes import RunCallbacks, RunOutcome
 
 
-class LocalExecutor:
+class LocalExecutor(Executor):
     """Runs trainers as child processes, on the cores and cards that `[devices]` allows."""
-
-    unavailable_reason: str | None = None
 
     def __init__(self, project: Project, settings: Devices) -> None:
         """The caller holds the night's lock, so any trainer still running is an orphan."""

@@ -1,156 +1,119 @@
-"""The Prefect worker of `remeasure worker`: trains a pool's runs on this machine."""
+"""What runs on a Prefect worker's machine: the flow that trains one run, and its work queue."""
 
-import asyncio
+import os
 import re
 import socket
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from base64 import b64encode
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any
 
-from anyio.abc import TaskStatus
-from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.objects import FlowRun
-from prefect.exceptions import ObjectNotFound
-from prefect.flow_engine import run_flow
-from prefect.workers.base import BaseJobConfiguration, BaseVariables, BaseWorker, BaseWorkerResult
+import httpx
+import psutil
+from cryptography.hazmat.primitives import hpke
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
+from prefect import flow, get_run_logger
+from prefect.artifacts import create_progress_artifact
+from prefect.client.orchestration import SyncPrefectClient, get_client
+from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate, WorkPoolCreate
+from prefect.client.schemas.objects import State
+from prefect.exceptions import ObjectAlreadyExists
+from prefect.runtime import flow_run
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+from prefect.states import Cancelled, Completed, Failed
+from prefect.workers.process import ProcessWorker
 
-from flows.connection import connected
-from flows.errors import NightError
-from flows.executors.prefect_pool import SERVER_ERRORS, TRAIN, QueueCapacity, remote_run
-from flows.signals import in_background
-from tasks.plan.queue import PlannedRun
+from flows.signals import in_background, run_stoppably
 from tasks.project.layout import Project
-from tasks.project.settings import Devices
+from tasks.project.settings import load_settings
 from tasks.runs import devices
+from tasks.runs.cards import visible_cards
 from tasks.runs.execute import Hardware
-from tasks.runs.outcomes import STOPPED_PARTWAY, RunOutcome
-from tasks.runs.remote.messages import Channel
-from tasks.runs.remote.workspace import WorkerWorkspace, serve
+from tasks.runs.outcomes import RunCallbacks
+from tasks.runs.remote.workspace import RunReply, WorkerWorkspace
 from warehouse.links import remove_stray_links
 
-_POLL_SECONDS = 2
+# A reply holds the trainer's log, which whoever can read the server must not see.
+CIPHER = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 _HEARTBEAT_SECONDS = 30
+_MACHINE = re.sub(r"[^\w.-]", "-", socket.gethostname())
 
 
-@dataclass(frozen=True)
-class Queue:
-    """A work queue that this worker serves: the slots that it advertises, and their hardware."""
-
-    capacity: QueueCapacity
-    hardware: Hardware
+def limited_retries() -> AbstractContextManager[object]:
+    """For polled calls. By default the client retries for a minute, and cannot be stopped."""
+    return temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 1})
 
 
-def queues_for(settings: Devices) -> dict[str, Queue]:
-    """One for each card. A machine with none has one for its cores."""
-    machine, counts = _machine(), devices.capacity(settings)
-    if not counts:
-        raise NightError("This machine has no card, and `cpu_runs` is 0.")
-    if "cuda" not in counts:
-        cores = QueueCapacity(machine=machine, device="cpu", slots=counts["cpu"])
-        return {f"{machine}-cpu": Queue(cores, Hardware())}
-    capacity = QueueCapacity(machine=machine, device="cuda", slots=settings.runs_per_gpu)
-    return {
-        f"{machine}-gpu{card.replace('/', '-')}": Queue(capacity, Hardware([card], capacity.slots))
-        for card in devices.cards(settings)
-    }
-
-
-def _machine() -> str:
-    return re.sub(r"[^\w.-]", "-", socket.gethostname())
-
-
-class Worker(BaseWorker[BaseJobConfiguration, BaseVariables, BaseWorkerResult]):
-    """Polls the pool's queues, and runs each flow run in a thread of this process.
-
-    Prefect's process worker would import Prefect anew for each run, and leave its trainer no time
-    to checkpoint. The trainer is a separate process in any case.
-    """
-
-    type = "remeasure"
-    job_configuration = BaseJobConfiguration
-    _description = "Trains remeasure's runs. Start one with `remeasure worker`."
-
-    def __init__(
-        self,
-        project: Project,
-        pool: str,
-        queues: dict[str, Queue],
-        stopping: threading.Event,
-        say: Callable[[str], None],
-    ) -> None:
-        super().__init__(pool, list(queues), name=" ".join(queues)[:200])
-        remove_stray_links(project.warehouse, in_runs=True)
-        self._workspace = WorkerWorkspace(project.root, project.home / "workers" / _machine())
-        self._pool, self._queues, self._stopping, self._say = pool, queues, stopping, say
-
-    def work(self) -> None:
-        """Take runs until `stopping` is set and every trainer has stopped."""
-        with connected() as client:
-            asyncio.run(self._work(client))
-
-    async def _work(self, client: SyncPrefectClient) -> None:
-        async with self:
-            self._advertise(client)
-            await self.get_and_submit_flow_runs()
-            self._say(f"Joined the work pool {self._pool}, with {', '.join(self._queues)}.")
-            await self._poll(client)
-            with suppress(ObjectNotFound, *SERVER_ERRORS):
-                self._advertise(client, withdraw=True)
-
-    async def _poll(self, client: SyncPrefectClient) -> None:
-        heartbeat_at, reachable = time.monotonic(), True
-        while not await asyncio.to_thread(self._stopping.wait, _POLL_SECONDS):
-            try:
-                if not reachable or time.monotonic() - heartbeat_at > _HEARTBEAT_SECONDS:
-                    await self.sync_with_backend()
-                    # The server may have come back with an empty database.
-                    self._advertise(client)
-                    heartbeat_at = time.monotonic()
-                await self.get_and_submit_flow_runs()
-                reachable = True
-            except (ObjectNotFound, *SERVER_ERRORS) as error:
-                if reachable:
-                    self._say(f"Waiting for Prefect's server ({type(error).__name__}).")
-                reachable = False
-
-    def _advertise(self, client: SyncPrefectClient, withdraw: bool = False) -> None:
-        for name, queue in self._queues.items():
-            capacity = queue.capacity.model_copy(update={"slots": 0} if withdraw else {})
-            description = capacity.model_dump_json()
-            try:
-                known = client.read_work_queue_by_name(name, self._pool)
-            except ObjectNotFound:
-                client.create_work_queue(name, description, work_pool_name=self._pool)
-                continue
-            if known.description != description:
-                client.update_work_queue(known.id, description=description)
-
-    async def run(
-        self,
-        flow_run: FlowRun,
-        configuration: BaseJobConfiguration,
-        task_status: TaskStatus[int] | None = None,
-    ) -> BaseWorkerResult:
-        if task_status:
-            task_status.started(0)
-        hardware = self._queues[flow_run.work_queue_name or ""].hardware
-
-        def train(run: PlannedRun, channel: Channel) -> RunOutcome | None:
-            self._say(f"{run.label}: taken from {flow_run.work_queue_name}")
-            outcome = serve(self._workspace, run, hardware, channel, self._stopping)
-            ending = "its night went silent"
-            if outcome:
-                stopped = outcome.detail == STOPPED_PARTWAY
-                ending = "stopped partway" if stopped else outcome.detail or outcome.state
-            self._say(f"{run.label}: {ending}")
-            return outcome
-
-        TRAIN.set(train)
-        await asyncio.wrap_future(
-            in_background(
-                lambda: run_flow(remote_run, flow_run, flow_run.parameters, return_type="state")
-            )
+def create_queue(client: SyncPrefectClient, pool: str, suffix: str, slots: int) -> str:
+    """Create or update this machine's work queue, and return its name."""
+    name, template = f"{_MACHINE}-{suffix}", ProcessWorker.get_default_base_job_template()
+    with suppress(ObjectAlreadyExists):
+        client.create_work_pool(
+            WorkPoolCreate(name=pool, type="process", base_job_template=template)
         )
-        return BaseWorkerResult(identifier=str(flow_run.id), status_code=0)
+    with suppress(ObjectAlreadyExists):
+        client.create_work_queue(name, work_pool_name=pool)
+    client.update_work_queue(client.read_work_queue_by_name(name, pool).id, concurrency_limit=slots)
+    return name
+
+
+@flow(name="remeasure-run")
+def train_run(request: str, on_card: bool, key: str) -> State[Any]:
+    """Train one run, in the clone where the worker was started. `key` encrypts the result."""
+    # Prefect starts a flow run in an empty folder, and adds to the PYTHONPATH that trainers get.
+    worker = psutil.Process(os.getppid())
+    os.environ["PYTHONPATH"] = worker.environ().get("PYTHONPATH", "")
+    clone = Project.containing(Path(worker.cwd()))
+    remove_stray_links(clone.warehouse, in_runs=True)
+    settings = load_settings(clone).devices
+    cards = (visible_cards() or devices.cards(settings)) if on_card else []
+    if on_card and not cards:
+        return Failed(name="Refused", message=devices.why_no_device("gpu"))
+    hardware = Hardware(cards, settings.runs_per_gpu)
+    workspace = WorkerWorkspace(clone.root, clone.home / "workers" / _MACHINE)
+
+    stop, progress = threading.Event(), ArtifactUpdate(description="it is being set up")
+
+    def tell(news: str, **metadata: str) -> None:
+        get_run_logger().info(news)
+        progress.description, progress.metadata_ = news, metadata
+
+    callbacks = RunCallbacks(
+        keep_going=lambda: not stop.is_set(),
+        delayed=lambda why: tell(f"on {_MACHINE}, {why}"),
+        started=lambda where: tell(f"{where} of the worker {_MACHINE}", started="yes"),
+        progressed=lambda share: setattr(progress, "data", 100 * share),
+    )
+    with get_client(sync_client=True) as client:
+        training = in_background(lambda: workspace.train(request, hardware, callbacks))
+        run_stoppably(lambda: _send_heartbeats(client, training, progress, stop), stop)
+        public_key = X25519PublicKey.from_public_bytes(bytes.fromhex(key))
+        encrypted = b64encode(CIPHER.encrypt(training.result().encode(), public_key)).decode()
+        result = {"type": "result", "data": encrypted, "flow_run_id": flow_run.id}
+        client.create_artifact(ArtifactCreate.model_validate(result))
+        if client.read_flow_run(flow_run.id).state_type == "CANCELLING":
+            return Cancelled()
+    outcome = RunReply.model_validate_json(training.result()).outcome
+    return Completed() if outcome.record else Failed(message=outcome.detail)
+
+
+def _send_heartbeats(
+    client: SyncPrefectClient,
+    training: Future[str],
+    progress: ArtifactUpdate,
+    stop: threading.Event,
+) -> None:
+    """Update a progress artifact until the run ends. Sets `stop` if the night has given it up."""
+    artifact: Any = None
+    sent, sent_at = None, 0.0
+    while not wait([training], timeout=1).done:
+        if progress.description != sent or time.monotonic() - sent_at >= _HEARTBEAT_SECONDS:
+            sent, sent_at = progress.description, time.monotonic()
+            with suppress(httpx.HTTPError), limited_retries():
+                artifact = artifact or create_progress_artifact(0)
+                client.update_artifact(artifact, progress)
+                if (state := client.read_flow_run(flow_run.id).state) and not state.is_running():
+                    stop.set()

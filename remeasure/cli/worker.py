@@ -1,7 +1,8 @@
-"""`remeasure worker`: trains the project's runs on this machine."""
+"""`remeasure worker`: starts Prefect's process worker, on a work queue for this machine."""
 
-import threading
-from contextlib import chdir
+import os
+import re
+import sys
 from typing import Annotated
 
 import typer
@@ -21,8 +22,8 @@ def worker(
 ) -> None:
     """Train the nights' runs on this machine, through a Prefect work pool, until stopped."""
     from flows.server import configure_prefect, uses_embedded_server
-    from flows.signals import run_stoppably
     from tasks.project.settings import load_settings, parse_cards
+    from tasks.runs import devices
 
     project = chosen_project(context)
     settings = load_settings(project).devices
@@ -30,20 +31,29 @@ def worker(
         settings = settings.model_copy(update={"gpus": cards})
     if settings.cluster:
         raise InputError("This project's runs go to the Dask cluster in `cluster`, not to workers.")
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "INFO")
     configure_prefect(project.home / "prefect")
     if uses_embedded_server():
         raise NightError(
             "There is no Prefect server to join. Start `remeasure schedule` in this project, "
             "or set PREFECT_API_URL to the server that its nights use."
         )
-    stopping = threading.Event()
+    if not (capacity := devices.capacity(settings)):
+        raise NightError("This machine has no card, and `cpu_runs` is 0.")
 
-    def work() -> None:
-        from flows.executors.prefect_pool import pool_name
-        from flows.executors.prefect_worker import Worker, queues_for
+    from flows.connection import connected
+    from flows.executors.prefect_pool import pool_name
+    from flows.executors.prefect_worker import create_queue
 
-        Worker(project, pool_name(project, settings), queues_for(settings), stopping, say).work()
-
-    # Prefect imports from the working directory, which may hold a `tasks.py`.
-    with chdir(project.home):
-        run_stoppably(work, stopping)
+    pool, visible = pool_name(project, settings), ",".join(devices.cards(settings))
+    suffix = "gpu" + re.sub(r"\W", "-", visible) if visible else "cpu"
+    with connected() as client:
+        queue = create_queue(client, pool, suffix, capacity["cuda" if visible else "cpu"])
+    say(f"Joining the work pool {pool}, with the work queue {queue}.")
+    sys.stdout.flush()
+    # The worker exits once a request has used up its retries, so let it outlast an outage.
+    os.environ.setdefault("PREFECT_CLIENT_MAX_RETRIES", "8")
+    os.environ["CUDA_VISIBLE_DEVICES"] = visible
+    os.chdir(project.root)
+    options = ["--pool", pool, "--work-queue", queue, "--type", "process"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "prefect", "worker", "start", *options])

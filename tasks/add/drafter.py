@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tasks.add.draft import Metadata, draft, draft_without_source
 from tasks.load.document_cache import DocumentCache, DocumentFile, content_key, why_empty
-from tasks.load.parallel_reading import PaperFile, Progress, paper_files, read_all
+from tasks.load.parallel_reading import PaperFile, Progress, cluster_of, paper_files, read_all
 from tasks.load.vocabulary import read_vocabulary
 from tasks.project.layout import Project, read_text
 from tasks.project.papers import ARXIV_ID
@@ -147,7 +147,7 @@ class Drafter:
             it.key: DocumentFile(it.path, project.relative(it.path), it.key) for it in wanted[::-1]
         }
         unreadable = {}
-        reading = read_all(DocumentCache.of(project), paths.values())
+        reading = read_all(DocumentCache.of(project), paths.values(), cluster_of(project))
         for done, (key, problem) in enumerate(reading, 1):
             progress("Reading", done, len(paths))
             unreadable[key] = problem

@@ -43,13 +43,17 @@ def extract_version() -> str:
     return digest(read_version(), code_version("tasks/extract"), version("sentencex"))
 
 
+def files_of(path: Path) -> list[Path]:
+    """All the files that the document at `path` may be made of."""
+    return [Path(file) for file, *_ in stamp(path)]
+
+
 def content_key(path: Path) -> str:
     """Equal for two copies of a document, wherever they are. Raises InputError."""
     if path.is_dir() or path.suffix.lower() == ".tex":
         # LaTeX includes its neighbours by name.
         folder = path if path.is_dir() else path.parent
-        files = [Path(file) for file, *_ in stamp(path)]
-        contents = [(str(it.relative_to(folder)), file_checksum(it)) for it in files]
+        contents = [(str(it.relative_to(folder)), file_checksum(it)) for it in files_of(path)]
         return digest(path.is_file() and path.name, contents)
     # The ending chooses the reader.
     return digest(path.suffix.lower(), path.name.lower().endswith(".json.gz"), file_checksum(path))
@@ -97,6 +101,13 @@ class DocumentCache:
 
     def has(self, key: str) -> bool:
         return all(entry.exists() for entry in self._entries(key))
+
+    def add_entries(self, key: str, entries: dict[str, bytes]) -> bool:
+        """Take a document's entries from another cache. False if another release made them."""
+        for entry in self._entries(key):
+            if entry.name in entries:
+                _write(entry, entries[entry.name])
+        return self.has(key)
 
     def keep_only(self, keys: Collection[str]) -> None:
         wanted = {entry for key in keys for entry in self._entries(key)}

@@ -1,4 +1,4 @@
-"""Reads documents into the cache on every core, before anybody takes the writer's lock."""
+"""Reads documents into the cache on every core or a cluster, before the writer's lock."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -6,12 +6,14 @@ from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from tasks.load.document_cache import DocumentCache, DocumentFile, FileMemo, content_key
 from tasks.load.workers import worker_count, worker_pool
 from tasks.project.layout import Project, files_under, list_folder, read_text
 from tasks.project.problems import InputError, Problem
+from tasks.project.settings import load_settings
 from tasks.project.yaml_files import parse_yaml
 
 _FEWEST_BYTES_FOR_WORKERS = 2**20
@@ -68,12 +70,19 @@ def read_ahead(project: Project) -> None:
     if unread := [file for key, file in wanted.items() if not cache.has(key)]:
         cache.keep_only(wanted)
         # Loading tries a document that fails here again, and reports why.
-        for _ in read_all(cache, unread):
+        for _ in read_all(cache, unread, cluster_of(project)):
             pass
 
 
+def cluster_of(project: Project) -> str | None:
+    """The Dask cluster to read on. A fault in the settings is left for others to report."""
+    with suppress(InputError):
+        return load_settings(project).devices.cluster if find_spec("distributed") else None
+    return None
+
+
 def read_all(
-    cache: DocumentCache, files: Collection[DocumentFile]
+    cache: DocumentCache, files: Collection[DocumentFile], cluster: str | None = None
 ) -> Iterator[tuple[str, str | None]]:
     """Yields each file's content key when it is done, with why it failed if it did."""
     sizes = {it: _size(it.path) for it in files if not cache.has(it.key)}
@@ -84,6 +93,14 @@ def read_all(
 
     # The largest go first, so that the workers end together.
     left = dict.fromkeys(sorted(sizes, key=sizes.__getitem__, reverse=True))
+    if cluster:
+        from tasks.load.cluster_reading import read_on_cluster
+
+        for file in read_on_cluster(cluster, cache, list(left)):
+            del left[file]
+            yield file.key, None
+        yield from read_all(cache, left)
+        return
     with suppress(BrokenProcessPool), worker_pool(worker_count(len(left))) as pool:
         started = {pool.submit(_read, cache, it): it for it in left}
         for future in as_completed(started):

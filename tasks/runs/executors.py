@@ -18,13 +18,17 @@ class Slot:
     """The executor's name for the machine or queue."""
     device: str
     number: int
+    may_have_card: bool = False
+    """Its machine's hardware is unknown, so a run that has no other card may try it."""
 
 
 class Executor(Protocol):
     """Somewhere that runs can train. The implementations are in flows/executors/."""
 
-    unavailable_reason: str | None
-    """Why it has no slots, if that is a fault that the user should hear of."""
+    unavailable_reason: str | None = None
+    """Why it has no slots, if the user should hear of it."""
+    is_starting: bool = False
+    """It expects machines that it cannot list yet, so runs that have no slot should wait."""
 
     def slots(self) -> list[Slot]:
         """Its current slots, busy or free."""
@@ -62,14 +66,19 @@ class SlotPool:
 
     def slots_for(self, run: PlannedRun) -> list[Slot]:
         device, refused = self._device_for(run), self._refusals.get(run.study_id, {})
-        return [it for it in self.executor_of if it.device == device and it.place not in refused]
+        suited = [it for it in self.executor_of if it.device == device]
+        if device is None and run.device == "gpu":
+            suited = [it for it in self.executor_of if it.may_have_card]
+        return [it for it in suited if it.place not in refused]
 
     def note_refusal(self, slot: Slot, refusal: RunOutcome) -> None:
         """Send that study's other runs elsewhere, since they would all fail at this place too."""
         self._refusals.setdefault(refusal.run.study_id, {})[slot.place] = refusal
 
     def is_awaited(self, run: PlannedRun) -> bool:
-        """Whether its device has gone away, but may yet return."""
+        """Whether its device is being started, or has gone away and may yet return."""
+        if any(executor.is_starting for executor in self._executors):
+            return True
         return self._device_for(run) not in {None, *(slot.device for slot in self.executor_of)}
 
     def outcome_without_slot(self, run: PlannedRun) -> RunOutcome:

@@ -11,13 +11,17 @@ from warehouse.redaction import without_trainer_text
 
 STOPPED_PARTWAY = "stopped partway; the next night goes on with it"
 
+Retry = Literal["later", "elsewhere", "unstarted"]
+"""A retry may succeed: after a pause, on a machine that has what this one lacks, or in any slot,
+since no worker ever began the run. Only `later` counts as one of the run's tries."""
+
 
 @dataclass(frozen=True)
 class RunOutcome:
     """How one attempt at a run ended. A run that is `waiting` is left for a later night.
 
     An outcome goes into shared files and to Prefect, so it drops what may be secret: the trainer's
-    text in `detail`, which a worker of an earlier release also sends, and the values of `env`.
+    text in `detail`, and the values of `env`.
     """
 
     run: PlannedRun
@@ -25,8 +29,7 @@ class RunOutcome:
     detail: str = ""
     """Why it crashed or waits."""
     record: RunRecord | None = None
-    retry: Literal["later", "elsewhere"] | None = None
-    """A retry may succeed: after a pause, or on a machine that has what this one lacks."""
+    retry: Retry | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "detail", without_trainer_text(self.detail))

@@ -1,6 +1,8 @@
 """Assigns a night's runs to free slots, within the time budgets, and retries those that fail."""
 
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
@@ -104,7 +106,6 @@ class RunScheduler:
                 slot = free[study][0]
                 taken.add(slot)
                 free.clear()
-                self._clocks.start(study)
                 attempt = partial(self._attempt, run, self._slots.executor_of[slot], slot)
                 self._running[threads.submit(copy_context().run, attempt)] = queued, slot
             else:
@@ -124,10 +125,14 @@ class RunScheduler:
             self._listener.delayed(queued.run, why)
 
     def _attempt(self, run: PlannedRun, executor: Executor, slot: Slot) -> RunOutcome:
+        def started(where: str) -> None:
+            self._clocks.start(run)
+            self._listener.started(run, where)
+
         callbacks = RunCallbacks(
             keep_going=lambda: not self._why_stop(run),
             delayed=partial(self._listener.delayed, run),
-            started=partial(self._listener.started, run),
+            started=started,
             progressed=partial(self._listener.progressed, run),
         )
         try:
@@ -135,6 +140,8 @@ class RunScheduler:
         except Exception as error:
             # One run must not stop the others, whatever went wrong with it.
             return RunOutcome(run, "crashed", f"{type(error).__name__}: {error}")
+        finally:
+            self._clocks.stop(run)
 
     def _collect(self) -> list[PlannedRun]:
         """Wait briefly for attempts to end, requeue those to retry, and return the runs of all."""
@@ -143,13 +150,12 @@ class RunScheduler:
         ended = []
         for future in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
             (queued, slot), outcome = self._running.pop(future), future.result()
-            self._clocks.stop(queued.run.study_id)
             ended.append(queued.run)
             if outcome.retry == "elsewhere":
                 self._slots.note_refusal(slot, outcome)
             elif outcome.retry == "later" and queued.retries < len(self._retry_delays):
                 self._back_off(queued, outcome)
-            else:
+            elif outcome.retry != "unstarted":
                 tries = f"Tried {queued.retries + 1} times. " if queued.retries else ""
                 told = outcome.state == "crashed"
                 self._end(replace(outcome, detail=tries + outcome.detail) if told else outcome)
@@ -186,7 +192,7 @@ class RunScheduler:
 
 @dataclass(frozen=True)
 class _Clock:
-    running: int = 0
+    running: frozenset[str] = frozenset()
     elapsed: float = 0
     since: float = 0
 
@@ -197,21 +203,24 @@ class _Clock:
 class StudyClocks:
     """Counts, for `max_hours`, the time during which any run of each study was training.
 
-    One thread starts and stops the clocks, and any thread may read them.
+    Waiting for a card, or in a cluster's queue, does not count.
     """
 
     def __init__(self) -> None:
-        self._clocks: dict[str, _Clock] = {}
+        self._clocks: defaultdict[str, _Clock] = defaultdict(_Clock)
+        self._lock = threading.Lock()
 
-    def start(self, study_id: str) -> None:
-        self._count(study_id, +1)
+    def start(self, run: PlannedRun) -> None:
+        self._update(run, frozenset.union)
 
-    def stop(self, study_id: str) -> None:
-        self._count(study_id, -1)
+    def stop(self, run: PlannedRun) -> None:
+        self._update(run, frozenset.difference)
 
     def seconds(self, study_id: str) -> float:
-        return self._clocks.get(study_id, _Clock()).seconds()
+        return self._clocks[study_id].seconds()
 
-    def _count(self, study_id: str, change: int) -> None:
-        clock = self._clocks.get(study_id, _Clock())
-        self._clocks[study_id] = _Clock(clock.running + change, clock.seconds(), time.monotonic())
+    def _update(self, run: PlannedRun, change: Callable[..., frozenset[str]]) -> None:
+        with self._lock:
+            clock = self._clocks[run.study_id]
+            running = change(clock.running, {run.run_id})
+            self._clocks[run.study_id] = _Clock(running, clock.seconds(), time.monotonic())

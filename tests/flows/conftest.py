@@ -51,15 +51,15 @@ class SharedServer(PrefectApi):
         folder.symlink_to(self.files.folder)
 
     @contextmanager
-    def in_this_process(self):
-        """Points the test process's own Prefect client at this server."""
+    def in_this_process(self, proxy=None):
+        """Points the test process's own Prefect client at this server, or at a proxy for it."""
         home = {"PREFECT_HOME": str(self._folder / "client")}
         with patch.dict(os.environ, self.environment | home):
             # Prefect reads the environment only on its first import, which may have been earlier.
             from prefect import settings
 
             address = {
-                settings.PREFECT_API_URL: self.url,
+                settings.PREFECT_API_URL: proxy or self.url,
                 settings.PREFECT_API_AUTH_STRING: self.password,
             }
             with settings.temporary_settings(address):
@@ -69,13 +69,13 @@ class SharedServer(PrefectApi):
                     _flush_logs_and_events()
 
     @contextmanager
-    def night(self, project):
+    def night(self, project, proxy=None):
         """Runs the nightly flow in a thread, which saves a new process's imports. Yields a Future.
 
         Leaving the block stops the night if it has not ended.
         """
         with (
-            self.in_this_process(),
+            self.in_this_process(proxy),
             night_lock(project),
             recorded_night(project, started_at := datetime.now(UTC), RunListener()) as recorder,
             ThreadPoolExecutor(1) as thread,

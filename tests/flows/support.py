@@ -34,6 +34,13 @@ def accuracy(data, job):
     base = float((data / "labels" / "base.txt").read_text())
     return base + 2 * (job["factors"]["augment"] == "mixup") + job["seed"] / 10
 """
+SAME_ROWS = [
+    "select * exclude (seconds, finished_at) from measured"
+    " where metric not like '%second%' and metric not like '%memory%'",
+    *(f"from {view}" for view in ("reported_vs_measured", "claim_verdicts", "findings")),
+    "select * exclude (opened_at, updated_at) from tickets",
+    "select state, runs_finished, runs_crashed, runs_waiting from nights",
+]
 
 
 class PrefectApi:

@@ -1,7 +1,7 @@
-"""One project's night on two cards of this machine, and on a Dask cluster that loses a worker."""
+"""One project's night on two cards of this machine, and on an adaptive Dask cluster."""
 
-import json
 import os
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -11,11 +11,12 @@ from unittest.mock import patch
 import psutil
 import pytest
 
+from tasks.read.formats import read_document
+from tasks.runs.devices import NO_GPU
 from tasks.runs.outcomes import RunListener
-from tasks.runs.remote import messages
 from tasks.runs.scheduler import RunScheduler
-from tests.flows.support import Machine, most_on_one_card, write_image_study
-from tests.processes import PATIENCE_SECONDS, eventually, is_alive
+from tests.flows.support import SAME_ROWS, Machine, most_on_one_card, write_image_study
+from tests.processes import PATIENCE_SECONDS, is_alive
 from tests.tasks.runs.support import (
     Listener,
     StopsOnProgress,
@@ -40,13 +41,6 @@ COUNTS_VERSES = """
     lines = open(job["corpus"]["files"]["dev"]["source"]).readlines()
     finish(len(lines) / 10)
 """
-SAME_ROWS = [
-    "select * exclude (seconds, finished_at) from measured"
-    " where metric not like '%second%' and metric not like '%memory%'",
-    *(f"from {view}" for view in ("reported_vs_measured", "claim_verdicts", "findings")),
-    "select * exclude (opened_at, updated_at) from tickets",
-    "select state, runs_finished, runs_crashed, runs_waiting from nights",
-]
 
 
 def project(new_lab, devices):
@@ -75,36 +69,39 @@ def local_night(new_lab, shared_server, tmp_path_factory):
     return lab, machine
 
 
+# As dask-jobqueue's clusters do, it starts a worker only when tasks wait, and ends idle ones.
+ADAPTIVE_CLUSTER = """
+import sys, time
+from distributed import LocalCluster
+if __name__ == "__main__":
+    cluster = LocalCluster(
+        n_workers=0, threads_per_worker=2, resources={"GPU": 1}, local_directory="disk",
+        host="127.0.0.1", dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0",
+    )
+    cluster.adapt(minimum=0, maximum=1, wait_count=60)
+    print(f"{cluster.scheduler_address} has {len(cluster.workers)} workers", flush=True)
+    time.sleep(3600)
+"""
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("cluster"))
-    found_by = ("--scheduler-file", machine.folder / "scheduler.json")
-    with ExitStack() as running:
-
-        def start(*arguments, **environment):
-            command = machine.running("dask", *arguments, *found_by, *LOOPBACK, **environment)
-            return running.enter_context(command)
-
-        start("scheduler", "--port", 0)
-        workers = [
-            start(
-                *("worker", "--no-nanny", "--nthreads", 2, "--resources", "GPU=1"),
-                *("--local-directory", machine.folder / f"disk{card}"),
-                CUDA_VISIBLE_DEVICES=card,
-            )
-            for card in "01"
-        ]
-        eventually(lambda: all("Registered to" in worker.output for worker in workers))
-        yield machine, json.loads(found_by[1].read_text())["address"]
+    (machine.folder / "cluster.py").write_text(ADAPTIVE_CLUSTER)
+    with machine.running("python", "cluster.py", CUDA_VISIBLE_DEVICES="0") as started:
+        started.wait_to_say("has 0 workers")
+        yield machine, re.search(r"(\S+) has 0 workers", started.output)[1]
 
 
 @pytest.fixture(scope="module")
 def cluster_night(new_lab, shared_server, cluster):
     machine, address = cluster
     lab = project(new_lab, f'cluster = "{address}"')
+    # With no retries of our own, only Dask can rerun what the lost worker had.
+    lab.edit("remeasure.toml", '["1s"]', "[]")
     machine.hold.touch()
     with shared_server.night(lab.project) as night:
-        lost_run, _ = machine.wait_for("began", 2, night)
+        (lost_run,) = machine.wait_for("began", 1, night)
         psutil.Process(lost_run["parent"]).kill()
         machine.wait_for("checkpointed", 1, night)
         machine.hold.unlink()
@@ -119,7 +116,7 @@ def test_a_night_uses_both_of_two_cards_and_shares_no_slot(local_night):
 
 
 @pytest.mark.parametrize("query", SAME_ROWS)
-def test_a_cluster_that_loses_a_worker_ends_with_a_local_nights_rows(
+def test_a_cluster_that_starts_empty_and_loses_a_worker_ends_with_a_local_nights_rows(
     local_night, cluster_night, query
 ):
     ordered = f"from ({query}) order by all"
@@ -139,7 +136,7 @@ def test_the_lost_run_is_the_only_one_begun_twice_and_its_trainer_has_ended(clus
 def test_workers_train_from_their_own_disks_and_send_their_logs_back(cluster_night):
     lab, machine, _ = cluster_night
     for entry in machine.events("ended"):
-        own_disk = machine.folder / f"disk{entry['card']}"
+        own_disk = machine.folder / "disk"
         assert Path(entry["cwd"]).is_relative_to(own_disk)
         assert Path(entry["data"]).is_relative_to(own_disk)
         assert "training seed" in (lab.project.workdir(entry["run"]) / "log.txt").read_text()
@@ -156,7 +153,7 @@ def test_a_crash_on_a_worker_brings_its_log_back(lab, cluster):
     (outcome,) = run_on_cluster(
         lab, cluster[1], runs_of(lab, "sys.exit('out of cheese')", "seeds: 1")
     )
-    assert outcome.detail.startswith("On the Dask worker tcp://127.0.0.1:")
+    assert outcome.detail.startswith("On the Dask cluster: The trainer exited")
     assert outcome.detail.endswith(f"Its log is .remeasure/runs/{outcome.run.run_id}/log.txt.")
     assert (lab.project.workdir(outcome.run.run_id) / "log.txt").read_text() == "out of cheese\n"
 
@@ -195,23 +192,13 @@ def test_released_outputs_are_rescored_on_a_worker(lab, cluster):
     assert (lab.check(), lab.plan()) == ("", [])
 
 
-def shorten_the_workers_timeout(address):
-    """A worker that loses its scheduler would otherwise train on for a minute."""
-    from distributed import Client
-
-    with Client(address, set_as_default=False) as client:
-        client.run(lambda: setattr(messages, "SILENCE_SECONDS", 5))
-
-
-def test_a_run_outlasts_a_worker_that_hangs_and_a_scheduler_that_is_killed(
-    lab, tmp_path, monkeypatch
-):
-    machine, listener = Machine(tmp_path), Listener()
+def test_a_gpu_run_waits_on_a_cluster_of_cores_and_outlasts_a_killed_scheduler(lab, tmp_path):
+    machine = Machine(tmp_path)
     write_image_study(lab, seeds=1)
     machine.hold.touch()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    address = f"tcp://127.0.0.1:{port}"
+    address, listener, runs = f"tcp://127.0.0.1:{port}", Listener(), lab.plan()[:1]
     with ThreadPoolExecutor(1) as background, ExitStack() as running:
         running.callback(listener.stop_requested.set)
 
@@ -220,33 +207,45 @@ def test_a_run_outlasts_a_worker_that_hangs_and_a_scheduler_that_is_killed(
             process.wait_to_say(ready)
             return process
 
-        def start_worker():
-            start("worker", address, "--resources", "GPU=1", ready="Registered to")
+        def start_worker(*options):
+            start("worker", address, "--no-nanny", *options, ready="Registered to")
 
         scheduler = start("scheduler", "--port", port, ready="Scheduler at")
         start_worker()
-        delays = [0] * 20 + [600]
-        night = background.submit(run_on_cluster, lab, address, lab.plan()[:1], listener, delays)
-        hanging = psutil.Process(machine.wait_for("began", 1)[0]["parent"])
-        with monkeypatch.context() as briefly:
-            briefly.setattr(messages, "SILENCE_SECONDS", 3)
-            hanging.suspend()
-            eventually(lambda: any("gone away" in why for why in listener.delays))
-        hanging.kill()
-        # Its nanny starts another.
-        machine.wait_for("began", 2)
-        shorten_the_workers_timeout(address)
+        assert run_on_cluster(lab, address, runs)[0].detail == NO_GPU
+
+        start_worker("--resources", "GPU=1")
+        night = background.submit(run_on_cluster, lab, address, runs, listener, [0, 0, 600])
+        machine.wait_for("began", 1, night)
         scheduler.kill()
-        start("scheduler", "--port", port, ready="Scheduler at")
-        start_worker()
-        machine.wait_for("checkpointed", 2)
+        machine.wait_for("checkpointed", 1, night)
         machine.hold.unlink()
-        assert [outcome.state for outcome in night.result(600)] == ["finished"]
+        start("scheduler", "--port", port, ready="Scheduler at")
+        start_worker("--resources", "GPU=1")
+        assert [outcome.state for outcome in night.result(PATIENCE_SECONDS)] == ["finished"]
     assert (len(machine.events("ended")), most_on_one_card(machine.events())) == (1, 1)
 
 
+def test_papers_are_read_on_the_cluster_and_a_fault_is_still_named(lab, cluster, monkeypatch):
+    lab.write("remeasure.toml", f'[devices]\ncluster = "{cluster[1]}"\n')
+    lab.write("in/first.md", "| Model | BLEU |\n|---|---|\n| Base | 27.3 |\n| Big | 28.4 |\n")
+    lab.write(
+        "in/second/main.tex", r"\documentclass{article}\begin{document}\input{t}\end{document}"
+    )
+    lab.write("in/second/t.tex", r"\begin{tabular}{lr}Model & F1\\ A & 1.5\\ B & 2.5\end{tabular}")
+    lab.write("in/third.pdf", "not a PDF")
+    for name in ("first.md", "second/main.tex", "third.pdf"):
+        lab.write(f"papers/{name[:5]}.yaml", f"id: {name[:5]}\nsource: in/{name}\n")
+    monkeypatch.setattr("tasks.load.parallel_reading._FEWEST_BYTES_FOR_WORKERS", 0)
+    with patch("tasks.load.document_cache.read_document", wraps=read_document) as read_here:
+        problems = lab.check()
+    assert {call.args[1] for call in read_here.call_args_list} == {"in/third.pdf"}
+    assert "in/third.pdf" in problems
+    assert lab.column("select value from reported order by value") == [1.5, 2.5, 27.3, 28.4]
+
+
 def test_runs_wait_when_no_scheduler_answers(lab, monkeypatch):
-    monkeypatch.setattr("flows.executors.dask._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("tasks.project.cluster.CONNECT_SECONDS", 1)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

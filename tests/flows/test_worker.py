@@ -1,16 +1,19 @@
-"""Nights through a real `remeasure worker`, which has a clone of the project."""
+"""Nights through Prefect's own process worker, which has a clone of the project."""
 
+import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from unittest.mock import patch
 
+import psutil
 import pytest
-from prefect.client.orchestration import get_client
 
-from flows.executors.prefect_pool import ArtifactChannel, create_artifact, delete_artifacts
-from tests.flows.support import Machine, most_on_one_card, write_image_study
-from tests.processes import PATIENCE_SECONDS, eventually, is_alive, survivors
+from benchmarks.counting_proxy import CountingProxy
+from tests.flows.support import SAME_ROWS, Machine, most_on_one_card, write_image_study
+from tests.processes import PATIENCE_SECONDS, eventually, survivors
 
-SETTINGS = 'retry_delays = ["1s", "1s", "10m"]\n[devices]\ngpus = []\npool = "{}"\n'
+SETTINGS = 'retry_delays = ["1s", "10m"]\n[devices]\ngpus = []\npool = "{}"\n'
+POOL = "flows.executors.prefect_pool"
 
 
 def test_a_worker_needs_a_server_and_real_cards_names(lab, monkeypatch):
@@ -20,22 +23,6 @@ def test_a_worker_needs_a_server_and_real_cards_names(lab, monkeypatch):
     assert (mistyped.status, '--gpus: "cuda:0" names no card' in mistyped.err) == (2, True)
 
 
-@pytest.mark.slow
-def test_the_server_cannot_read_the_log_that_a_worker_sends(shared_server):
-    with shared_server.in_this_process(), get_client(sync_client=True) as client:
-        control, status = create_artifact(client), create_artifact(client)
-        night = ArtifactChannel(client, control, status)
-        worker = ArtifactChannel(client, status, control)
-        night.exchange("go")
-        worker.exchange("idle")
-        worker.exchange("out of cheese")
-        assert night.exchange("go") == "out of cheese"
-        assert worker.exchange("out of cheese") == "go"
-        stored = client.request("GET", "/artifacts/{id}", path_params={"id": status}).text
-        delete_artifacts(client, control, status)
-    assert "cheese" not in stored
-
-
 class Team:
     """A project with no card of its own, its work pool, and a clone on the workers' machine."""
 
@@ -43,108 +30,118 @@ class Team:
         self.lab, self.machine, self.api, self.running = lab, Machine(folder), server, running
         self.pool = folder.name
         lab.write("remeasure.toml", SETTINGS.format(self.pool))
-        write_image_study(lab, seeds=2)
+        write_image_study(lab, seeds=1)
         self.clone = shutil.copytree(lab.root, folder / "clone")
         (self.clone / "tasks.py").write_text("OWNER = 'the researcher'")
 
-    def worker(self, cards):
-        arguments = ("remeasure", "worker", "--gpus", cards)
-        return self.start(*arguments, cwd=self.clone, **self.api.environment)
+    def start(self, *arguments, **environment):
+        quick = {"PREFECT_WORKER_QUERY_SECONDS": 1, "PREFECT_HOME": self.machine.folder / "prefect"}
+        environment = self.api.environment | quick | environment
+        worker = self.machine.running(*arguments, cwd=self.clone, **environment)
+        self.running.enter_context(worker).wait_to_say("started!")
+        worker.wait_until(lambda: "READY" in [it["status"] for it in self.queues()])
+        return worker
 
-    def start(self, *arguments, **options):
-        return self.running.enter_context(self.machine.running(*arguments, **options))
+    def queues(self):
+        return self.api.call("POST", f"work_pools/{self.pool}/queues/filter", {})
 
     def remote_runs(self):
         ours = {"name": {"any_": [self.pool]}}
-        return self.api.all("flow_runs", flows={"name": {"any_": ["lent-run"]}}, work_pools=ours)
+        return self.api.all("flow_runs", work_pools=ours, sort="EXPECTED_START_TIME_ASC")
 
     def states(self):
         return [run["state_type"] for run in self.remote_runs()]
 
+    def notice_lost_heartbeat(self, night):
+        """Only while no worker is alive, so that a slow machine cannot look like a lost worker."""
+        with patch(f"{POOL}.SILENT_POLLS", 2):
+            eventually(lambda: "CRASHED" in self.states(), night)
+
 
 @pytest.fixture
-def team(lab, tmp_path, shared_server):
+def team(lab, tmp_path, shared_server, monkeypatch):
+    with shared_server.in_this_process():
+        monkeypatch.setattr(f"{POOL}.POLL_SECONDS", 0.5)
+    monkeypatch.setattr(f"{POOL}.SILENT_POLLS", 10_000)
     with ExitStack() as running:
         yield Team(lab, tmp_path, shared_server, running)
 
 
 @pytest.mark.slow
-def test_a_night_outlasts_a_stopped_worker_a_killed_one_and_a_server_restart(team, monkeypatch):
-    machine = team.machine
+def test_a_stock_worker_that_is_killed_leaves_a_local_nights_rows(team, new_lab):
+    lab, machine = team.lab, team.machine
+    stock = ("prefect", "worker", "start", "--pool", team.pool, "--type", "process")
     machine.hold.touch()
-    stopped, killed = team.worker("0"), team.worker("1")
-    for worker in (stopped, killed):
-        worker.wait_to_say("Joined")
-
-    def status():
-        return team.lab.command("status").out
-
-    with team.api.night(team.lab.project) as night:
-        lost = machine.wait_for("began", 2, stopped, killed, night)
-        eventually(lambda: "card 1 of the worker" in status(), night)
-        assert "its turn has not come" in status()
-        family = stopped.family()
-        stopped.terminate()
-        stopped.succeeds()
-        assert not survivors(family)
-        killed.kill()
-        machine.wait_for("checkpointed", 2, night)
-        # Only while no worker is alive, so that a slow machine cannot look like a lost worker.
-        with monkeypatch.context() as briefly:
-            briefly.setattr("tasks.runs.remote.messages.SILENCE_SECONDS", 1)
-            eventually(lambda: "CRASHED" in team.states(), night)
-
-        worker = team.worker("0,1")
-        began = machine.wait_for("began", 4, worker, night)[2:]
-        assert {(it["card"], it["parent"]) for it in began} == {(it, worker.pid) for it in "01"}
-        team.api.server.restart()
-        team.api.server.wait_until_up()
+    killed = team.start(*stock, CUDA_VISIBLE_DEVICES=0)
+    with team.api.night(lab.project) as night:
+        machine.wait_for("began", 1, killed, night)
+        eventually(lambda: "card 0 of the worker" in lab.command("status").out, night)
+        for member in killed.family():
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        team.notice_lost_heartbeat(night)
         machine.hold.unlink()
+        team.start(*stock, CUDA_VISIBLE_DEVICES=0)
         night.result(PATIENCE_SECONDS)
 
-    values = team.lab.column("select value from measured where device = 'cuda' order by value")
-    assert values == [70.1, 70.2, 72.1, 72.2]
-    assert team.lab.column("select runs_finished from nights") == [4]
-    assert (len(machine.events("ended")), most_on_one_card(machine.events())) == (4, 1)
-    assert not [entry for entry in lost if is_alive(entry["pid"])]
-    assert not (team.clone / "results").exists()
-    queues = {run["work_queue_name"].rpartition("-")[2] for run in team.remote_runs()}
-    assert queues == {"gpu0", "gpu1"}
-    eventually(lambda: team.states().count("COMPLETED") == 4)
+    local = new_lab()
+    write_image_study(local, seeds=1)
+    local.write("remeasure.toml", "[devices]\ngpus = [0]\n")
+    with patch.dict(os.environ, machine.environment), team.api.night(local.project) as night:
+        night.result(PATIENCE_SECONDS)
+    for query in SAME_ROWS:
+        ordered = f"from ({query}) order by all"
+        assert lab.rows(ordered) == local.rows(ordered) != []
 
-    worker.terminate()
-    worker.succeeds()
-    assert not list(team.clone.rglob("unstored.json"))
+    eventually(lambda: sorted(team.states()) == ["COMPLETED", "COMPLETED", "CRASHED"])
+    assert all(run["parent_task_run_id"] for run in team.remote_runs())
+    assert not (team.clone / "results").exists()
+    run_id = machine.events("ended")[0]["run"]
+    assert "training seed" in (lab.project.workdir(run_id) / "log.txt").read_text()
+    on_server = str([team.api.all("artifacts"), team.api.all("logs")])
+    assert "card 0 of the worker" in on_server
+    assert "training seed" not in on_server
 
 
 @pytest.mark.slow
-def test_a_remote_run_can_be_cancelled_and_a_local_one_goes_on_without_the_server(team):
+def test_runs_can_be_cancelled_and_outlast_a_stopped_worker_and_429s(team):
     lab, machine = team.lab, team.machine
-    lab.edit("studies/images.yaml", "device: gpu", "device: cpu")
-    lab.edit("remeasure.toml", "gpus = []", "gpus = []\ncpu_runs = 1")
     machine.hold.touch()
-    team.api.act_as_schedule_of(lab.project)
-    worker = team.start("remeasure", "worker", cwd=lab.root)
-    worker.wait_to_say("Joined")
-    night = team.start("remeasure", "nightly", cwd=lab.root)
-    began = machine.wait_for("began", 2, worker, night)
-    assert {entry["parent"] for entry in began} == {worker.pid, night.pid}
+    proxy = team.running.enter_context(CountingProxy(team.api.port))
+    address = f"http://127.0.0.1:{proxy.port}/api"
+    stopped = team.start("remeasure", "worker", "--gpus", "1")
+    assert {it["name"].rpartition("-")[2]: it["concurrency_limit"] for it in team.queues()} == {
+        "default": None,
+        "gpu1": 1,
+    }
+    with team.api.night(lab.project, address) as night:
+        machine.wait_for("began", 1, stopped, night)
+        cancelled = team.remote_runs()[0]["id"]
+        team.api.call("POST", f"flow_runs/{cancelled}/set_state", {"state": {"type": "CANCELLING"}})
+        machine.wait_for("began", 2, stopped, night)
 
-    (remote,) = team.remote_runs()
-    team.api.call("POST", f"flow_runs/{remote['id']}/set_state", {"state": {"type": "CANCELLING"}})
-    machine.wait_for("began", 3, worker, night)
-    assert [entry["parent"] for entry in machine.events("checkpointed")] == [worker.pid]
+        family = stopped.family()
+        stopped.terminate()
+        machine.wait_for("checkpointed", 2, night)
+        eventually(lambda: not survivors(family))
+        team.notice_lost_heartbeat(night)
+        worker = team.start("remeasure", "worker", "--gpus", "1", PREFECT_API_URL=address)
+        machine.wait_for("began", 3, worker, night)
 
-    team.api.stop()
-    try:
-        machine.hold.unlink()
-        night.wait_until(lambda: len([*lab.root.glob("results/*.json")]) >= 2)
-    finally:
-        team.api.start()
-    night.succeeds()
-    assert lab.column("select reason from night_runs where state <> 'finished'") == [
-        "its flow run was cancelled in Prefect"
+        proxy.refusing = True
+        eventually(lambda: len(proxy.refused) > 4)
+        # Were a 429 taken for silence, the run would now be given up.
+        with patch(f"{POOL}.SILENT_POLLS", 1):
+            machine.hold.unlink()
+            eventually(lambda: proxy.refused.count("POST /api/artifacts/") > 1)
+            eventually(lambda: len(proxy.refused) > 12)
+        proxy.refusing = False
+        night.result(PATIENCE_SECONDS)
+
+    assert lab.rows("select state, reason from night_runs order by state") == [
+        {"state": "finished", "reason": None},
+        {"state": "waiting", "reason": "its flow run was cancelled in Prefect"},
     ]
-    assert team.api.call("GET", f"flow_runs/{remote['id']}")["state_type"] == "CANCELLED"
-    worker.terminate()
-    worker.succeeds()
+    assert [it["card"] for it in machine.events("began")] == ["1"] * 3
+    assert most_on_one_card(machine.events()) == 1
+    eventually(lambda: team.states()[::2] == ["CANCELLED", "COMPLETED"])

@@ -1,133 +1,115 @@
 """The code and data that a run needs on a machine that has no copy of the project."""
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from zipfile import ZipFile
 
 from tasks.load.studies.run_ids import is_whole_path
 from tasks.plan.queue import PlannedRun
 from tasks.project.commands.schema import is_remote
 from tasks.project.commands.stored import CommandVersion
 from tasks.project.corpora import corpus_files, evaluation_sets, released
-from tasks.project.corpora.preparation import FACTS, cache_of, prepare_corpus
-from tasks.project.fingerprints import file_checksum
+from tasks.project.corpora.preparation import prepare_corpus
 from tasks.project.layout import SETTINGS_FILE, Project
 from tasks.project.problems import InputError
 from tasks.project.studies import RESCORE
 from tasks.runs.command_files import inputs_of
 
-# Workers already have bundles in a folder of this name.
-BUNDLES_FOLDER = "parcels"
-MOST_CODE_BYTES = 200 * 2**20
-MOST_CODE_FILES = 20_000
+Bundle = dict[str, Path]
+"""The files of one folder, by their names in it."""
+
+# Dask's scheduler keeps what was sent in memory, to send it again after a lost worker.
+MOST_BYTES, MOST_CODE_BYTES, MOST_CODE_FILES = 4 * 2**30, 200 * 2**20, 20_000
 _SETTINGS_SUFFIXES = (".yaml", ".yml", ".toml")
 
 
-@dataclass(frozen=True)
-class FileBundle:
-    """A folder that is named after its content, so that a machine is sent it only once."""
-
-    name: str
-    """Its path under the machine's folder."""
-    files: dict[str, Path]
-    checksums: dict[str, str]
-
-
-def bundles_for(project: Project, run: PlannedRun) -> tuple[list[FileBundle], dict[str, str]]:
-    """The run's bundles, and where each path in the run is found in them. Raises InputError."""
-    wanted: dict[str, dict[str, Path]] = {}
+def bundles_for(project: Project, run: PlannedRun) -> dict[str, Bundle]:
+    """The run's bundles by their paths in the study, "" for a named corpus. Raises InputError."""
+    bundles, corpus, folder = {}, run.corpus, run.trainer.folder or "."
     if repository := run.trainer.repository:
         if not (is_remote(repository) or is_whole_path(repository)):
             raise InputError(
                 f"A worker fetches the repository itself, and cannot reach {repository}. Give its "
                 "URL, or a whole path that every worker has, or name a checkout as `folder`."
             )
-    elif run.trainer.command and not is_whole_path(run.trainer.folder or "."):
-        wanted[run.trainer.folder or "."] = _code(project, run)
-    bundles = []
-    if run.corpus and run.trainer.name == RESCORE:
-        for text in released.parts(run.corpus).values():
-            wanted[text["path"]] = corpus_files.folder_files(project.resolve(text["path"]))
-    elif run.corpus and run.corpus["path"]:
-        wanted[run.corpus["path"]] = wanted.get(run.corpus["path"], {}) | _data(project, run.corpus)
-    elif run.corpus:
+    elif run.trainer.command and not is_whole_path(folder):
+        bundles[folder] = _code(project, run)
+    if corpus and run.trainer.name == RESCORE:
+        for text in released.parts(corpus).values():
+            bundles[text["path"]] = corpus_files.folder_files(project.resolve(text["path"]))
+    elif corpus and (typed := corpus["path"]):
+        if "folder" in corpus["checksums"]:
+            data = corpus_files.folder_files(project.resolve(typed))
+        elif corpus.get("is_test_set"):
+            data = {it.name: it for it in evaluation_sets.own_files(corpus, project).values()}
+        else:
+            texts = corpus_files.find_files(
+                project.resolve(typed), corpus["source"], corpus["target"]
+            )
+            data = {it.name: it for it in texts.values()}
+        if sum(it.stat().st_size for it in data.values()) <= MOST_BYTES:
+            bundles[typed] = bundles.get(typed, {}) | data
+        elif not is_whole_path(typed):
+            raise InputError(f"{typed} is over 4 GB. Give a whole path that every worker has.")
+    elif corpus:
         # Downloaded here, once, so that the workers need no network.
-        prepared = prepare_corpus(run.corpus, project)
-        paths = [Path(path) for sides in prepared["files"].values() for path in sides.values()]
-        files = {path.name: path for path in (*paths, Path(prepared["cache"]) / FACTS)}
-        bundles.append(FileBundle(cache_of(run.corpus), files, _checksums(project, files)))
-
-    copies = {}
-    for typed, files in wanted.items():
-        checksums = _checksums(project, files)
-        content = {name: [checksums[name], is_program(path)] for name, path in files.items()}
-        digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-        bundles.append(FileBundle(f"{BUNDLES_FOLDER}/{digest[:32]}", files, checksums))
-        place = project.resolve(typed)
-        copies[typed] = bundles[-1].name + (f"/{place.name}" if place.is_file() else "")
-    return bundles, copies
+        prepared = Path(prepare_corpus(corpus, project)["cache"])
+        bundles[""] = corpus_files.folder_files(prepared)
+    return bundles
 
 
-def _data(project: Project, corpus: dict[str, Any]) -> dict[str, Path]:
-    place = project.resolve(corpus["path"])
-    if "folder" in corpus["checksums"]:
-        return corpus_files.folder_files(place)
-    if corpus.get("is_test_set"):
-        texts = evaluation_sets.own_files(corpus, project)
-    else:
-        texts = corpus_files.find_files(place, corpus["source"], corpus["target"])
-    return {path.name: path for path in texts.values()}
-
-
-def _code(project: Project, run: PlannedRun) -> dict[str, Path]:
+def _code(project: Project, run: PlannedRun) -> Bundle:
     inputs = inputs_of(project, run)
-    folder = inputs.folder
-    paths = _own_files(folder, project)
+    folder, paths = inputs.folder, _own_files(inputs.folder, project)
     if not run.trainer.folder:
-        paths = (it for it in paths if it.suffix.lower() in _SETTINGS_SUFFIXES or is_program(it))
+        paths = (it for it in paths if it.suffix in _SETTINGS_SUFFIXES or os.access(it, os.X_OK))
     # The worker checks the files that identify the command, and some may lie behind links.
     planned = CommandVersion.unpack(run.files).files if run.files else {}
-    identifying = (
-        Path(os.path.normpath(it.path)) for name, it in inputs.find().items() if name in planned
-    )
-    inside = (path for path in identifying if path.is_relative_to(folder))
-    found = list(dict.fromkeys([*inside, *islice(paths, MOST_CODE_FILES + 1)]))
+    named = (Path(os.path.normpath(it.path)) for at, it in inputs.find().items() if at in planned)
+    found = {*islice(paths, MOST_CODE_FILES + 1), *(it for it in named if folder in it.parents)}
     if len(found) > MOST_CODE_FILES or sum(it.stat().st_size for it in found) > MOST_CODE_BYTES:
         raise InputError(
             f"{folder} is too large to send: the limits are {MOST_CODE_BYTES >> 20} MB and "
             f"{MOST_CODE_FILES:,} files. Give the trainer a smaller `folder`, or the whole path of "
             "one that every worker has."
         )
-    return {path.relative_to(folder).as_posix(): path for path in found}
-
-
-def is_program(path: Path) -> bool:
-    return os.access(path, os.X_OK)
+    return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
 
 
 def _own_files(folder: Path, project: Project) -> Iterator[Path]:
     """The folder's files, except hidden ones, environments, nights' output and the settings."""
+    if (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists():
+        return
     excluded = {project.results, project.report.parent, project.journal, project.second_readings}
     excluded |= {project.warehouse.analysts_snapshot, project.root / SETTINGS_FILE}
-    for parent, folders, names in os.walk(folder):
-        if "pyvenv.cfg" in names or "conda-meta" in folders:
-            folders.clear()
-            continue
-
-        def is_own(name: str, here: Path = Path(parent)) -> bool:
-            return not name.startswith((".", "__pycache__")) and here / name not in excluded
-
-        folders[:] = filter(is_own, folders)
-        yield from filter(Path.is_file, (Path(parent, name) for name in filter(is_own, names)))
+    for path in set(folder.glob("[!.]*")) - excluded:
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink() and path.name != "__pycache__":
+            yield from _own_files(path, project)
 
 
-def _checksums(project: Project, files: dict[str, Path]) -> dict[str, str]:
-    def each(files: dict[str, Path]) -> dict[str, str]:
-        return {name: file_checksum(path) for name, path in files.items()}
+def pack(bundle: Bundle) -> Iterator[bytes]:
+    """The bundle as a zip archive, in pieces."""
+    with TemporaryFile() as stream:
+        with ZipFile(stream, "w", strict_timestamps=False) as archive:
+            for name, path in bundle.items():
+                archive.write(path, name)
+        stream.seek(0)
+        while piece := stream.read(8 * 2**20):
+            yield piece
 
-    return corpus_files.remembered(each, files, project.home / "checksums" / BUNDLES_FOLDER)
+
+def unpack(pieces: list[bytes], folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as arrived, TemporaryFile(dir=arrived) as stream:
+        stream.writelines(pieces)
+        for member in (archive := ZipFile(stream)).infolist():
+            Path(archive.extract(member, arrived)).chmod(member.external_attr >> 16 & 0o777)
+        # Another run on this machine may have been quicker.
+        with suppress(OSError):
+            Path(arrived).rename(folder)

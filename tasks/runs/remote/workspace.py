@@ -1,25 +1,43 @@
-"""The worker's side of a remote run, for both Prefect and Dask workers."""
+"""A run on another machine: what is sent there, how it trains, and what comes back."""
 
-import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from tasks.plan.queue import PlannedRun
 from tasks.project.layout import Project
+from tasks.project.results import store_result
+from tasks.project.validation import FORMAT, Format
 from tasks.runs import failures, processes
 from tasks.runs.execute import LOG_FILE, Hardware, clean_up, execute
-from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
+from tasks.runs.outcomes import RunCallbacks, RunOutcome
 from tasks.runs.pruning import prune_runs
-from tasks.runs.remote.messages import Channel, ChannelLost, RunControl, RunStatus
+from tasks.runs.unmodified import COMMIT
+from tasks.runs.unmodified.repositories import commit_of
+from warehouse.files import replace_text
 
-LOG_BYTES_SENT = 256 * 2**10
+_LOG_BYTES_SENT = 256 * 2**10
+# In a run's folder: the worker's copy of its reply, and the night's list of those that it stored.
+_REPLY, _RECEIVED = "reply.json", "received.txt"
+
+
+class RunRequest(BaseModel):
+    """From the night to a worker."""
+
+    format: Format = FORMAT
+    run: PlannedRun
+    received: str
+    """When the results finished that the night once had. Those were deleted on purpose."""
+
+
+class RunReply(BaseModel):
+    """From a worker to the night: the outcome, and the end of this attempt's log."""
+
+    outcome: RunOutcome
+    log: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,66 +59,58 @@ class WorkerWorkspace(Project):
         """A run's files go by the names that they have in the night's project."""
         return f".remeasure/{path.relative_to(self.home).as_posix()}"
 
-
-def serve(
-    workspace: WorkerWorkspace,
-    run: PlannedRun,
-    hardware: Hardware,
-    channel: Channel,
-    stopping: threading.Event,
-) -> RunOutcome | None:
-    """Train until the run ends or `stopping` is set. Returns None if the night is lost.
-
-    A result that the night has not received is kept, and returned on the next request for that run.
-    """
-    status, stop = RunStatus(), threading.Event()
-    callbacks = RunCallbacks(
-        keep_going=lambda: not (stop.is_set() or stopping.is_set()),
-        delayed=partial(setattr, status, "delayed"),
-        started=partial(setattr, status, "where"),
-        progressed=partial(setattr, status, "share"),
-    )
-    training: Future[tuple[RunOutcome, str]] | None = None
-    with ThreadPoolExecutor(1) as thread, suppress(ChannelLost):
-        try:
-            while True:
-                message = channel.exchange(status.model_dump_json())
-                control = RunControl.model_validate_json(message) if message else None
-                if control and control.received and status.outcome:
-                    if status.outcome.record:
-                        clean_up(workspace, run)
-                    return status.outcome
-                if control and control.stop:
-                    stop.set()
-                if control and not training:
-                    training = thread.submit(_train, workspace, run, hardware, callbacks)
-                if training and not status.outcome:
-                    if wait([training], channel.pause).done:
-                        status.outcome, status.log = training.result()
-                elif stopping.is_set() and not (status.outcome and status.outcome.record):
-                    return status.outcome
-                else:
-                    time.sleep(channel.pause)
-        finally:
-            stop.set()
-    return None
-
-
-def _train(
-    workspace: WorkerWorkspace, run: PlannedRun, hardware: Hardware, callbacks: RunCallbacks
-) -> tuple[RunOutcome, str]:
-    """The outcome, and the end of this attempt's log."""
-    workdir = workspace.workdir(run.run_id)
-    try:
+    def train(self, sent: str, hardware: Hardware, callbacks: RunCallbacks) -> str:
+        """Answer a request. A result that never reached its night is returned without training."""
+        request = RunRequest.model_validate_json(sent)
+        run, workdir = request.run, self.workdir(request.run.run_id)
         prune_runs(workdir.parent, wanted=[run.run_id])
         workdir.mkdir(parents=True, exist_ok=True)
-        # An attempt that a killed night requested may still be checkpointing.
+        # An earlier attempt may still be checkpointing.
         with FileLock(workdir / "lock"):
             processes.end_orphan(workdir / processes.MARKER)
-            if not callbacks.keep_going():
-                return RunOutcome(run, "waiting", STOPPED_PARTWAY), ""
+            if (workdir / _REPLY).exists():
+                kept = RunReply.model_validate_json((workdir / _REPLY).read_bytes())
+                if (it := kept.outcome.record) and str(it.finished_at) not in request.received:
+                    return kept.model_dump_json()
             log_start = failures.log_size(workdir / LOG_FILE)
-            outcome = execute(workspace, run, hardware, callbacks)
-            return outcome, failures.log_end(workdir / LOG_FILE, log_start, LOG_BYTES_SENT)
-    except OSError as error:
-        return RunOutcome(run, "crashed", f"It could not be run: {error}.", retry="elsewhere"), ""
+            outcome = execute(self, run, hardware, callbacks)
+            log = failures.log_end(workdir / LOG_FILE, log_start, _LOG_BYTES_SENT)
+            reply = RunReply(outcome=outcome, log=log).model_dump_json()
+            if outcome.record:
+                replace_text(workdir / _REPLY, reply)
+                clean_up(self, run)
+            return reply
+
+
+def request_for(project: Project, run: PlannedRun) -> str:
+    path = project.workdir(run.run_id) / _RECEIVED
+    received = path.read_text(encoding="utf-8") if path.exists() else ""
+    return RunRequest(run=run, received=received).model_dump_json()
+
+
+def store_reply(
+    project: Project, run: PlannedRun, machine: str, sent: str | bytes, callbacks: RunCallbacks
+) -> RunOutcome:
+    """Store the result and the log that `machine` sent, and return its outcome."""
+    reply, workdir = RunReply.model_validate_json(sent), project.workdir(run.run_id)
+    outcome = replace(reply.outcome, run=run)
+    workdir.mkdir(parents=True, exist_ok=True)
+    _append(workdir / LOG_FILE, reply.log)
+    if outcome.state == "waiting" and not outcome.retry:
+        stopped = RunOutcome(run, "crashed", f"On {machine}: It was stopped.", retry="later")
+        return stopped if callbacks.keep_going() else outcome
+    if not (record := outcome.record):
+        where = f"On {machine}:" if outcome.state == "crashed" else f"on {machine},"
+        return replace(outcome, detail=f"{where} {outcome.detail}")
+    # A Dask worker is sent the folder's files without their history.
+    lacks_commit = run.trainer.metrics and COMMIT not in record.versions
+    if lacks_commit and (commit := commit_of(project.resolve(run.trainer.folder or "."))):
+        record.versions[COMMIT] = commit
+    store_result(project, record)
+    _append(workdir / _RECEIVED, f"{record.finished_at}\n")
+    return outcome
+
+
+def _append(path: Path, text: str) -> None:
+    with path.open("a", encoding="utf-8") as stream:
+        stream.write(text)

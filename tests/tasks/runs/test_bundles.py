@@ -1,16 +1,14 @@
-import asyncio
+import os
 
 import pytest
 
 from tasks.project.problems import InputError
-from tasks.runs.remote import bundles, dask_worker
+from tasks.runs.remote import bundles
 from tests.tasks.runs.support import runs_of
 
 
 def sent(lab, run):
-    found, copies = bundles.bundles_for(lab.project, run)
-    by_name = {bundle.name: set(bundle.files) for bundle in found}
-    return {typed: by_name[name] for typed, name in copies.items()}
+    return {typed: set(files) for typed, files in bundles.bundles_for(lab.project, run).items()}
 
 
 def test_a_trainers_folder_goes_without_secrets_or_environments(lab):
@@ -28,12 +26,15 @@ def test_of_the_projects_own_folder_only_code_goes(lab):
     assert code == {"s.py", "lib/net.py", "bin/prepare", "studies/s.yaml", "vocabulary.yaml"}
 
 
-def test_a_script_that_is_made_executable_is_sent_again(lab):
-    script = lab.write("code/prepare.sh", "")
-    run = runs_of(lab, "finish()", folder="code")[0]
-    before = bundles.bundles_for(lab.project, run)[1]
-    script.chmod(0o755)
-    assert bundles.bundles_for(lab.project, run)[1] != before
+def test_files_arrive_as_they_were_even_from_1970_and_a_script_stays_executable(lab, tmp_path):
+    lab.write("code/bin/prepare.sh", "echo").chmod(0o755)
+    os.utime(lab.write("code/é.txt", "old"), (0, 0))
+    bundle = bundles.bundles_for(lab.project, runs_of(lab, "finish()", folder="code")[0])["code"]
+    for _ in range(2):
+        bundles.unpack([*bundles.pack(bundle)], tmp_path / "worker/code")
+    assert os.access(tmp_path / "worker/code/bin/prepare.sh", os.X_OK)
+    assert (tmp_path / "worker/code/é.txt").read_text() == "old"
+    assert [it.name for it in (tmp_path / "worker").iterdir()] == ["code"]
 
 
 def test_a_folder_past_the_limit_is_refused_and_a_whole_path_is_not_sent(lab):
@@ -44,11 +45,10 @@ def test_a_folder_past_the_limit_is_refused_and_a_whole_path_is_not_sent(lab):
     assert sent(lab, runs_of(lab, "finish()", folder=str(lab.root / "code"))[0]) == {}
 
 
-def test_a_bundle_that_arrives_changed_is_not_kept(tmp_path):
-    dask_worker.receive(str(tmp_path), "first", [("a.txt", False, b"other")])
-    with pytest.raises(InputError, match="changed while it was being sent"):
-        asyncio.run(
-            dask_worker.install_bundle(str(tmp_path), "first", "parcels/p", {"a.txt": "0" * 64})
-        )
-    assert asyncio.run(dask_worker.missing_bundles(str(tmp_path), ["parcels/p"])) == ["parcels/p"]
-    assert not list(tmp_path.rglob("a.txt"))
+def test_data_past_the_limit_is_refused_unless_every_worker_has_it(lab, monkeypatch):
+    monkeypatch.setattr(bundles, "MOST_BYTES", 3)
+    lab.write("data/a.bin", "four")
+    with pytest.raises(InputError, match="Give a whole path"):
+        sent(lab, runs_of(lab, "finish()", "corpus: {path: data}")[0])
+    elsewhere = (lab.root / "data").rename(lab.root.with_name(f"{lab.root.name}-data"))
+    assert sent(lab, runs_of(lab, "finish()", f"corpus: {{path: {elsewhere}}}")[0]).keys() == {"."}

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -19,7 +18,7 @@ from tasks.project.layout import Project
 from tasks.project.problems import InputError
 from tasks.project.studies import Trainer
 from tasks.runs.command_files import watch_command
-from tasks.runs.remote.bundles import bundles_for
+from tasks.runs.remote.bundles import bundles_for, pack, unpack
 from tasks.runs.remote.workspace import WorkerWorkspace
 from tests.conftest import Lab
 from tests.tasks.runs.support import attempt, runs_of, scheduler, write_study
@@ -104,10 +103,7 @@ def test_code_and_data_behind_links_count_and_are_sent_to_a_cluster(lab, tmp_pat
 
     lab.write("conf.json", "{}")
     run = runs_of(lab, "finish()")[0]
-    (bundle,), _ = bundles_for(lab.project, run)
-    for name, path in bundle.files.items():
-        (tmp_path / "sent" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, tmp_path / "sent" / name)
+    unpack([*pack(bundles_for(lab.project, run)["."])], tmp_path / "sent")
     worker = WorkerWorkspace(tmp_path / "home", tmp_path / "home", {".": tmp_path / "sent"})
     watch_command(worker, run).finish(completed=True)
     assert {"conf.json", "lib/a.py"} <= CommandVersion.unpack(run.files).files.keys()

@@ -1,60 +1,43 @@
-"""Both ends of a remote run in one process, over the channel that a Dask worker uses."""
+"""Both ends of a remote run in one process."""
 
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from tasks.runs.execute import Hardware
-from tasks.runs.executors import Slot
-from tasks.runs.remote import dask_worker, messages
-from tasks.runs.remote.workspace import WorkerWorkspace, serve
+from tasks.runs.executors import Executor, Slot
+from tasks.runs.outcomes import RunOutcome
+from tasks.runs.remote.workspace import WorkerWorkspace, request_for, store_reply
 from tasks.runs.scheduler import RunScheduler
 from tests.tasks.runs.support import Listener, runs_of
 
 
-class Clones:
+class Clones(Executor):
     """An executor with one core at each clone of a project."""
-
-    unavailable_reason = None
-    pause = 0.02
 
     def __init__(self, lab, *folders):
         self.project = lab.project
         self.present = [shutil.copytree(lab.root, folder) for folder in folders]
-        self.is_cut = lambda: False
+        self.is_stopped = lambda: False
 
     def slots(self):
         return [Slot(str(folder), "cpu", 0) for folder in self.present]
 
     def attempt(self, run, slot, callbacks):
         (folder,) = [it for it in self.present if str(it) == slot.place]
-        worker_channel, workspace = (
-            dask_worker.WorkerChannel(pause=self.pause),
-            WorkerWorkspace(folder, folder / "home"),
-        )
-        with ThreadPoolExecutor(1) as worker:
-            worker.submit(serve, workspace, run, Hardware(), worker_channel, threading.Event())
-            channel = Channel(self, worker_channel)
-            try:
-                return messages.follow(self.project, run, folder.name, channel, callbacks)
-            finally:
-                if not messages.RunControl.model_validate_json(worker_channel.control).received:
-                    worker_channel.received_at -= messages.SILENCE_SECONDS
+        stop = threading.Event()
 
+        def keep_going():
+            if self.is_stopped():
+                stop.set()
+            return not stop.is_set()
 
-class Channel:
-    pause = Clones.pause
-
-    def __init__(self, clones, worker_channel):
-        self.clones, self.worker_channel = clones, worker_channel
-
-    def exchange(self, message):
-        if self.clones.is_cut():
-            raise messages.ChannelLost("the connection was cut")
-        self.worker_channel.control = message
-        return self.worker_channel.status
+        on_worker = replace(callbacks, keep_going=keep_going)
+        workspace = WorkerWorkspace(folder, folder / "home")
+        reply = workspace.train(request_for(self.project, run), Hardware(), on_worker)
+        return store_reply(self.project, run, folder.name, reply, callbacks)
 
 
 def work(executor, runs, delays=()):
@@ -85,7 +68,7 @@ def test_a_result_that_never_reached_its_night_is_handed_over_once_and_not_train
     assert [work(clones, runs)[0].record.metrics[0].value for _ in range(2)] == [1, 2]
 
 
-def test_a_worker_whose_night_is_silent_checkpoints_and_the_retry_goes_on(lab, tmp_path):
+def test_a_worker_that_is_stopped_checkpoints_and_the_retry_goes_on(lab, tmp_path):
     script = """
         if os.path.exists("checkpoint"):
             sys.exit(finish(70.0))
@@ -95,5 +78,22 @@ def test_a_worker_whose_night_is_silent_checkpoints_and_the_retry_goes_on(lab, t
     """
     runs = runs_of(lab, script, "seeds: 1")
     clones = Clones(lab, tmp_path / "box")
-    clones.is_cut = (tmp_path / "box/began").exists
+    clones.is_stopped = (tmp_path / "box/began").exists
     assert work(clones, runs, delays=[0])[0].record.metrics[0].value == 70
+
+
+def test_a_run_that_no_worker_began_uses_up_no_try_and_none_of_its_max_hours(lab, tmp_path):
+    class Leaving(Clones):
+        refusals = 2
+
+        def attempt(self, run, slot, callbacks):
+            if not self.refusals:
+                return super().attempt(run, slot, callbacks)
+            self.refusals -= 1
+            assert scheduler._clocks.seconds(run.study_id) == 0
+            return RunOutcome(run, "waiting", "the worker has left", retry="unstarted")
+
+    runs = runs_of(lab, "finish()", "seeds: 1")
+    scheduler = RunScheduler([Leaving(lab, tmp_path / "box")], 60, [], Listener())
+    assert [it.state for it in scheduler.work(runs)] == ["finished"]
+    assert scheduler._clocks.seconds("s") > 0

@@ -17,8 +17,8 @@ from tasks.project.validation import validate
 from tasks.project.yaml_files import parse_yaml
 from tasks.runs.execute import Hardware, execute
 from tasks.runs.outcomes import RunCallbacks
-from tasks.runs.remote import bundles, messages
-from tasks.runs.remote.workspace import WorkerWorkspace
+from tasks.runs.remote import bundles
+from tasks.runs.remote.workspace import RunRequest, WorkerWorkspace, request_for
 from tasks.runs.unmodified import working_copy
 from tasks.runs.unmodified.shared_setup import SetupStopped, SharedSetup
 from tests.tasks.runs.support import ACCURACY, attempt, scheduler, write_unmodified
@@ -265,8 +265,7 @@ def test_a_worker_without_the_history_gets_the_nights_commit(lab, tmp_path):
     commit = commit_all(lab.root / "code")
     write_unmodified(lab, f"{PRINTS} # edited")
     (run,) = lab.unrun()
-    request = messages.RunRequest(run=run).model_dump_json()
-    assert messages.RunRequest.model_validate_json(request).run == run
+    assert RunRequest.model_validate_json(request_for(lab.project, run)).run == run
     clones = Clones(lab, tmp_path / "clone")
     shutil.rmtree(tmp_path / "clone/code/.git")
     (outcome,) = work(clones, [run])
@@ -283,7 +282,7 @@ def test_a_cluster_fetches_a_repository_itself_or_refuses_it(lab, tmp_path):
 
     write_unmodified(lab, "", folder=None, repository=(lab.root / "code").as_uri(), commit=commit)
     (run,) = lab.unrun()
-    assert bundles.bundles_for(lab.project, run) == ([], {})
+    assert bundles.bundles_for(lab.project, run) == {}
     worker = WorkerWorkspace(tmp_path / "worker", tmp_path / "worker")
     outcome = execute(worker, run, Hardware(), RunCallbacks(lambda: True, print, print, print))
     assert (outcome.record.metrics[0].value, outcome.record.versions["git_commit"]) == (51, commit)
