@@ -27,7 +27,7 @@ _TIMELESS_VIEWS = (
     "from findings",
     # Decisions are checked separately. A restart's first check adds the runs so far to a ticket,
     # which is one more update.
-    "select * exclude (opened_at, updated_at, status, reason) from tickets",
+    "select * exclude (opened_at, updated_at, status, reason, done) from tickets",
     "select ticket_id, event, reason from ticket_events"
     " where event not in ('accepted', 'dismissed', 'updated')",
     "from coverage",

@@ -1,11 +1,11 @@
 """Says what has changed about a ticket that a check finds again."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from quality.wording import counted
-from tasks.tickets.escaping import shortened
 from tasks.tickets.journal import Event, Finding, Ticket
 from warehouse.reader import Reader, naive_utc
 
@@ -23,14 +23,15 @@ _RUNS = """
         left join internal.cell_verdicts using (cell_id, study_id)
         join internal.study_runs using (study_id, arm)
     )
-    select subject, study_id, verdict, list(coalesce(imported_at, finished_at)) as times
+    select subject, measured.study_id, verdict, runs.scale,
+        list(coalesce(imported_at, finished_at)) as times
     from measured join internal.runs using (run_id)
     where coalesce(imported_at, finished_at) <= ?
     group by all order by all
 """
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z\"])|\n+")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z\"])|\n+(?:- )?")
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z]):\d+")
-_MOST_QUOTED = 400
+_MOST_QUOTED = 240
 
 
 class Updates:
@@ -59,11 +60,20 @@ class Updates:
         )
 
     def _new_runs(self, ticket: Ticket, finding: Finding) -> Iterator[str]:
+        since = ticket.found_at
+        # Runs that change nothing in the finding are no news to a person who decided after them.
+        if finding == ticket.finding and ticket.decision:
+            since = max(since, ticket.decision.at)
         for study in self._runs.get(finding.subject, ()):
-            if count := sum(it > naive_utc(ticket.found_at) for it in study["times"]):
+            if count := sum(it > naive_utc(since) for it in study["times"]):
                 runs = f"{counted(count, 'new run')} in the study {study['study_id']}."
+                scale = (
+                    "once rescored"
+                    if study["scale"] == "rescored"
+                    else f"at {study['scale']} scale"
+                )
                 verdict = (study["verdict"] or "not_run").replace("_", " ")
-                yield runs if verdict == "not run" else f"{runs} Its verdict: {verdict}."
+                yield runs if verdict == "not run" else f"{runs} The verdict {scale}: {verdict}."
 
 
 def _has_other_runs(before: Finding, after: Finding) -> bool:
@@ -76,12 +86,16 @@ def _rewording(before: Finding, after: Finding) -> Iterator[str]:
     if after.finding_key != before.finding_key:
         yield f"It is now about {' in '.join(filter(None, (after.subject, after.document)))}."
     if after.title != before.title:
-        yield f"Its title was “{shortened(before.title, _MOST_QUOTED)}”."
+        yield f"Its title was {_quoted([before.title])}."
     old, new = _sentences(before.message), _sentences(after.message)
     if added := [it for key, it in new.items() if key not in old]:
-        yield f"It now says: “{shortened(' '.join(added), _MOST_QUOTED)}”"
+        yield f"It now says: {_quoted(added)}"
     elif removed := [it for key, it in old.items() if key not in new]:
-        yield f"It no longer says: “{shortened(' '.join(removed), _MOST_QUOTED)}”"
+        yield f"It no longer says: {_quoted(removed)}"
+
+
+def _quoted(sentences: list[str]) -> str:
+    return f"“{textwrap.shorten(' '.join(sentences), _MOST_QUOTED, placeholder=' …')}”"
 
 
 def _sentences(message: str) -> dict[str, str]:

@@ -124,7 +124,8 @@ function submit(form, submitter) {
   const bulk = form.id === "bulk";
   const fields = new URLSearchParams(new FormData(form, submitter));
   const { pathname, search } = new URL(form.getAttribute("action"), location);
-  let ids = [...fields.getAll("ticket"), ...fields.getAll("finding")];
+  // A finding's own page may send its key, but the inbox knows it by the id in that page's address.
+  let ids = fields.has("finding") ? [location.pathname.split("/").at(-1)] : fields.getAll("ticket");
   if (bulk) {
     ids = selection.chosen();
     const isBusy = selection.focusedRow()?.ariaBusy === "true";

@@ -1,8 +1,11 @@
 """What the inbox says after a night, and while a check is incomplete."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 
 from tasks import steps
+from tasks.nights.recorder import NightRecorder
+from tasks.runs.outcomes import RunListener
 
 
 def test_new_runs_on_a_ticket_that_was_done_show_until_they_are_seen(vision, serving):
@@ -16,7 +19,7 @@ def test_new_runs_on_a_ticket_that_was_done_show_until_they_are_seen(vision, ser
     steps.record_night(vision.project, "night", started, [])
     with serving(vision) as client:
         (morning,) = client.words("/")
-        assert "1 earlier ticket has new measurements" in morning
+        assert "1 ticket has new measurements" in morning
         assert "Nothing is left to work on." in morning
         news = "6 new runs in the study rerun."
         assert news in client.words("/", "//li", status="updated")[0]
@@ -42,3 +45,12 @@ def test_a_check_that_crashes_is_named_until_it_runs(lab, serving):
         assert "remeasure.toml could not be loaded" in client.words("/papers", "//summary")[0]
         lab.write("remeasure.toml", "")
         assert check_again() == ("The check has run", [])
+
+
+def test_the_inbox_names_a_night_that_is_running_or_was_killed(lab, serving):
+    lab.check()
+    with serving(lab) as client:
+        with closing(NightRecorder(lab.project, datetime.now(UTC), RunListener())) as recorder:
+            recorder.doing("training", "tonight")
+            assert "The latest night is still running." in client.words("/")[0]
+        assert "The latest night was interrupted" in client.words("/")[0]

@@ -117,7 +117,8 @@ def test_an_update_says_what_changed_and_only_runs_or_evidence_are_news(checked)
     checked.measure({"Baseline": [70, 70.1, 70.2], "Ours": [75, 75.1, 75.2]})
     event, reason, news = latest()
     assert (event, news) == ("updated", reason)
-    assert reason.startswith("6 new runs in the study rerun. Its verdict: same direction.")
+    verdict = "The verdict at reduced scale: same direction."
+    assert reason.startswith(f"6 new runs in the study rerun. {verdict}")
 
     journal = checked.project.journal.read_text()
     checked.check()
