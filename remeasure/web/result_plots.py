@@ -7,6 +7,7 @@ number only where the verdict rules compare the two, and otherwise has a plot of
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from textwrap import shorten
 from typing import TypeVar
 
 from quality import wording
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 _MOST_ROWS = 25
 _LONGEST_MARK = 12
+_LONGEST_NUMBER = 24
 _FRACTIONS = "printed from 0 to 1"
 # How to show each condition of a result, and what to show where it is not known.
 _CONDITIONS = {
@@ -81,7 +83,7 @@ def _reported(rows: Sequence[Row], unit: object, aspect: Aspect, has_other_units
     caption = ["Each number is drawn as it is printed."]
     if varying:
         caption.append(
-            f"The rows differ in {wording.in_words(varying)}, so compare only those marked alike."
+            f"The rows may differ in {wording.in_words(varying)}. Compare those marked alike."
         )
     if any(it[name] is None for it in rows for name in varying):
         caption.append("“?” marks what is not known.")
@@ -114,7 +116,9 @@ def _strips(row: Row, aspect: Aspect, varying: Sequence[str]) -> Iterator[Strip]
     marks = [_mark(row, it) for it in varying]
     if row["origin"] in ("quoted", "rerun"):
         marks.append(row["origin"])
-    number = f"{'! ' * bool(row['tickets'])}{row['text'][:_LONGEST_MARK]}"
+    number = (
+        f"{'! ' * bool(row['tickets'])}{shorten(row['text'], _LONGEST_NUMBER, placeholder='…')}"
+    )
     yield Strip(label, reported=row["value"], note=" · ".join([*marks, number]))
     for measurement in row["measurements"]:
         if measurement.comparable:

@@ -1,6 +1,7 @@
 """A page for each system and each dataset, and an index of them."""
 
 import re
+import threading
 from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
@@ -18,8 +19,9 @@ _MOST_SEARCH_WORDS = 10
 _SEPARATORS = " _-"
 
 # One row is a name, however it is spelled. A dataset that only a study runs on has a row too.
+# The table is kept in the memory of the snapshot's connection, and so lasts as long as that does.
 _INDEX = """
-    create temporary table {aspect}s as
+    create table if not exists memory.{aspect}s as
     with counted as (
         select {aspect} as name, paper_id, count(*) as results,
             count(*) filter (cell_id in (select cell_id from internal.cell_verdicts)) as measured
@@ -29,12 +31,13 @@ _INDEX = """
     )
     select arg_max(name, results) as name, count(distinct paper_id) as papers,
         sum(results) as results, sum(measured) as measured,
-        count(*) filter (paper_id is null) as studies
+        count(*) filter (paper_id is null) as studies,
+        translate(lower(string_agg(distinct name, chr(10))), '{separators}', '') as search_keys
     from counted left join (from internal.names where aspect = '{aspect}') using (name)
     where name is not null
     group by coalesce(name_id, '=' || name)
-    having bool_or({matches})
 """
+_INDEX_LOCK = threading.Lock()
 _INDEX_ORDER = "measured + studies = 0, papers desc, results desc, name"
 
 
@@ -49,20 +52,22 @@ def address_of(aspect: Aspect, name: str) -> str:
 def index(
     request: CurrentRequest, q: str = "", kind: Literal["systems", "datasets"] = "systems"
 ) -> Response:
+    with _INDEX_LOCK:
+        for aspect in ("system", "dataset"):
+            request.reader.connection.execute(_INDEX.format(aspect=aspect, separators=_SEPARATORS))
     words = [re.sub(f"[{_SEPARATORS}]", "", it) for it in q.lower().split()[:_MOST_SEARCH_WORDS]]
-    key = f"translate(lower(name), '{_SEPARATORS}', '')"
-    matches = " and ".join([f"contains({key}, ?)"] * len(words)) or "true"
-    counts = {}
-    for aspect in ("system", "dataset"):
-        query = _INDEX.format(aspect=aspect, matches=matches)
-        (counts[f"{aspect}s"],) = request.reader.values(query, *words)
+    matches = " and ".join(["contains(search_keys, ?)"] * len(words)) or "true"
+    counts = {
+        it: request.reader.values(f"select count(*) from memory.{it} where {matches}", *words)[0]
+        for it in ("systems", "datasets")
+    }
     if "kind" not in request.request.query_params and counts["datasets"] > 0 == counts["systems"]:
         kind = "datasets"
     return request.render(
         "results.html",
         kind=kind,
         counts=counts,
-        names=request.paged(f"from {kind} order by {_INDEX_ORDER}"),
+        names=request.paged(f"from memory.{kind} where {matches} order by {_INDEX_ORDER}", *words),
         q=q,
         address_of=address_of,
     )

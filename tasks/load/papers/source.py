@@ -29,6 +29,11 @@ _UNREAD = Cause(
     "missing table as a `grid`.",
     priority="high",
 )
+_PROSE_TABLE = Cause(
+    "A table was not read as cells, and seems to hold prose, such as a prompt or an example.",
+    "If it does hold results, type it as a `grid`.",
+    priority="low",
+)
 _SOURCE_MISSING = Cause(
     "A paper's `source` is not there, so only the tables that were typed are checked.",
     "Put the file back, or correct the path.",
@@ -105,7 +110,8 @@ class PaperSource:
         if not self.tables and not paper.tables:
             file_rows.notice("load", paper.id, f"No table was found in {self.name}.", _UNREAD)
         for gap in document.gaps:
-            file_rows.notice("load", paper.id, f"{self.name}: {gap}", _UNREAD)
+            cause = _PROSE_TABLE if gap in document.prose_gaps else _UNREAD
+            file_rows.notice("load", paper.id, f"{self.name}: {gap}", cause)
 
 
 def open_source(

@@ -58,7 +58,7 @@ def test_a_cause_has_its_remedy_and_the_file_and_line_of_each_subject(client):
     subjects = client.words(f"/coverage{everything}", "//section//li")
     assert len(subjects) == 5
     assert subjects[0] == (
-        "p0/gain Its table is listed at papers/p0.yaml:3 . It is in papers/p0.yaml:14 ."
+        "p0/gain Its table is listed at papers/p0.yaml:3 . See papers/p0.yaml:14 ."
     )
 
 

@@ -93,7 +93,7 @@ def test_a_corrupt_or_missing_source_fails_alone(sourced):
         '"Table 1"? `remeasure tables` shows what it has.',
     ]
     assert sourced.column("select distinct paper_id from reported order by 1") == ["p", "vision"]
-    assert "not there" in sourced.column("select detail from coverage where subject = 'vision'")[0]
+    assert "not there" in sourced.column("select cause from coverage where subject = 'vision'")[0]
 
 
 def test_a_latex_files_inputs_are_watched_and_a_missing_one_is_reported(lab):
