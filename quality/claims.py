@@ -91,6 +91,11 @@ class ReportedClaim:
     def baselines(self) -> list[Row]:
         return [baseline for _, baseline in self.pairs if baseline]
 
+    @property
+    def rounding(self) -> float | None:
+        """The rounding tolerance of its most precise cell."""
+        return min(filter(None, (it["rounding_tolerance"] for it in self.cells)), default=None)
+
     def effect(self) -> Decimal | None:
         """Treatment minus baseline, where the claim is one comparison of numbers."""
         if self.kind != "difference" or any(cell["digits"] is None for cell in self.cells):

@@ -5,17 +5,34 @@ import re
 from collections.abc import Sequence
 
 REDUCED = "At reduced scale, this speaks only to the effect's direction, not to the paper's number."
-# Larger numbers are shown with an exponent.
+# Larger and smaller numbers are shown with an exponent.
 LONGEST_IN_FULL = 1e15
+_SMALLEST_IN_FULL = 1e-7
+_MOST_DECIMALS = 8
 
 
-def show(value: float, beside: float | None = None, sign: bool = False) -> str:
-    """Two decimals, or more where `beside`, the size that matters, is small."""
-    if not abs(value) < LONGEST_IN_FULL:
-        return f"{value:{'+' if sign else ''}.3g}"
-    size = min(abs(value if beside is None else beside), 1)
-    decimals = min(8, max(2, 1 - math.floor(math.log10(size)))) if size else 2
-    return f"{value:{'+' if sign else ''}.{decimals}f}"
+def show(
+    value: float, beside: float | None = None, sign: bool = False, rounding: float | None = None
+) -> str:
+    """With at least two decimals, and enough for two digits of `beside`, the size that matters.
+
+    `rounding` is the rounding tolerance of a paper's number that this one is compared with. It
+    then has at least as many decimals as that number.
+    """
+    plus = "+" if sign else ""
+    size = min(abs(beside or value), 1)
+    decimals = max(2, 1 - math.floor(math.log10(size))) if size else 2
+    if rounding:
+        decimals = max(decimals, round(-math.log10(2 * rounding)))
+    if not abs(value) < LONGEST_IN_FULL or 0 < max(size, abs(value)) < _SMALLEST_IN_FULL:
+        return f"{value:{plus}.3g}"
+    return f"{value:{plus}.{min(decimals, _MOST_DECIMALS)}f}"
+
+
+def with_spread(mean: float, sd: float | None, rounding: float | None = None) -> str:
+    """As in "1.23410 ± 0.00049": both with the same decimals."""
+    shown = (show(it, sd or mean, rounding=rounding) for it in (mean, sd) if it is not None)
+    return " ± ".join(shown)
 
 
 def counted(count: int, noun: str) -> str:

@@ -45,8 +45,9 @@ def judge_released(
 
 def _verdict(comparison: ArmComparison, p_value: float) -> Verdict:
     effect, claimed = comparison.effect or 0.0, comparison.claimed()
+    gap = wording.show(effect, sign=True, rounding=comparison.claim.rounding)
     found = (
-        f"The released outputs differ by {wording.show(effect, sign=True)} {comparison.measure} "
+        f"The released outputs differ by {gap} {comparison.measure} "
         f"(paired bootstrap, p = {p_value:.3f})."
     )
     limit = "The test covers the choice of sentences, and not of seeds."

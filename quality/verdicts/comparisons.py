@@ -196,11 +196,11 @@ class ArmComparison:
         if others and not (treatment.fails or others[0].fails) and self._has_mixed_units():
             return Verdict("inconclusive", f"{units.MIXED}.")
         if self.study.scale == "rescored" and self.effect is not None:
-            gap = f"{wording.show(self.effect, sign=True)} {self.measure}"
+            gap = wording.show(self.effect, sign=True, rounding=self.claim.rounding)
             return Verdict(
                 "inconclusive",
-                f"The two scores differ by {gap}. To test that, a study needs both systems' text "
-                "as `outputs`.",
+                f"The two scores differ by {gap} {self.measure}. To test that, a study needs both "
+                "systems' text as `outputs`.",
             )
         found = " ".join(self._describe(name, sample) for name, sample in self.arms.items())
         if treatment.seeds < FEWEST_SEEDS or not any(each.fails for each in self.arms.values()):
@@ -216,4 +216,6 @@ class ArmComparison:
         if sample.fails:
             return f"{arm} fails: {sample.describe_failures()}."
         failures = f", and {sample.describe_failures()}" if sample.failures else ""
-        return f"{arm} trains, to {wording.show(sample.mean)} {self.measure}{failures}."
+        sd = sample.sd if len(sample.values) > 1 else None
+        mean = wording.show(sample.mean, sd, rounding=self.claim.rounding)
+        return f"{arm} trains, to {mean} {self.measure}{failures}."

@@ -109,7 +109,7 @@ def judge_evaluation(reported: Reported, score: float, margin: float | None) -> 
         _TOLERANCE_OF_MARGIN * margin if margin else _TOLERANCE_OF_VALUE * abs(reported.value)
     )
     gap, rounding = abs(score - reported.value), reported.rounding_tolerance
-    found = f"The evaluation is {wording.show(gap)} away"
+    found = f"The evaluation is {wording.show(gap, rounding=rounding)} away"
     allowed = f"rounding and a tolerance of {tolerance:.3g} for hardware and batching"
     if gap <= (rounding + tolerance) * (1 + 1e-9):
         return Verdict("reproduced", f"{found}, within {allowed}.")

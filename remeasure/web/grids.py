@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from quality.wording import joined
 from remeasure.web.table_layout import HtmlRow, Line, arrange
 from warehouse.reader import Reader, Row
 from warehouse.rows.layouts import StoredBox
@@ -130,7 +131,11 @@ def _listed(cells: Iterable[Row]) -> list[Line]:
         return StoredBox(text, 1, False, "", position)
 
     return [
-        Line(number, "body", [box(it["row_label"]), box(it["text"], it["position"])])
+        Line(
+            number,
+            "body",
+            [box(joined(": ", it["row_label"], it["caption"])), box(it["text"], it["position"])],
+        )
         for number, it in enumerate(cells)
     ]
 

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from remeasure.web.paper_search import search, searchable_papers
 from remeasure.web.paper_tables import PaperTables
 from remeasure.web.site import ROWS_A_PAGE, CurrentRequest
+from tasks.report.claims import claim_rows
 from tasks.report.queries import MEASURED_CELLS, TICKET_ORDER, TICKETS
 
 router = APIRouter()
@@ -68,7 +69,7 @@ def paper(request: CurrentRequest, paper_id: str, table: str = "") -> Response:
         to_work_on=tables.to_work_on,
         tables=tables.on_page(page.number),
         most=_MOST_LISTED,
-        claims=reader.rows("from claim_verdicts where paper_id = ?", paper_id),
+        claims=claim_rows(reader, "paper_id = ?", paper_id),
         cells=reader.rows(
             f"from ({MEASURED_CELLS}) where paper_id = ? order by position, scale", paper_id
         ),

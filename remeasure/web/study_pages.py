@@ -5,19 +5,23 @@ import json
 from fastapi import APIRouter, HTTPException, Response
 
 from remeasure.web.site import CurrentRequest
+from tasks.report.claims import claim_rows
 from tasks.report.probes import probe_plots
-from tasks.report.study_plots import StudyPlots
+from tasks.report.queries import UNFINISHED_RUNS
+from tasks.report.study_plots import Measure, StudyPlots
 
 router = APIRouter()
 
 _MOST_PLOTS = 48
 
-_STUDIES = """
+_STUDIES = f"""
     with runs as (
         select study_id, count(distinct wanted.arm) as arms, count(*) as asked,
             count(status) as finished, count(*) filter (status <> 'completed') as failed,
-            max(finished_at) as finished_at
-        from internal.study_runs as wanted left join internal.runs using (run_id)
+            count(*) filter (state = 'crashed') as crashed, max(finished_at) as finished_at
+        from internal.study_runs as wanted
+        left join internal.runs using (run_id)
+        left join ({UNFINISHED_RUNS}) using (run_id)
         group by study_id
     ),
     verdicts as (
@@ -26,13 +30,15 @@ _STUDIES = """
     )
     from internal.studies left join runs using (study_id) left join verdicts using (study_id)
 """
-_RUNS = """
-    select run_id, wanted.arm, wanted.seed, status, device, seconds, finished_at
+_RUNS = f"""
+    select run_id, wanted.arm, wanted.seed, coalesce(status, state, 'not_run') as status, device,
+        seconds, finished_at, night_id, detail
     from internal.study_runs as wanted
     join internal.study_arms using (study_id, arm)
     left join internal.runs using (run_id)
+    left join ({UNFINISHED_RUNS}) using (run_id)
     where study_id = ?
-    order by position, wanted.seed
+    order by state is distinct from 'crashed', position, wanted.seed
 """
 
 
@@ -43,29 +49,30 @@ def studies(request: CurrentRequest) -> Response:
 
 # Imported runs that name a cell get a study id with slashes, hence `:path`.
 @router.get("/studies/{study_id:path}")
-def study(request: CurrentRequest, study_id: str, metric: str = "") -> Response:
+def study(request: CurrentRequest, study_id: str, metric: str = "", split: str = "") -> Response:
     reader = request.reader
     shown = request.one("study", f"{_STUDIES} where study_id = ?", study_id)
     measured = reader.studies()[study_id]
     plotter = StudyPlots(reader, measured)
-    metrics = plotter.metrics()
-    if metric and metric not in metrics:
-        raise HTTPException(404, f'{study_id} has not measured "{metric}".')
-    metric = metric or next(iter(metrics), "")
-    claims = reader.rows("from claim_verdicts where study_id = ?", study_id)
-    effects = [plot for it in claims if it["metric"] == metric for plot in plotter.claim(it)]
+    measures = plotter.measures()
+    asked = [it for it in measures if metric in ("", it.metric) and split in ("", it.split_key)]
+    if (metric or split) and not asked:
+        raise HTTPException(404, f'{study_id} has not measured "{Measure(metric, split, split)}".')
+    measure = next(iter(asked), Measure("", ""))
+    claims = claim_rows(reader, "study_id = ?", study_id)
     return request.render(
         "study.html",
         study=shown,
         config=json.loads(shown["config"] or "{}"),
         arms=reader.rows("from internal.study_arms where study_id = ? order by position", study_id),
         claims=claims,
-        metrics=metrics,
-        metric=metric,
-        series=plotter.series(metric),
-        plots=(plotter.seeds(metric) + plotter.effects(metric) + effects)[:_MOST_PLOTS],
+        measures=measures,
+        chosen=measure,
+        seed_table=plotter.seed_table(measure),
+        plots=plotter.plots(measure, claims)[:_MOST_PLOTS],
+        effects_measure=plotter.effects_measure(measure.metric),
         effects=reader.rows(
-            "from factor_effects where study_id = ? and metric = ?", study_id, metric
+            "from factor_effects where study_id = ? and metric = ?", study_id, measure.metric
         ),
         probes=probe_plots(reader, measured),
         most_plots=_MOST_PLOTS,

@@ -9,6 +9,7 @@ from typing import Self
 from warehouse.reader import Row
 from warehouse.rows.layouts import StoredBox
 
+_LONGEST_LABEL = 60
 _TYPED_EMPHASIS = re.compile(r"\*\*|</?(?:b|strong|u|ins)>")
 _RAISED = re.compile(r"\^(?:([-−]?\d+)(?![.\w])|(?=[*∗†‡§¶⋆]))")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
@@ -104,7 +105,9 @@ def _html_cell(box: StoredBox, cells: Mapping[int, Row], width: int, first: bool
     is_label = not cell and bool(text) and (first or any(map(str.isalpha, text)))
     if cell and cell["text"] != text:
         cell = cell | {"text": text}
-    return HtmlCell(text, box.styles, width, cell, is_label)
+    # Of a sentence, a reader knows only the emphasis of the first word.
+    styles = "sentence" if len(text) > _LONGEST_LABEL else box.styles
+    return HtmlCell(text, styles, width, cell, is_label)
 
 
 def _prefer_marked(shown: HtmlCell, cells: Mapping[int, Row], box: StoredBox) -> None:

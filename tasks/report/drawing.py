@@ -4,15 +4,24 @@ import io
 import math
 import threading
 import warnings
-from itertools import cycle
+from itertools import accumulate, cycle
 from statistics import fmean
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tasks.report.plots import Curves, HeatMap, Plot, Strips
+from tasks.report.labels import (
+    SMALL_TEXT_SIZE,
+    TEXT_SIZE,
+    Legend,
+    extra_height,
+    text_width,
+    wrapped,
+)
+from tasks.report.plots import HEAT_MAP_LEFT, MARGIN, ROOM, Curves, HeatMap, Plot, Strips
 
 INK, SOFT, RULE, FAILED = "#1b2128", "#58636f", "#dde2e7", "#b3261e"
 _SERIES = ("#1f5fbf", "#b85c00", "#00795f", "#9c3a94", "#6b6400", "#00748f")
@@ -33,7 +42,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "svg.hashsalt": "remeasure",
-    "font.size": 12,
+    "font.size": TEXT_SIZE,
     "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],
     "text.color": INK,
     "axes.labelcolor": SOFT,
@@ -46,12 +55,11 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
     "legend.frameon": False,
-    "legend.fontsize": 11,
+    "legend.fontsize": SMALL_TEXT_SIZE,
     "legend.columnspacing": 1.0,
     "legend.handletextpad": 0.4,
 }
 _POINTS_PER_INCH = 72
-_MARGIN = 14
 _MOST_MARKERS = 10
 # matplotlib's settings are global.
 _DRAWING_LOCK = threading.Lock()
@@ -62,65 +70,81 @@ def draw(plot: Plot) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         width, height = plot.size
         figure = Figure((width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
-        figure.text(0.005, 1 - 13 / height, _text(plot.scale, 68), color=SOFT, style="italic")
+        figure.text(0.005, 1 - 3 / height, plot.scale_label, va="top", color=SOFT, style="italic")
+        axes = figure.add_axes((0, 0, 1, 1))
         if isinstance(plot, Strips):
-            _strips(_axes(figure, left=_MARGIN, bottom=66), plot)
+            _strips(axes, plot)
         elif isinstance(plot, Curves):
-            _curves(_axes(figure, left=58, bottom=height - 202), plot)
+            _curves(axes, plot)
         elif isinstance(plot, HeatMap):
-            _heat_map(_axes(figure, left=150, bottom=96), plot)
+            _heat_map(axes, plot)
         picture = io.StringIO()
         figure.savefig(picture, format="svg", transparent=True, metadata={"Date": None})
     return picture.getvalue().replace("</svg>", f"{_DARK_MODE}</svg>")
 
 
-def _text(text: str, longest: int) -> str:
-    """Shorten a label, and replace control characters, which XML cannot hold."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    half = longest // 2
-    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
+def _place(axes: Axes, plot: Plot, left: float) -> None:
+    """Give the axes fixed margins in pixels. Automatic layout would take longer than drawing."""
+    width, height = plot.size
+    across = width - left - MARGIN
+    axes.set_position(
+        (left / width, plot.below / height, across / width, plot.axes_height / height)
+    )
 
 
-def _axes(figure: Figure, left: int, bottom: int) -> Axes:
-    """Add axes with fixed margins in pixels. Automatic layout would take longer than drawing."""
-    width, height = figure.get_size_inches() * _POINTS_PER_INCH
-    across, up = width - left - _MARGIN, height - bottom - 26
-    return figure.add_axes((left / width, bottom / height, across / width, up / height))
+def _tick_labels(axis: Axis) -> list[str]:
+    low, high = sorted(axis.get_view_interval())
+    ticks = [it for it in axis.get_majorticklocs() if low <= it <= high]
+    return axis.get_major_formatter().format_ticks(ticks)
+
+
+def _space_ticks(axes: Axes, most: int, integer: bool = False) -> None:
+    """Use fewer ticks along the bottom where their labels have many digits."""
+    for count in range(most, 1, -1):
+        locator = MaxNLocator(count, integer=integer, steps=[1, 2, 5, 10], min_n_ticks=1)
+        axes.xaxis.set_major_locator(locator)
+        if sum(text_width(it, TEXT_SIZE) + 12 for it in _tick_labels(axes.xaxis)) < ROOM * 0.8:
+            return
 
 
 def _strips(axes: Axes, plot: Strips) -> None:
+    """The vertical axis is in pixels, from the top."""
+    _place(axes, plot, left=MARGIN)
     beside = axes.get_yaxis_transform()
-    for at, row in enumerate(plot.rows):
+    places = [bottom - 16 for bottom in accumulate(plot.row_heights)]
+    for at, row in zip(places, plot.rows, strict=True):
         axes.axhline(at, color=RULE, lw=0.8, zorder=0)
-        axes.text(0, at - 0.26, _text(row.label, 64 - len(row.note)), transform=beside)
-        note_colour = FAILED if row.failed_seeds else SOFT
-        axes.text(1, at - 0.26, row.note, transform=beside, ha="right", color=note_colour, size=11)
+        axes.text(0, at - 8, row.wrapped_label, transform=beside, va="bottom")
+        note = {"color": FAILED if row.failed_seeds else SOFT, "size": SMALL_TEXT_SIZE}
+        axes.text(
+            1, at - 8, wrapped(row.note, ROOM), note, transform=beside, ha="right", va="bottom"
+        )
         if row.seeds:
-            heights = [at + 0.2] * len(row.seeds)
+            heights = [at + 9] * len(row.seeds)
             axes.plot(row.seeds, heights, "o", mfc="none", ms=6, color=_SERIES[0], label="seed")
         if row.interval:
             axes.plot(row.interval, [at, at], "-|", color=INK, lw=1.5, ms=7)
         if row.centre is not None:
             axes.plot(row.centre, at, "s", color=INK, ms=6, label=plot.centre_label)
         if row.reported is not None:
-            axes.plot(row.reported, at, "D", color=_SERIES[1], ms=7, label="reported")
+            axes.plot(row.reported, at, "D", color=_SERIES[1], ms=7, label=plot.reported_label)
     if plot.reference:
         value, label = plot.reference
         # Drawn in segments, so that the line does not cross the labels.
-        heights = [it for at in range(len(plot.rows)) for it in (at - 0.17, at + 0.32, math.nan)]
+        heights = [it for at in places for it in (at - 7, at + 14, math.nan)]
         axes.plot([value] * len(heights), heights, color=SOFT, lw=1.2, ls="--", label=label)
     axes.margins(x=0.08)
     if plot.reported_sign:
         reach = max(map(abs, axes.get_xlim()))
         side = (0, math.copysign(reach, plot.reported_sign))
-        axes.axvspan(*side, color=_SERIES[1], alpha=0.14, lw=0, label="reported direction")
+        axes.axvspan(*side, color=_SERIES[1], alpha=0.14, lw=0, label=plot.reported_label)
         axes.set_xlim(-reach, reach)
-    axes.set(ylim=(len(plot.rows) - 0.55, -0.6), yticks=[], xlabel=_text(plot.axis, 64))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.set(ylim=(plot.axes_height - 6, -6), yticks=[], xlabel=plot.axis_label)
+    _space_ticks(axes, 6)
     axes.spines["left"].set_visible(False)
     if not any(row.seeds or (row.centre, row.reported) != (None, None) for row in plot.rows):
         axes.set_xticks([])
-    _legend(axes, columns=4)
+    _legend(axes, plot.legend)
 
 
 def _curves(axes: Axes, plot: Curves) -> None:
@@ -137,41 +161,44 @@ def _curves(axes: Axes, plot: Curves) -> None:
             markevery=math.ceil(len(places) / _MOST_MARKERS),
             ms=5,
             ls=":" if curve.failed else "-",
-            label=f"{_text(curve.label, 16)} (failed seeds)"
-            if curve.failed
-            else _text(curve.label, 28),
+            label=curve.legend_label,
         )
         lows, highs = list(map(min, seeds)), list(map(max, seeds))
         axes.fill_between(places, lows, highs, color=colour, alpha=0.15, lw=0)
-    axes.set(xlabel=_text(plot.along, 60), ylabel=_text(plot.axis, 28))
-    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    upright = wrapped(plot.axis, plot.axes_height + 20)
+    axes.set(xlabel=plot.along_label, ylabel=upright)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ticks_width = max((text_width(it, TEXT_SIZE) for it in _tick_labels(axes.yaxis)), default=0)
+    _place(axes, plot, left=28 + ticks_width + extra_height(upright))
+    _space_ticks(axes, 7, integer=True)
     axes.grid(axis="y")
-    _legend(axes, columns=2)
+    _legend(axes, plot.legend)
 
 
 def _heat_map(axes: Axes, plot: HeatMap) -> None:
+    _place(axes, plot, left=HEAT_MAP_LEFT)
     values = [[math.nan if it is None else it for it in row] for _, row in plot.rows]
     # Cividis has monotonic lightness, so it is readable in grey too.
     image = axes.imshow(values, cmap="cividis", aspect="auto", interpolation="none")
     ticks = range(0, len(plot.columns), math.ceil(len(plot.columns) / 8))
     axes.set_xticks(ticks, [f"{plot.columns[at]:g}" for at in ticks])
-    axes.set_yticks(range(len(plot.rows)), [_text(it, 22) for it, _ in plot.rows], size=11)
-    axes.set_xlabel(_text(plot.along, 44))
+    axes.set_yticks(range(len(plot.rows)), plot.row_labels, size=SMALL_TEXT_SIZE)
+    axes.set_xlabel(plot.along)
     place, height = axes.get_position(), plot.size[1]
     bar = axes.inset_axes(
         (place.x0, 40 / height, place.width, 9 / height), transform=axes.figure.transFigure
     )
-    axes.figure.colorbar(image, bar, orientation="horizontal", label=_text(plot.axis, 44))
+    axes.figure.colorbar(image, bar, orientation="horizontal", label=plot.axis)
 
 
-def _legend(axes: Axes, columns: int) -> None:
-    # matplotlib would leave out an arm whose name starts with an underscore.
-    named = {
-        label: artist
-        for artist in (*axes.lines, *axes.patches)
-        if (label := str(artist.get_label())) and not label.startswith("_child")
-    }
+def _legend(axes: Axes, legend: Legend) -> None:
+    # Handles are passed in, since matplotlib leaves out a label that starts with an underscore.
+    drawn = {str(artist.get_label()): artist for artist in (*axes.lines, *axes.patches)}
     axes.figure.legend(
-        named.values(), named, loc="lower center", ncols=columns, borderaxespad=0, handlelength=1.6
+        [drawn[it] for it in legend.entries],
+        legend.entries.values(),
+        loc="lower center",
+        ncols=legend.columns,
+        borderaxespad=0,
+        handlelength=1.6,
     )

@@ -9,10 +9,11 @@ from importlib.resources import files
 import jinja2
 
 from quality.verdicts.measured_studies import load_studies
-from quality.wording import counted, show
+from quality.wording import counted, measure, show, with_spread
 from tasks.audit import check_errors, problems
 from tasks.project.layout import Project
 from tasks.report import queries
+from tasks.report.claims import claim_rows
 from tasks.report.plots import Plot
 from tasks.report.probes import probe_plots
 from tasks.report.study_plots import StudyPlots
@@ -27,8 +28,22 @@ MOST_STUDIES = 20
 MOST_PLOTS = 40
 
 _TICKETS = f"""
-    from ({queries.TICKETS}) where status in ('open', 'accepted')
-    order by {queries.TICKET_ORDER} limit {MOST_TICKETS}
+    with shown as (
+        from ({queries.TICKETS}) where status in ('open', 'accepted')
+        order by {queries.TICKET_ORDER} limit {MOST_TICKETS}
+    ),
+    own as (from internal.findings semi join shown using (finding_key)),
+    rests_on as (
+        select finding_key, unnest(cells) as cell_id from own
+        union
+        select finding_key, unnest([treatment_cell, baseline_cell])
+        from own join internal.claim_cells on claim_cells.subject = own.claim
+    )
+    select *, finding_key in (
+        select finding_key from rests_on join internal.cells using (cell_id)
+        where second_hand and paper_id is not null
+    ) as second_hand
+    from shown order by {queries.TICKET_ORDER}
 """
 
 
@@ -45,15 +60,25 @@ def environment(plot_address: Callable[[Plot], str], *packages: str) -> jinja2.E
         auto_reload=False,
     )
     templates.filters |= {
-        "number": lambda value, sign=False: "–" if value is None else show(value, sign=sign),
+        "number": _number,
+        "with_spread": with_spread,
         "thousands": "{:,}".format,
         "counted": counted,
         "words": lambda name: name.replace("_", " "),
         "scale": lambda name: "rescored outputs" if name == "rescored" else f"{name} scale",
         "minute": "{:%Y-%m-%d %H:%M} UTC".format,
     }
-    templates.globals["plot_address"] = plot_address
+    templates.globals |= {"plot_address": plot_address, "measure": measure}
     return templates
+
+
+def _number(
+    value: float | None,
+    sign: bool = False,
+    beside: float | None = None,
+    rounding: float | None = None,
+) -> str:
+    return "–" if value is None else show(value, beside, sign, rounding)
 
 
 def write_report(project: Project, outcomes: Sequence[RunOutcome]) -> None:
@@ -80,13 +105,15 @@ def _inline(plot: Plot) -> str:
 
 
 def _contents(reader: Reader) -> dict[str, object]:
-    claims = reader.rows("from claim_verdicts")
+    claims = claim_rows(reader, "study_id is not null")
     return {
         "problems": problems(reader) + check_errors(reader),
         "tickets": reader.rows(_TICKETS),
         "statuses": Counter(reader.values("select status from tickets")),
-        "claims": [claim for claim in claims if claim["study_id"]],
-        "untested_claims": sum(not claim["study_id"] for claim in claims),
+        "claims": claims,
+        "untested_claims": reader.values(
+            "select count(*) from claim_verdicts where study_id is null"
+        )[0],
         "studies": list(_studies(reader, claims)),
         "study_count": reader.values("select count(distinct study_id) from measured")[0],
         # Only MOST_ROWS are shown, so failures to reproduce come first, and incomparable last.
@@ -105,18 +132,13 @@ def _studies(reader: Reader, claims: list[Row]) -> Iterator[Row]:
     measured = [it for it in load_studies(reader).values() if any(it.runs.values())][:MOST_STUDIES]
     for study in measured:
         plotter, share = StudyPlots(reader, study), MOST_PLOTS // len(measured)
-        metrics = list(plotter.claimed) or plotter.metrics()[:1]
-        plots = [it for each in metrics for it in (*plotter.seeds(each), *plotter.effects(each))]
-        plots += [
-            it
-            for each in claims
-            if each["study_id"] == study.study_id
-            for it in plotter.claim(each)
-        ]
+        measures = plotter.claimed or plotter.measures()[:1]
+        own = [it for it in claims if it["study_id"] == study.study_id]
+        plots = [it for each in measures for it in plotter.plots(each, own)]
         plots += probe_plots(reader, study)
         yield {
             "study": study,
-            "series": {metric: plotter.series(metric) for metric in metrics},
+            "seed_tables": [plotter.seed_table(it) for it in measures],
             "plots": plots[:share],
             "plots_left_out": len(plots[share:]),
         }

@@ -4,8 +4,13 @@ import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from tasks.report.labels import SMALL_TEXT_SIZE, Legend, extra_height, text_width, wrapped
+
 # In CSS pixels. Narrow enough to stay legible on a phone.
 WIDTH = 400
+MARGIN = 14
+ROOM = WIDTH - 2 * MARGIN
+HEAT_MAP_LEFT = 150
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,12 +25,26 @@ class Plot(ABC):
     """The label of the value axis."""
 
     @property
+    def scale_label(self) -> str:
+        return wrapped(self.scale, ROOM)
+
+    @property
+    def above(self) -> int:
+        """The height above the axes, in pixels."""
+        return 26 + extra_height(self.scale_label)
+
+    @property
     @abstractmethod
-    def height(self) -> int: ...
+    def below(self) -> int:
+        """The height below the axes, for their labels and the legend."""
+
+    @property
+    @abstractmethod
+    def axes_height(self) -> int: ...
 
     @property
     def size(self) -> tuple[int, int]:
-        return WIDTH, self.height
+        return WIDTH, self.above + self.axes_height + self.below
 
     @property
     def digest(self) -> str:
@@ -44,6 +63,11 @@ class Strip:
     reported: float | None = None
     note: str = ""
 
+    @property
+    def wrapped_label(self) -> str:
+        """It shares its line with the note."""
+        return wrapped(self.label, max(ROOM - text_width(self.note, SMALL_TEXT_SIZE) - 8, ROOM / 3))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Strips(Plot):
@@ -55,10 +79,40 @@ class Strips(Plot):
     """A line across the rows, and its label."""
     reported_sign: float | None = None
     """Shades the side of zero that the paper reports."""
+    second_hand: bool = False
+    """Whether the reported figures were copied from a source other than their paper."""
 
     @property
-    def height(self) -> int:
-        return 104 + 44 * len(self.rows)
+    def reported_label(self) -> str:
+        direction = " direction" if self.reported_sign else ""
+        return f"reported{direction}{' (second-hand)' if self.second_hand else ''}"
+
+    @property
+    def legend(self) -> Legend:
+        drawn = {
+            "seed": any(it.seeds for it in self.rows),
+            self.centre_label: any(it.centre is not None for it in self.rows),
+            self.reported_label: self.reported_sign
+            or any(it.reported is not None for it in self.rows),
+            self.reference[1] if self.reference else "": True,
+        }
+        return Legend.of([label for label, is_drawn in drawn.items() if is_drawn], ROOM)
+
+    @property
+    def axis_label(self) -> str:
+        return wrapped(self.axis, ROOM)
+
+    @property
+    def below(self) -> int:
+        return 48 + extra_height(self.axis_label) + self.legend.height
+
+    @property
+    def row_heights(self) -> list[int]:
+        return [44 + extra_height(it.wrapped_label) for it in self.rows]
+
+    @property
+    def axes_height(self) -> int:
+        return 12 + sum(self.row_heights)
 
 
 @dataclass(frozen=True)
@@ -70,6 +124,10 @@ class Curve:
     """For each place along the axis, the value of each seed."""
     failed: bool = False
 
+    @property
+    def legend_label(self) -> str:
+        return f"{self.label} (failed seeds)" if self.failed else self.label
+
 
 @dataclass(frozen=True, kw_only=True)
 class Curves(Plot):
@@ -79,8 +137,20 @@ class Curves(Plot):
     curves: tuple[Curve, ...]
 
     @property
-    def height(self) -> int:
-        return 250 + 18 * ((len(self.curves) + 1) // 2)
+    def legend(self) -> Legend:
+        return Legend.of([it.legend_label for it in self.curves], ROOM)
+
+    @property
+    def along_label(self) -> str:
+        return wrapped(self.along, ROOM * 0.7)
+
+    @property
+    def below(self) -> int:
+        return 48 + extra_height(self.along_label) + self.legend.height
+
+    @property
+    def axes_height(self) -> int:
+        return 176
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,5 +162,13 @@ class HeatMap(Plot):
     rows: tuple[tuple[str, tuple[float | None, ...]], ...]
 
     @property
-    def height(self) -> int:
-        return 130 + 22 * len(self.rows)
+    def row_labels(self) -> list[str]:
+        return [wrapped(label, HEAT_MAP_LEFT - MARGIN, SMALL_TEXT_SIZE) for label, _ in self.rows]
+
+    @property
+    def below(self) -> int:
+        return 96
+
+    @property
+    def axes_height(self) -> int:
+        return 8 + (22 + extra_height(*self.row_labels)) * len(self.rows)

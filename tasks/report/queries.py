@@ -39,9 +39,22 @@ MEASURED_CELLS = """
         from internal.cell_verdicts where released is not null
     )
     select verdicts.*, paper_id, table_id, row_label, column_label, metric, position,
-        text as reported_text
+        text as reported_text, split, rounding_tolerance, second_hand
     from verdicts join internal.cells using (cell_id)
     where verdict <> 'not_run'
+"""
+
+# One row is a run that a night planned and that has no result, as its latest attempt left it.
+# A later night in which it only waited does not hide a crash.
+UNFINISHED_RUNS = """
+    select run_id, night_id, runs.state, detail
+    from internal.night_runs as runs
+    join internal.nights using (night_id)
+    anti join internal.runs as finished using (run_id)
+    where runs.state <> 'finished'
+    qualify row_number() over (
+        partition by run_id order by runs.state = 'waiting', started_at desc
+    ) = 1
 """
 
 COVERAGE = """

@@ -1,6 +1,10 @@
 """A study's seeds and effects as plots, from the same samples that its verdicts rest on."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from statistics import median_low, stdev
 
 from quality import wording
 from quality.statistics.samples import judged_samples
@@ -11,14 +15,18 @@ from warehouse.reader import Reader, Row
 
 MOST_ROWS = 24
 
-# The metrics that its claims are about, each on the split that the paper reports.
-_CLAIMED = """
-    select metric, min(cells.split) as split
-    from internal.study_claims
-    join (select subject, treatment_cell as cell_id from internal.claim_cells) using (subject)
-    join internal.cells using (cell_id)
+# What the paper reports for the study's cells, with those of its claims first.
+_REPORTED = """
+    select metric, split, bool_or(claimed) as claimed, min(rounding_tolerance) as rounding
+    from internal.study_cells join internal.cells using (cell_id)
     where study_id = ? and metric is not null
-    group by metric order by metric
+    group by metric, split order by claimed desc, metric, split <> 'test', split
+"""
+_SPLITS = """
+    select subject, first(split order by claim_cells.pair, claim_cells.rowid) as split
+    from internal.claim_cells join internal.cells on cell_id = treatment_cell
+    where subject in (select subject from internal.study_claims where study_id = ?)
+    group by subject
 """
 # Only reported cells that the verdict rules find comparable may share an axis with measured runs.
 _COMPARABLE = f"""
@@ -29,6 +37,18 @@ _COMPARABLE = f"""
     where study_id = ? and verdict <> 'not_comparable' and value is not null
     order by claimed desc, position
 """
+_PAIRS = """
+    select pair, treatment_cell, baseline_cell, bool_or(second_hand) as second_hand
+    from (
+        select *, unnest([treatment_cell, baseline_cell]) as cell_id
+        from internal.claim_cells where subject = ?
+    )
+    join internal.cells using (cell_id)
+    group by all
+"""
+_EFFECTS_SPLIT = (
+    "select split from internal.factor_effects where study_id = ? and metric = ? limit 1"
+)
 _COPYING = """
     select min(value) from measured
     where study_id = ? and metric = 'copy_bleu' and split is not distinct from ?
@@ -40,6 +60,41 @@ def scale_of(study: MeasuredStudy) -> str:
     return f"{scale}, on {study.dataset}" if study.dataset else scale
 
 
+def _subject(verdict: Row) -> str:
+    return f"{verdict['paper_id']}/{verdict['claim_id']}"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric on one split. Values of two measures never share a table or an axis."""
+
+    metric: str
+    split_key: str
+    split: str | None = field(default=None, compare=False)
+    """As the runs spell it."""
+
+    def __str__(self) -> str:
+        return wording.measure(self.split, self.metric)
+
+
+@dataclass(frozen=True)
+class SeedTable:
+    """Each arm's seeds on one measure, with what decides how many decimals they are shown with."""
+
+    measure: Measure
+    by_arm: dict[str, Series]
+    rounding: float | None
+    """The rounding tolerance of the paper's most precise number for this metric."""
+
+    @cached_property
+    def spread(self) -> float | None:
+        """A typical arm's standard deviation or, with one value an arm, the gap between arms."""
+        arms = [it.values for it in self.by_arm.values()]
+        sizes = [stdev(it) for it in arms if len(set(it)) > 1]
+        gaps = [high - low for low, high in pairwise(sorted({it for arm in arms for it in arm}))]
+        return median_low(sizes or gaps) if gaps else None
+
+
 @dataclass
 class StudyPlots:
     """Builds one study's plots: its seeds by arm, its claims' effects and its factors' effects."""
@@ -49,29 +104,69 @@ class StudyPlots:
 
     def __post_init__(self) -> None:
         study_id = self.study.study_id
-        self.claimed = {it["metric"]: it["split"] for it in self.reader.rows(_CLAIMED, study_id)}
+        self._reported = self.reader.rows(_REPORTED, study_id)
         self._comparable = self.reader.rows(_COMPARABLE, study_id)
+        self._splits = {it["subject"]: it["split"] for it in self.reader.rows(_SPLITS, study_id)}
+        claimed = (
+            self.measure(it["metric"], it["split"]) for it in self._reported if it["claimed"]
+        )
+        self.claimed = list(dict.fromkeys(claimed))
+        """The measures that its claims are judged on."""
 
     @property
     def _rescored(self) -> bool:
         """Whether the study scores released outputs, which have one score each and no seeds."""
         return self.study.scale == "rescored"
 
-    def metrics(self) -> list[str]:
-        """The study's metrics, with those that its claims are about first."""
-        others = (it for it in self.study.metrics() if it != "copy_bleu")
+    def measure(self, metric: str, split: str | None) -> Measure:
+        """What a paper's number on this split is judged on: another split, if no run has it."""
+        found = (self.study.series(arm, metric, split) for arm in self.study.runs)
+        series = next(filter(None, found), None)
+        return Measure(metric, series.split_key, series.split) if series else Measure(metric, "")
+
+    def measure_of(self, verdict: Row) -> Measure:
+        """For a row of `claim_verdicts`."""
+        return self.measure(verdict["metric"], self._splits.get(_subject(verdict)))
+
+    def measures(self) -> list[Measure]:
+        """All that the study has measured, with what its claims are judged on first."""
+        runs = (run for arm in self.study.runs.values() for run in arm)
+        found = {(it["metric"], it["split_key"]) for run in runs for it in run["finals"] or ()}
+        ordered = sorted(found, key=lambda it: (it[0], it[1] != "test", it[1]))
+        others = (self.measure(*it) for it in ordered if it[0] != "copy_bleu")
         return list(dict.fromkeys([*self.claimed, *others]))
 
-    def series(self, metric: str) -> dict[str, Series]:
-        split = self.claimed.get(metric) or next(iter(self.claimed.values()), None)
+    def seed_table(self, measure: Measure) -> SeedTable:
+        metric, split = measure.metric, measure.split_key
         found = ((arm, self.study.series(arm, metric, split)) for arm in self.study.runs)
-        return {arm: series for arm, series in found if series}
+        roundings = (it["rounding"] for it in self._reported if it["metric"] == metric)
+        rounding = min(filter(None, roundings), default=None)
+        return SeedTable(measure, {arm: series for arm, series in found if series}, rounding)
+
+    def plots(self, measure: Measure, verdicts: Iterable[Row]) -> list[Plot]:
+        """The seeds and the factors' effects on one measure, and those claims that are about it."""
+        own = (it for it in verdicts if it["metric"] and self.measure_of(it) == measure)
+        return [
+            *self._seeds(measure),
+            *(
+                self.effects(measure.metric)
+                if self.effects_measure(measure.metric) == measure
+                else ()
+            ),
+            *(plot for verdict in own for plot in self.claim(verdict)),
+        ]
 
     def seeds(self, metric: str) -> list[Strips]:
-        by_arm = self.series(metric)
+        """A metric's seeds, apart for each split on which a claim or a cell is judged."""
+        cells = [*(it for it in self._reported if it["claimed"]), *self._comparable]
+        splits = dict.fromkeys(it["split"] for it in cells if it["metric"] == metric)
+        measures = dict.fromkeys(self.measure(metric, it) for it in splits or [None])
+        return [plot for measure in measures for plot in self._seeds(measure)]
+
+    def _seeds(self, measure: Measure) -> list[Strips]:
+        metric, split = measure.metric, measure.split
+        by_arm = self.seed_table(measure).by_arm
         rows = [self._arm(arm, metric, series) for arm, series in by_arm.items()]
-        split = next((it.split for it in by_arm.values()), None)
-        measure = wording.measure(split, metric)
         copying = None
         if metric == "bleu":
             (copying,) = self.reader.values(_COPYING, self.study.study_id, split)
@@ -85,9 +180,12 @@ class StudyPlots:
                 title=f"Each {'output' if self._rescored else 'seed'}'s {measure}",
                 scale=scale_of(self.study),
                 caption=caption,
-                axis=measure,
+                axis=str(measure),
                 rows=tuple(rows[start : start + MOST_ROWS]),
                 centre_label="rescored" if self._rescored else "mean ± 1 sd",
+                second_hand=any(
+                    it["second_hand"] for it in self._comparable if it["metric"] == metric
+                ),
                 reference=None if copying is None else (copying, "copying the source"),
             )
             for start in range(0, len(rows), MOST_ROWS)
@@ -117,9 +215,9 @@ class StudyPlots:
         """Plot a row of `claim_verdicts`. The reported effect is drawn only if it is comparable."""
         if verdict["measured_effect"] is None:
             return []
-        subject = f"{verdict['paper_id']}/{verdict['claim_id']}"
+        subject, measure = _subject(verdict), self.measure_of(verdict)
         cells = {it["cell_id"] for it in self._comparable}
-        pairs = self.reader.rows("from internal.claim_cells where subject = ?", subject)
+        pairs = self.reader.rows(_PAIRS, subject)
         comparable = len({it["pair"] for it in pairs}) == 1 and any(
             {it["treatment_cell"], it["baseline_cell"]} <= cells for it in pairs
         )
@@ -140,19 +238,27 @@ class StudyPlots:
         )
         return [
             Strips(
-                title="The measured effect"
+                title=f"The measured effect on {measure}"
                 + ("" if self._rescored else f", over {wording.seeds(verdict['seeds'])} an arm"),
                 scale=scale_of(self.study),
                 caption=caption,
-                axis=f"the slope of {verdict['metric']}"
+                axis=f"the slope of {measure}"
                 if verdict["kind"] == "trend"
-                else f"{verdict['metric']}, treatment minus baseline",
+                else f"{measure}, treatment minus baseline",
                 rows=(row,),
                 centre_label=legend,
                 reference=(0, ""),
                 reported_sign=None if comparable else reported,
+                second_hand=any(it["second_hand"] for it in pairs),
             )
         ]
+
+    def effects_measure(self, metric: str) -> Measure | None:
+        """The factors' effects on a metric are estimated on one split only."""
+        splits = self.reader.values(_EFFECTS_SPLIT, self.study.study_id, metric)
+        return next(
+            (it for it in self.measures() if it.metric == metric and it.split in splits), None
+        )
 
     def effects(self, metric: str) -> list[Plot]:
         """One plot for each factorial."""

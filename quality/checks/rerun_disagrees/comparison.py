@@ -157,16 +157,16 @@ def _compared(rerun: ReportedClaim, original: ReportedClaim) -> Rerun:
     allowed = [_allowance(original, claimed, *each) for each in zip(found, noises, strict=True)]
 
     described = changes.described(rerun.pairs)
-    unit, signed = "%" * original.relative, original.kind != "value"
+    unit = "%" * original.relative
     least, greatest = arithmetic.extremes(found)
     said = " to ".join(original.stated) + unit if original.stated else None
     result = Rerun(
         rerun,
         original.subject,
         claimed=said or _own_figure(original, claimed),
-        claimed_change=_worded(claimed, unit, signed),
+        claimed_change=_worded(claimed, original),
         found=f"{rerun.metric} {described['operands']}",
-        converted=_worded(Interval(least.low, greatest.high), unit, signed),
+        converted=_worded(Interval(least.low, greatest.high), original),
         evidence=described["evidence"],
         cells=described["cells"],
         second_hand=any(cell["second_hand"] for cell in rerun.cells + original.cells),
@@ -265,6 +265,10 @@ def _allowance(
     return max(math.sqrt(2) * (own or noise or 0), half, margin) or math.inf
 
 
-def _worded(interval: Interval, unit: str, signed: bool) -> str:
-    ends = (wording.show(float(end), sign=signed) + unit for end in (interval.low, interval.high))
+def _worded(interval: Interval, original: ReportedClaim) -> str:
+    unit, rounding = ("%", None) if original.relative else ("", original.rounding)
+    ends = (
+        wording.show(float(end), sign=original.kind != "value", rounding=rounding) + unit
+        for end in (interval.low, interval.high)
+    )
     return " to ".join(dict.fromkeys(ends))

@@ -39,7 +39,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(page):
 @pytest.mark.parametrize(
     "expected",
     [
-        f"{LABEL} test accuracy 72.00, 75.00, 76.00",
+        f"{LABEL} 72.00, 75.00, 76.00",
         "70.50, ✕ diverged , 73.00",
         "the arms also differ in augment (crop → mixup)",
         "reduced scale 3 1 failed ≠ not comparable",
