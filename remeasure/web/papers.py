@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from remeasure.web.paper_search import search, searchable_papers
 from remeasure.web.paper_tables import PaperTables
+from remeasure.web.results import address_of
 from remeasure.web.site import ROWS_A_PAGE, CurrentRequest
 from tasks.report.claims import claim_rows
 from tasks.report.queries import MEASURED_CELLS, TICKET_ORDER, TICKETS
@@ -35,6 +36,12 @@ _PAPERS = """
     left join tickets using (paper_id)
     where paper_id in $1
     order by list_position($1, paper_id)
+"""
+# The paper's systems or datasets that other papers have numbers for too, the commonest first.
+_IN_OTHER_PAPERS = """
+    select {aspect} as name, count(distinct paper_id) as papers from results
+    where paper_id <> $1 and {aspect} in (select {aspect} from results where paper_id = $1)
+    group by all order by papers desc, name limit $2
 """
 
 
@@ -68,6 +75,11 @@ def paper(request: CurrentRequest, paper_id: str, table: str = "") -> Response:
         listed=starts[first : first + _MOST_TABLES_LISTED],
         to_work_on=tables.to_work_on,
         tables=tables.on_page(page.number),
+        in_other_papers={
+            aspect: reader.rows(_IN_OTHER_PAPERS.format(aspect=aspect), paper_id, _MOST_LISTED)
+            for aspect in ("system", "dataset")
+        },
+        address_of=address_of,
         most=_MOST_LISTED,
         claims=claim_rows(reader, "paper_id = ?", paper_id),
         cells=reader.rows(

@@ -58,7 +58,8 @@ def study(request: CurrentRequest, study_id: str, metric: str = "", split: str =
     asked = [it for it in measures if metric in ("", it.metric) and split in ("", it.split_key)]
     if (metric or split) and not asked:
         raise HTTPException(404, f'{study_id} has not measured "{Measure(metric, split, split)}".')
-    measure = next(iter(asked), Measure("", ""))
+    # An exact match comes first, since an empty `split` is also the tab of values with no split.
+    measure = min(asked, key=lambda it: it != Measure(metric, split), default=Measure("", ""))
     claims = claim_rows(reader, "study_id = ?", study_id)
     return request.render(
         "study.html",

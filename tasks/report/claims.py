@@ -13,7 +13,7 @@ _CLAIMS = f"""
         select subject, count(distinct pair) as comparisons, count(*) as pairs,
             first(treatment.text order by pair, treatment.position) as treatment,
             first(baseline.text order by pair, treatment.position) as baseline,
-            first(treatment.split order by pair, treatment.position) as split,
+            if(count(distinct treatment.split) = 1, min(treatment.split), null) as split,
             first(treatment_cell order by pair, treatment.position) as cell_id,
             min(least(treatment.rounding_tolerance, baseline.rounding_tolerance)) as rounding,
             bool_or(treatment.second_hand or baseline.second_hand) as second_hand

@@ -120,8 +120,8 @@ def _strips(axes: Axes, plot: Strips) -> None:
             1, at - 8, wrapped(row.note, ROOM), note, transform=beside, ha="right", va="bottom"
         )
         if row.seeds:
-            heights = [at + 9] * len(row.seeds)
-            axes.plot(row.seeds, heights, "o", mfc="none", ms=6, color=_SERIES[0], label="seed")
+            under = [at + 9] * len(row.seeds)
+            axes.plot(row.seeds, under, "o", mfc="none", ms=6, color=_SERIES[0], label="seed")
         if row.interval:
             axes.plot(row.interval, [at, at], "-|", color=INK, lw=1.5, ms=7)
         if row.centre is not None:

@@ -15,18 +15,21 @@ from warehouse.reader import Reader, Row
 
 MOST_ROWS = 24
 
-# What the paper reports for the study's cells, with those of its claims first.
-_REPORTED = """
-    select metric, split, bool_or(claimed) as claimed, min(rounding_tolerance) as rounding
-    from internal.study_cells join internal.cells using (cell_id)
-    where study_id = ? and metric is not null
-    group by metric, split order by claimed desc, metric, split <> 'test', split
+# Each claim that the study tests, with the split of its first cell, which is the one judged.
+_CLAIMED = """
+    with claimed as (
+        select subject, claims.metric, first(split order by pairs.pair, pairs.rowid) as split
+        from internal.claims
+        left join internal.claim_cells as pairs using (subject)
+        left join internal.cells on cell_id = treatment_cell
+        where subject in (select subject from internal.study_claims where study_id = ?)
+        group by all
+    )
+    from claimed where metric is not null order by metric, split <> 'test', split
 """
-_SPLITS = """
-    select subject, first(split order by claim_cells.pair, claim_cells.rowid) as split
-    from internal.claim_cells join internal.cells on cell_id = treatment_cell
-    where subject in (select subject from internal.study_claims where study_id = ?)
-    group by subject
+_ROUNDING = """
+    select min(rounding_tolerance) from internal.study_cells join internal.cells using (cell_id)
+    where study_id = ? and metric = ?
 """
 # Only reported cells that the verdict rules find comparable may share an axis with measured runs.
 _COMPARABLE = f"""
@@ -104,13 +107,12 @@ class StudyPlots:
 
     def __post_init__(self) -> None:
         study_id = self.study.study_id
-        self._reported = self.reader.rows(_REPORTED, study_id)
         self._comparable = self.reader.rows(_COMPARABLE, study_id)
-        self._splits = {it["subject"]: it["split"] for it in self.reader.rows(_SPLITS, study_id)}
-        claimed = (
-            self.measure(it["metric"], it["split"]) for it in self._reported if it["claimed"]
-        )
-        self.claimed = list(dict.fromkeys(claimed))
+        self._of_claims = {
+            it["subject"]: self.measure(it["metric"], it["split"])
+            for it in self.reader.rows(_CLAIMED, study_id)
+        }
+        self.claimed = list(dict.fromkeys(self._of_claims.values()))
         """The measures that its claims are judged on."""
 
     @property
@@ -124,10 +126,6 @@ class StudyPlots:
         series = next(filter(None, found), None)
         return Measure(metric, series.split_key, series.split) if series else Measure(metric, "")
 
-    def measure_of(self, verdict: Row) -> Measure:
-        """For a row of `claim_verdicts`."""
-        return self.measure(verdict["metric"], self._splits.get(_subject(verdict)))
-
     def measures(self) -> list[Measure]:
         """All that the study has measured, with what its claims are judged on first."""
         runs = (run for arm in self.study.runs.values() for run in arm)
@@ -139,13 +137,12 @@ class StudyPlots:
     def seed_table(self, measure: Measure) -> SeedTable:
         metric, split = measure.metric, measure.split_key
         found = ((arm, self.study.series(arm, metric, split)) for arm in self.study.runs)
-        roundings = (it["rounding"] for it in self._reported if it["metric"] == metric)
-        rounding = min(filter(None, roundings), default=None)
+        (rounding,) = self.reader.values(_ROUNDING, self.study.study_id, metric)
         return SeedTable(measure, {arm: series for arm, series in found if series}, rounding)
 
     def plots(self, measure: Measure, verdicts: Iterable[Row]) -> list[Plot]:
         """The seeds and the factors' effects on one measure, and those claims that are about it."""
-        own = (it for it in verdicts if it["metric"] and self.measure_of(it) == measure)
+        own = (it for it in verdicts if self._of_claims.get(_subject(it)) == measure)
         return [
             *self._seeds(measure),
             *(
@@ -158,9 +155,10 @@ class StudyPlots:
 
     def seeds(self, metric: str) -> list[Strips]:
         """A metric's seeds, apart for each split on which a claim or a cell is judged."""
-        cells = [*(it for it in self._reported if it["claimed"]), *self._comparable]
-        splits = dict.fromkeys(it["split"] for it in cells if it["metric"] == metric)
-        measures = dict.fromkeys(self.measure(metric, it) for it in splits or [None])
+        splits = {it["split"]: None for it in self._comparable if it["metric"] == metric}
+        judged = [it for it in self.claimed if it.metric == metric]
+        judged += [self.measure(metric, it) for it in splits]
+        measures = dict.fromkeys(judged or [self.measure(metric, None)])
         return [plot for measure in measures for plot in self._seeds(measure)]
 
     def _seeds(self, measure: Measure) -> list[Strips]:
@@ -215,7 +213,8 @@ class StudyPlots:
         """Plot a row of `claim_verdicts`. The reported effect is drawn only if it is comparable."""
         if verdict["measured_effect"] is None:
             return []
-        subject, measure = _subject(verdict), self.measure_of(verdict)
+        subject = _subject(verdict)
+        measure = self._of_claims.get(subject, verdict["metric"])
         cells = {it["cell_id"] for it in self._comparable}
         pairs = self.reader.rows(_PAIRS, subject)
         comparable = len({it["pair"] for it in pairs}) == 1 and any(

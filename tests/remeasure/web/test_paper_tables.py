@@ -43,6 +43,8 @@ source: printed.tex
 tables:
   - {id: panels, from: Table 2}
   - id: typed
+    dataset: MMLU
+    metric: accuracy
     grid: |
       | System | a | b | c |
       |-|-|-|-|
@@ -50,6 +52,10 @@ tables:
       | y | 1.0 | | 3.5 |
 claims:
   - {id: said, kind: value, value: "7.25", metric: accuracy}
+"""
+OTHER_PAPER = """\
+id: other
+tables: [{id: t, dataset: MMLU, metric: accuracy, grid: "| System | a |\\n| z | 5.0 |"}]
 """
 OWN_CHECK = """\
 select cell_id as subject, 'Odd.' as message from reported where row_label like '%Delta'
@@ -62,6 +68,7 @@ def lab(new_lab):
     lab = new_lab()
     lab.write("papers/printed.tex", SOURCE)
     lab.write("papers/printed.yaml", PAPER)
+    lab.write("papers/other.yaml", OTHER_PAPER)
     lab.write("checks/own.sql", OWN_CHECK)
     assert lab.check() == ""
     return lab
@@ -137,6 +144,11 @@ def test_the_list_of_tables_is_in_the_papers_order_and_each_link_lands_on_its_ta
         query, _, anchor = link.get("href").partition("#")
         page = client.page(f"/papers/printed{query}") if query else first_page
         assert page.get_element_by_id(anchor).xpath(".//td")
+
+
+def test_a_dataset_that_another_paper_reports_links_to_its_page(client, first_page):
+    assert first_page.xpath("//p[contains(@class, 'names')]/a/@href") == ["/datasets/MMLU"]
+    assert "5.0" in client.words("/datasets/MMLU")[0]
 
 
 def test_a_table_can_be_asked_for_by_its_name(client):
