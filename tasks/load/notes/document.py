@@ -91,9 +91,7 @@ def document_rows(
             key for it in citation.first_authors for key in author_keys(it)
         ]
         file_rows.add(citation)
-    linked = LinkedNote(
-        note, paragraphs, amounts, links, project, conventions, vocabulary, file_rows
-    )
+    linked = LinkedNote(note, paragraphs, links, project, conventions, vocabulary, file_rows)
     add_techniques(linked)
     add_record_statements(linked)
     if links:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from tasks.extract.notes.amounts import Amount
 from tasks.extract.notes.passages import Paragraph
 from tasks.load.file_rows import FileRows
 from tasks.load.papers import PaperCells, paper_cells
@@ -64,8 +63,6 @@ class LinkedNote:
     note: Note
     paragraphs: list[Paragraph]
     """Empty for a retired document or a journal entry."""
-    amounts: list[Amount]
-    """The numbers of its prose."""
     links: list[PaperLink]
     project: Project
     conventions: Conventions
