@@ -49,7 +49,6 @@ _NO_PART_OF_A_NAME = frozenset(
 _NEAR = 8
 # In lower case, these names are everyday words.
 _ONLY_AS_TYPED = frozenset(("zero", "lion", "reinforce", "nope", "soap", "cot", "lamb", "sam"))
-_STEMMER = snowballstemmer.stemmer("english")
 
 
 def normalized(text: str) -> str:
@@ -67,10 +66,16 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(normalized(text)))
 
 
+@lru_cache(maxsize=2**16)
+def stemmed(word: str) -> str:
+    """Its Snowball stem. A stemmer keeps state while it works, so threads cannot share one."""
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
 @lru_cache(maxsize=2**14)
 def root_of(word: str) -> str:
     """The letters with which all its forms begin: `normal` of `normalization`."""
-    pairs = zip(word, _STEMMER.stemWord(word), strict=False)
+    pairs = zip(word, stemmed(word), strict=False)
     root = "".join(letter for letter, _ in takewhile(lambda it: it[0] == it[1], pairs))
     if not _ending(root).fullmatch(word, len(root)):
         # The stem of `initialization` is `initi`, to which no short ending leads back.

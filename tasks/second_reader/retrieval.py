@@ -4,12 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-
-import snowballstemmer  # type: ignore[import-untyped, unused-ignore]
 
 from tasks.extract.sentences import split_sentences
 from tasks.load.second_readings.paper_text import PaperText, Passage, folded
+from tasks.resolve.paper_words import stemmed
 
 _EXCERPT_CHARACTERS = 500
 _LONGEST_EXCERPT = 1200
@@ -26,13 +24,8 @@ _CAVEAT = re.compile(
 )
 
 
-@lru_cache(maxsize=2**16)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
 def _terms(text: str) -> list[str]:
-    return [_stem(it) for it in _TERM.findall(folded(text)) if len(it) < 40]
+    return [stemmed(it) for it in _TERM.findall(folded(text)) if len(it) < 40]
 
 
 class Index:
