@@ -6,10 +6,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain, pairwise
+from itertools import chain
 
 from quality.statistics.quotations import quotes
 from tasks.resolve.loaded_tables import LoadedTable
+from tasks.resolve.typing_errors import mistypings
 from warehouse.rows.papers import CellRow
 
 MOST_ALIKE = 60
@@ -86,12 +87,7 @@ class NumberIndex:
 
     def near_misses(self, digits: str) -> Iterator[PrintedNumber]:
         """Those that differ in one digit, or by two neighbouring digits that changed places."""
-        places = [at for at, it in enumerate(digits) if it != "."]
-        variants = [digits[:at] + it + digits[at + 1 :] for at in places for it in "0123456789"]
-        for at, to in pairwise(places):
-            swapped = digits[:at] + digits[to] + digits[at + 1 : to] + digits[at] + digits[to + 1 :]
-            variants.append(swapped)
-        found = [self.equal(it) for it in dict.fromkeys(variants) if it != digits]
+        found = [self.equal(it) for it in mistypings(digits)]
         # Where every number has many near misses, being one tells nothing.
         if sum(map(len, found)) <= 2 * MOST_ALIKE:
             yield from chain.from_iterable(found)

@@ -3,11 +3,12 @@
 import math
 
 from tasks.resolve.figures.numbers import decimals, significant
+from tasks.resolve.typing_errors import typing_error
 
 
 def is_near_miss(digits: str, printed: str) -> bool:
     """Whether two decimals differ by one wrong digit or two swapped ones."""
-    return significant(digits) > 2 and "." in digits and _chance_of_typing(digits, printed) > 0
+    return significant(digits) > 2 and "." in digits and bool(typing_error(digits, printed))
 
 
 def is_typo(digits: str, printed: str) -> bool:
@@ -58,10 +59,7 @@ def chance_of_slip(digits: str, printed: str, is_neighbours: bool) -> float:
 
 
 def _chance_of_typing(digits: str, wanted: str) -> float:
-    if len(digits) != len(wanted):
-        return 0
-    changed = [at for at, it in enumerate(digits) if it != wanted[at]]
-    if len(changed) == 1:
+    error = typing_error(digits, wanted)
+    if error == "changed":
         return 0.3 / (9 * max(significant(wanted), 1))
-    swapped = len(changed) == 2 and sorted(digits) == sorted(wanted)
-    return 0.08 if swapped and digits[changed[0] + 1 : changed[1]] in ("", ".") else 0
+    return 0.08 if error == "swapped" else 0

@@ -5,8 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property
 
 from tasks.extract.notes.quantities import Quantity, quantities_in
 from tasks.extract.sentences import Sentence
@@ -15,6 +14,7 @@ from tasks.resolve.figures.label_words import stem_of, stems_of
 from tasks.resolve.label_spellings import Sureness, words_of
 from tasks.resolve.mentions import AXES, Axis, Mention, MentionIndex
 from tasks.resolve.techniques import Techniques
+from tasks.resolve.typing_errors import mistypings, typing_error
 from warehouse.rows.papers import CellRow, SourceTextRow
 
 MOST_HOLDERS = 80
@@ -117,19 +117,10 @@ def is_outlier(stated: Quantity, others: Sequence[Quantity]) -> bool:
 
 def is_near_miss(stated: Quantity, printed: Quantity) -> bool:
     """One digit is changed, or two neighbours are swapped."""
-    return stated.scale == printed.scale and printed.digits in _near_digits(stated.digits)
-
-
-@lru_cache(maxsize=2**8)
-def _near_digits(digits: str) -> Collection[str]:
-    places = [at for at, it in enumerate(digits) if it != "."]
-    found = dict.fromkeys(
-        digits[:at] + it + digits[at + 1 :] for at in places for it in "0123456789"
+    same_size = stated.scale == printed.scale and stated.digits.find(".") == printed.digits.find(
+        "."
     )
-    for at, to in pairwise(places):
-        found[digits[:at] + digits[to] + digits[at + 1 : to] + digits[at] + digits[to + 1 :]] = None
-    del found[digits]
-    return found
+    return same_size and bool(typing_error(stated.digits, printed.digits))
 
 
 def _in_sentence(text: str) -> Iterator[tuple[int, int, Quantity]]:
@@ -208,7 +199,7 @@ class PaperNumbers:
         return self._holders[stated]
 
     def near_misses(self, stated: Quantity) -> Iterator[PaperNumber]:
-        for digits in _near_digits(stated.digits):
+        for digits in mistypings(stated.digits):
             found = self._by_digits.get(digits, [])[:MOST_HOLDERS]
             yield from (it for it in found if it.quantity.scale == stated.scale)
 
