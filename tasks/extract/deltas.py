@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.sentences import Sentence
 from tasks.read.cells import Cell, read_cell
-from tasks.read.grids import LABEL_JOINER, Grid
+from tasks.read.grids import Grid
 from tasks.read.named_grids import NamedGrid
 
 Layout = Literal["beside", "column", "row"]

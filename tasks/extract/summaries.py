@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import Cell
-from tasks.read.grids import LABEL_JOINER, Grid
+from tasks.read.grids import Grid
 
 Kind = Literal["average", "total", "overall"]
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from quality.labels import LABEL_JOINER
 from quality.statistics.arithmetic import rounding_tolerance
 from tasks.extract.summaries import Summary
 from tasks.load.file_rows import FileRows
 from tasks.load.table_layouts import layout_rows
 from tasks.read.cells import Cell
-from tasks.read.grids import LABEL_JOINER, GridRow
+from tasks.read.grids import GridRow
 from tasks.read.named_grids import NamedGrid
 from tasks.resolve.labels import LabelReading, read_label
 from tasks.resolve.meanings import Aspect, Meaning, Meanings, PaperText, TableMeanings

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import Cell, read_cell, typed_emphasis
 from tasks.read.layout import LayoutLine, plain_layout
 from tasks.read.typeset import Emphasis
 
-LABEL_JOINER = " / "
 MAX_LABEL_LENGTH = 500
 
 _RULE = re.compile(r"[\s|:+=-]*[-=][\s|:+=-]*")

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import read_cell
 from tasks.read.document import PrintedCell, PrintedRow, PrintedTable
-from tasks.read.grids import LABEL_JOINER
 
 _INDEX_HEADING = re.compile(r"|Unnamed: 0(\.\d+)?|(level_0|index)", re.IGNORECASE)
 _TASK_HEADINGS = ("task", "tasks", "group", "groups")

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from quality.headings import LOWER_IS_BETTER, PERHAPS_NO_SCORE, suggests
+from quality.labels import LABEL_JOINER
 from tasks.project.papers import ColumnEntry, Table
 from tasks.resolve.vocabulary import Vocabulary
 
-_SEPARATOR = re.compile(r"[+,&](?![^(]*\))| / | with | w/ | (?=w/o |without )", re.IGNORECASE)
+_SEPARATOR = re.compile(
+    rf"[+,&](?![^(]*\))|{LABEL_JOINER}| with | w/ | (?=w/o |without )", re.IGNORECASE
+)
 _NEGATION = re.compile(r"(?:no|w/o|without) (.+)", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.*)[(\[]([^()\[\]]*)[)\]]")
 # Remarks that say nothing about the system: a row number, whose it is, a citation.
@@ -68,7 +71,7 @@ def read_heading(label: str, vocabulary: Vocabulary) -> tuple[str | None, str | 
     A part of the label counts only if it says nothing else: `Std dev` names no split.
     """
     metrics, splits = set(), set()
-    for part in label.split(" / "):
+    for part in label.split(LABEL_JOINER):
         words = re.findall(r"[^\s(),%↑↓]+", part)
         named = {_SPLITS[word] for it in words if (word := it.lower().rstrip(".")) in _SPLITS}
         rest = " ".join(it for it in words if it.lower().rstrip(".") not in _SPLITS)

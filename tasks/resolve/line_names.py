@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.provenance import MARK
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.names import join_tokens, prose_key, spelling_key, tokens_of
 from tasks.resolve.vocabulary import Vocabulary
 

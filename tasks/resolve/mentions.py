@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.sentences import Sentence
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.label_spellings import (
     FUNCTION_WORD,
     MOST_WORDS,

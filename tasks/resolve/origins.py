@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.provenance import Origin, Provenance, label_origin, marks_in
 from tasks.read.document import Document
-from tasks.read.grids import LABEL_JOINER
 from tasks.read.references import CitationIndex
 from tasks.resolve.line_names import bare_parts, spelling_keys_in, starts_with_name, system_in_title
 from tasks.resolve.loaded_tables import LoadedTable

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.sentences import Sentence
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.label_spellings import Sureness, bare_name
 from tasks.resolve.loaded_tables import LoadedTable
 

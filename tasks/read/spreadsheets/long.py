@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import read_cell
 from tasks.read.document import PrintedCell, PrintedRow, PrintedTable
-from tasks.read.grids import LABEL_JOINER
 from tasks.read.spreadsheets.lines import Line, heading_key, refuse_too_many
 
 _VALUE_HEADINGS = ("value", "score", "result", "mean")

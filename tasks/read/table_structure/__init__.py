@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import Cell, read_cell
 from tasks.read.document import PrintedTable
-from tasks.read.grids import LABEL_JOINER, MAX_LABEL_LENGTH, Grid, GridRow, grid_row
+from tasks.read.grids import MAX_LABEL_LENGTH, Grid, GridRow, grid_row
 from tasks.read.layout import Box, LayoutLine
 from tasks.read.table_structure.cell_grid import (
     GridCell,

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from tasks.read.grids import LABEL_JOINER
+from quality.labels import LABEL_JOINER
 from tasks.read.table_structure.cell_grid import GridCell, Line
 
 MOST_HEADER_LINES = 6

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.figures import StatedFigure
 from tasks.extract.figures.phrases import Link
 from tasks.extract.sentences import Sentence
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.figures.label_words import LabelWords, Share, coverage, stems_of, terms_of
 from tasks.resolve.figures.numbers import (
     MOST_ALIKE,

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
+from quality.labels import LABEL_JOINER
 from quality.statistics.quotations import reading_of
 from tasks.extract.figures import StatedFigure
 from tasks.extract.figures.clauses import within
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.figures.context import Context, other_axis
 from tasks.resolve.figures.doubts import doubt_about
 from tasks.resolve.figures.gaps import (

@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from tasks.read.grids import LABEL_JOINER
+from quality.labels import LABEL_JOINER
 from tasks.resolve.label_spellings import FUNCTION_WORD, Word, bare_name, words_of
 
 _MOST_LABELS = 50

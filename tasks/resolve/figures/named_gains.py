@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from quality.labels import LABEL_JOINER
 from quality.statistics.quotations import gaps
 from tasks.extract.figures import StatedFigure
 from tasks.extract.figures.clauses import Span, within
 from tasks.extract.figures.comparisons import Direction
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.figures.context import Context, other_axis
 from tasks.resolve.figures.gaps import (
     AVERAGE,

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.figures.clauses import Span, within
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.figures.evidence import FigureEvidence
 from tasks.resolve.figures.label_words import extends, terms_of
 from tasks.resolve.figures.numbers import PrintedNumber, decimals, significant

@@ -12,9 +12,9 @@ from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
 
+from quality.labels import LABEL_JOINER
 from quality.statistics.quotations import quotes, reading_of
 from tasks.extract.figures.clauses import within
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.figures.context import Context, other_axis
 from tasks.resolve.figures.evidence import FigureEvidence
 from tasks.resolve.figures.gaps import is_bound

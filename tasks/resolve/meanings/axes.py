@@ -8,9 +8,10 @@ from functools import lru_cache
 from statistics import median_low
 from typing import Literal, NamedTuple
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import Cell, read_cell
 from tasks.read.document import PrintedTable
-from tasks.read.grids import LABEL_JOINER, GridRow
+from tasks.read.grids import GridRow
 from tasks.read.named_grids import NamedGrid
 from tasks.resolve.meanings.parts import Part, is_coined
 from tasks.resolve.metrics import Direction, Metric

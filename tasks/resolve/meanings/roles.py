@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from quality.labels import LABEL_JOINER
 from tasks.resolve.meanings.axes import Line, Role
 from tasks.resolve.meanings.paper_text import TableText
 from tasks.resolve.meanings.parts import Part
@@ -60,7 +61,7 @@ def set_column_roles(columns: Sequence[Line]) -> None:
 def set_row_roles(rows: Sequence[Line], are_systems: bool) -> None:
     """Among systems, only a label that says nothing else counts, since `Gap-CNN` is a name."""
     for row in rows:
-        own = row.parts[: row.label.count(" / ") + 1]
+        own = row.parts[: row.label.count(LABEL_JOINER) + 1]
         last = own[-1]
         if not are_systems:
             row.role = _label_role(own)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.figures.clauses import Span
 from tasks.extract.notes.results import NoteNumber, NoteSentence
 from tasks.resolve.figures.label_words import coverage
@@ -91,7 +92,7 @@ def _one_word_columns(table: LoadedTable) -> dict[str, list[str]]:
     """By their first letter."""
     found: dict[str, list[str]] = {}
     for label in table.grid.columns:
-        if (last := label.rpartition(" / ")[2].rstrip(".")).isalpha():
+        if (last := label.rpartition(LABEL_JOINER)[2].rstrip(".")).isalpha():
             found.setdefault(last[0], []).append(label)
     return found
 
@@ -99,7 +100,7 @@ def _one_word_columns(table: LoadedTable) -> dict[str, list[str]]:
 def _abbreviations(name: str, labels: Sequence[str]) -> Iterator[str]:
     """Labels such as SGLUE for SuperGLUE, and HellaSw. for HellaSwag."""
     for label in labels[:40]:
-        last = label.rpartition(" / ")[2].rstrip(".")
+        last = label.rpartition(LABEL_JOINER)[2].rstrip(".")
         if 2 < len(last) < len(name) and last[0] == name[0] and last.isalpha():
             letters = iter(name.lower())
             if all(it in letters for it in last.lower()):

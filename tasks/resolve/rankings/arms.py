@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.rankings import Span, StatedRanking
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.label_spellings import Sureness, words_of
 from tasks.resolve.mentions import Mention, MentionIndex, named_together
 from tasks.resolve.metrics import metric_named

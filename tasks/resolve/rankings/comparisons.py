@@ -7,8 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from quality.headings import COST, suggests
+from quality.labels import LABEL_JOINER
 from tasks.extract.rankings import Extent, Span, StatedRanking, stated_total
-from tasks.read.grids import LABEL_JOINER
 from tasks.resolve.label_spellings import Sureness
 from tasks.resolve.mentions import Mention, named_together
 from tasks.resolve.metrics import metric_named, metrics_in

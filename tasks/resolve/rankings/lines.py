@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from quality.headings import LOWER_IS_BETTER
-from tasks.read.grids import LABEL_JOINER
+from quality.labels import LABEL_JOINER
 from tasks.resolve.label_spellings import bare_name, exact_key, split_change, words_of
 from tasks.resolve.loaded_tables import LoadedTable
 from tasks.resolve.mentions import Axis

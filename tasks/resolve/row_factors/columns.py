@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from quality.labels import LABEL_JOINER
 from tasks.read.cells import Cell, read_cell
-from tasks.read.grids import LABEL_JOINER, Grid, GridRow
+from tasks.read.grids import Grid, GridRow
 from tasks.resolve.row_factors.headings import (
     CONDITION,
     COUNTS,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from quality.labels import LABEL_JOINER
 from tasks.extract.provenance import caption_settings, marks_in
 from tasks.load.file_rows import FileRows
 from tasks.load.papers.loaded_paper import LoadedPaper
 from tasks.read.document import Document
-from tasks.read.grids import LABEL_JOINER
 from tasks.read.references import arxiv_id
 from tasks.resolve.line_names import line_name, shortened_title_keys, system_in_title
 from tasks.resolve.loaded_tables import LoadedTable
