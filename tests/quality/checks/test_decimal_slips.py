@@ -5,7 +5,7 @@ import pytest
 from quality.checks.impossible_value.decimal_slips import find_slips
 from quality.statistics.arithmetic import rounding_tolerance
 from tasks.read.grids import read_grid
-from tests.quality.checks.test_summaries import markdown, turned
+from tests.quality.checks.invented_tables import markdown, turned
 
 
 def table(odd, decimals=2):

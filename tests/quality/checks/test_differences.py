@@ -6,7 +6,7 @@ import pytest
 
 from tasks.extract.deltas import deltas_in
 from tasks.read.grids import read_grid
-from tests.quality.checks.test_summaries import (
+from tests.quality.checks.invented_tables import (
     add_table,
     alarms,
     markdown,

@@ -1,94 +1,22 @@
 """Averages and totals that nobody has annotated. The tables here are invented."""
 
-import csv
-import random
 from statistics import fmean, geometric_mean, harmonic_mean
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quality.checks.arithmetic_mismatch import check_tables
-from quality.checks.arithmetic_mismatch.paper_tables import (
-    PaperTable,
-    PrintedCell,
-    PrintedDelta,
-    Summary,
+from quality.checks.base import Skipped
+from tests.quality.checks.invented_tables import (
+    TASKS,
+    alarms,
+    outcomes,
+    results,
+    scores,
+    spoiled,
+    turned,
+    weighted,
 )
-from quality.checks.base import Flagged, Passed, Skipped
-from quality.statistics.arithmetic import rounding_tolerance
-from tasks.extract.deltas import deltas_in
-from tasks.extract.summaries import find_summaries
-from tasks.read.grids import read_grid
-
-TASKS = ["A", "B", "C", "D", "E"]
-
-
-def markdown(lines):
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
-
-
-def scores(formula=fmean, heading="Avg.", rows=6, seed=0, tasks=TASKS):
-    """The result is computed before rounding, as a paper's is."""
-    chance, lines = random.Random(seed), [["", *tasks, heading]]
-    for row in range(rows):
-        values = [chance.uniform(20, 90) for _ in tasks]
-        lines.append([f"S{row}", *(f"{it:.1f}" for it in (*values, formula(values)))])
-    return lines
-
-
-def spoiled(lines, row, by, column=-1):
-    lines = [list(line) for line in lines]
-    lines[row + 1][column] = f"{float(lines[row + 1][column]) + by:.1f}"
-    return lines
-
-
-def turned(lines):
-    return [list(line) for line in zip(*lines, strict=True)]
-
-
-def summarized(name, lines, caption):
-    grid = read_grid(markdown(lines))
-    cells = [
-        PrintedCell(
-            f"p/{name}/{row.label}/{column}",
-            *(row.label, column, cell.text, cell.digits),
-            None if cell.value is None else float(cell.value),
-            None if cell.value is None else float(rounding_tolerance(cell.value)),
-            *([float(it) for it in cell.parts], cell.unit, cell.status, "p.md", False),
-        )
-        for row in grid.rows
-        for column, cell in row.cells.items()
-    ]
-    summaries = [Summary(**vars(it)) for it in find_summaries(grid)]
-    deltas = [
-        PrintedDelta(
-            f"p/{name}/{it.row}/{it.column}", it.layout, it.text, it.digits, it.unit, it.score
-        )
-        for it in deltas_in(name, grid, caption)
-    ]
-    return PaperTable("p", name, caption, cells, summaries, deltas)
-
-
-def results(*tables, caption=""):
-    named = [summarized(f"t{at}", lines, caption) for at, lines in enumerate(tables)]
-    return check_tables("p", named)
-
-
-def alarms(*tables, caption=""):
-    found = results(*tables, caption=caption)
-    return [it for it in found if isinstance(it, Flagged) and it.severity != "info"]
-
-
-def outcomes(lines, caption=""):
-    names = {Passed: "passed", Skipped: "skipped", Flagged: "ticket"}
-    found = results(lines, caption=caption)
-    return [getattr(it, "severity", None) or names[type(it)] for it in found]
-
-
-def weighted(values):
-    return sum(value * weight for value, weight in zip(values, (5, 1, 1, 2, 1), strict=True)) / 10
-
 
 FORMULAS = {
     "mean": (fmean, "Avg."),
@@ -262,16 +190,6 @@ def test_test_sets_of_nearly_equal_size_accuse_nobody():
         assert alarms(scores(pooled, rows=14, seed=seed, tasks=TASKS[:3])) == []
 
 
-def test_a_footnote_on_what_is_averaged_explains_the_row_that_it_marks(lab):
-    lines = spoiled(scores(), 1, 2)
-    lines[2][0] += "†"
-    table = markdown([lines[0], ["-"] * len(lines[0]), *lines[1:]])
-    lab.write("a.md", f"{table}\n\n† Averaged over seven tasks.")
-    lab.write("b.md", f"{table}\n\n† Our own run.")
-    assert (lab.command("add", "a.md", "b.md").status, lab.check()) == (0, "")
-    assert lab.column("select subject from tickets") == ["b/table-1/S1†/Avg."]
-
-
 def test_rows_that_follow_a_formula_of_their_own_are_not_accused():
     quoted = scores(lambda values: fmean(values[:4]), rows=3, seed=5)[1:]
     assert alarms(scores(rows=8) + [[f"Q{it[0]}", *it[1:]] for it in quoted]) == []
@@ -359,64 +277,6 @@ def test_a_group_of_wrong_averages_keeps_the_evidence_that_journals_hold(extra, 
     (group,) = (it for it in alarms([*lines, extra]) if it.subject.id == "p/t0/Avg.")
     rows = lines[1:4] + [extra] * joins
     assert group.evidence == ";".join(f"{it[-1]}|{','.join(map(str, it[1:-1]))}" for it in rows)
-
-
-def add_table(lab, lines, entry=""):
-    lab.write("t.md", markdown([lines[0], ["-"] * len(lines[0]), *lines[1:]]))
-    assert lab.command("add", "t.md").status == 0
-    if entry:
-        lab.edit("papers/t.yaml", "from: Table 1", f"from: Table 1\n    {entry}")
-    assert lab.check() == ""
-
-
-def test_a_drafted_paper_gets_its_ticket_and_a_persons_word_takes_it_back(lab):
-    add_table(lab, spoiled(scores(), 1, 2))
-    query = "select subject || ' ' || status from tickets"
-    assert lab.column(query) == ["t/table-1/S1/Avg. open"]
-    lab.edit(
-        "papers/t.yaml", "from: Table 1", "from: Table 1\n    columns: {Avg.: {derived: true}}"
-    )
-    assert (lab.check(), lab.column(query)) == ("", ["t/table-1/S1/Avg. resolved"])
-
-
-def test_a_person_can_say_that_a_row_is_no_plain_average(lab):
-    add_table(lab, turned(spoiled(scores(), 1, 2)), "rows: {Avg.: {derived: true}}")
-    assert lab.rows("from findings") == []
-
-
-def test_an_annotated_formula_that_all_rows_miss_is_itself_the_suspect(lab):
-    add_table(lab, scores(weighted, rows=12), "columns: {Avg.: {derived: average}}")
-    assert lab.rows("from findings") == []
-    (gap,) = lab.rows("from coverage where check_name = 'arithmetic_mismatch'")
-    assert (gap["subject"], gap["outcome"]) == ("t/table-1/Avg.", "not_checkable")
-    assert "weighted mean" in gap["detail"]
-
-
-def test_the_reading_list_gets_tickets_for_its_wrong_arithmetic_and_no_other(lab, shared):
-    folder = shared / "reading-list"
-    assert lab.command("add", str(folder / "papers")).status == 0
-    assert lab.check() == ""
-    with (folder / "faults.csv").open(encoding="utf-8") as stream:
-        key = list(csv.DictReader(stream))
-    kinds = ("average", "average_row", "total_row", "decimal_slip")
-    faults = {
-        (it["file"], it["printed"]): it["expected_or_other"] for it in key if it["kind"] in kinds
-    }
-
-    findings = lab.rows("from findings where check_name = 'arithmetic_mismatch'")
-    tickets = set(lab.column("select finding_key from tickets"))
-    for (file, printed), expected in faults.items():
-        about = [it for it in findings if file in it["location"] and printed in it["title"]]
-        assert [expected in it["title"] for it in about] == [True], (file, printed)
-        assert about[0]["finding_key"] in tickets
-    for fault in (it for it in key if it["kind"] == "cell_delta"):
-        printed = fault["printed"].rpartition("(")[2].rstrip(")")
-        stated = f"prints {printed}.", f"is {fault['expected_or_other']}."
-        messages = [it["message"] for it in findings if fault["file"] in it["location"]]
-        assert any(all(it in message for it in stated) for message in messages), fault
-    # Beyond those: a second wrong average in the Phi-3 report, one across two tables, and seven
-    # tables with wrong differences.
-    assert len(findings) == len(faults) + 9
 
 
 def test_a_mean_beside_a_maximum_and_a_minimum_need_not_lie_midway():
