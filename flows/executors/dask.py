@@ -112,6 +112,7 @@ class DaskExecutor(Executor):
                     name = f"bundles/{digest([piece.key for piece in pieces])[:32]}"
                     archives[name if typed else cache_of(run.corpus or {})] = pieces
                     place = self._project.resolve(typed)
-                    copies[typed] = f"{name}/{place.name}" if place.is_file() else name
+                    copy = f"{name}/{place.name}" if place.is_file() else name
+                    copies[typed] = copy if bundle else str(place)
                 self._sent[key] = archives, copies
             return self._sent[key]

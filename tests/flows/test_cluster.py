@@ -186,6 +186,15 @@ def test_data_of_many_pieces_arrives_whole_and_is_sent_once(lab, cluster_night, 
     assert first == second == {"empty": "0", "big": str(2**24), "inode": first["inode"]}
 
 
+def test_data_past_the_limit_is_read_where_it_is(lab, cluster, monkeypatch):
+    monkeypatch.setattr("tasks.runs.remote.bundles.MOST_BYTES", 3)
+    lab.write("data/a.bin", "four")
+    script = "finish(versions={'data': job['corpus']['path']})"
+    runs = runs_of(lab, script, "seeds: 1\ncorpus: {path: data}")
+    (outcome,) = run_on_cluster(lab, cluster[1], runs)
+    assert outcome.record.versions == {"data": str(lab.root / "data")}
+
+
 def test_released_outputs_are_rescored_on_a_worker(lab, cluster):
     outcomes = run_on_cluster(lab, cluster[1], write_released(lab).plan())
     assert [outcome.state for outcome in outcomes] == ["finished"] * 2

@@ -20,7 +20,7 @@ from tasks.project.studies import RESCORE
 from tasks.runs.command_files import inputs_of
 
 Bundle = dict[str, Path]
-"""The files of one folder, by their names in it."""
+"""The files of one folder, by their names in it. With none, the worker must have the folder."""
 
 # Dask's scheduler keeps what was sent in memory, to send it again after a lost worker.
 MOST_BYTES, MOST_CODE_BYTES, MOST_CODE_FILES = 4 * 2**30, 200 * 2**20, 20_000
@@ -51,10 +51,8 @@ def bundles_for(project: Project, run: PlannedRun) -> dict[str, Bundle]:
                 project.resolve(typed), corpus["source"], corpus["target"]
             )
             data = {it.name: it for it in texts.values()}
-        if sum(it.stat().st_size for it in data.values()) <= MOST_BYTES:
-            bundles[typed] = bundles.get(typed, {}) | data
-        elif not is_whole_path(typed):
-            raise InputError(f"{typed} is over 4 GB. Give a whole path that every worker has.")
+        fits = sum(it.stat().st_size for it in data.values()) <= MOST_BYTES
+        bundles[typed] = bundles.get(typed, {}) | (data if fits else {})
     elif corpus:
         # Downloaded here, once, so that the workers need no network.
         prepared = Path(prepare_corpus(corpus, project)["cache"])

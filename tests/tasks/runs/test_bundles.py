@@ -43,12 +43,3 @@ def test_a_folder_past_the_limit_is_refused_and_a_whole_path_is_not_sent(lab):
     with pytest.raises(InputError, match="too large to send"):
         sent(lab, runs_of(lab, "finish()", folder="code")[0])
     assert sent(lab, runs_of(lab, "finish()", folder=str(lab.root / "code"))[0]) == {}
-
-
-def test_data_past_the_limit_is_refused_unless_every_worker_has_it(lab, monkeypatch):
-    monkeypatch.setattr(bundles, "MOST_BYTES", 3)
-    lab.write("data/a.bin", "four")
-    with pytest.raises(InputError, match="Give a whole path"):
-        sent(lab, runs_of(lab, "finish()", "corpus: {path: data}")[0])
-    elsewhere = (lab.root / "data").rename(lab.root.with_name(f"{lab.root.name}-data"))
-    assert sent(lab, runs_of(lab, "finish()", f"corpus: {{path: {elsewhere}}}")[0]).keys() == {"."}
