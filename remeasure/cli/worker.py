@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from typing import Annotated
 
@@ -55,5 +56,7 @@ def worker(
     os.environ.setdefault("PREFECT_CLIENT_MAX_RETRIES", "8")
     os.environ["CUDA_VISIBLE_DEVICES"] = visible
     os.chdir(project.root)
+    # The worker stops by sending itself SIGINT, which a shell ignores for a background job.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     options = ["--pool", pool, "--work-queue", queue, "--type", "process"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "prefect", "worker", "start", *options])
