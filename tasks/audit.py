@@ -31,7 +31,7 @@ def audit(writer: Writer) -> bool:
     )
     everything = digest(rules_digest(), by_kind)
     if writer.state(_AUDITED) == everything:
-        return catch_up_suites(writer)
+        return _catch_up_suites(writer)
 
     # Unique, so that an audit that ends in an error still counts as a change.
     writer.set_state(_AUDITED, f"begun {uuid4()}")
@@ -54,7 +54,7 @@ def audit(writer: Writer) -> bool:
     return True
 
 
-def catch_up_suites(writer: Writer) -> bool:
+def _catch_up_suites(writer: Writer) -> bool:
     """Run the suites that read tickets or nights, if those have changed since the last audit."""
     if not (names := outdated_suites(writer)):
         return False

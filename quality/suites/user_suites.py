@@ -103,7 +103,7 @@ class UserSuite:
 
         `_values` has the values of `columns`, as text.
         """
-        shown = ", ".join(f"{_as_text(it)}" for it in columns)
+        shown = ", ".join(map(_as_text, columns))
         fields = ("_name", "_group", "_paper", "_document", "_location", "_cell")
         query = self._query(reader, *fields, f"concat_ws(', ', {shown}) as _values")
         frame: pl.DataFrame = reader.connection.sql(query).select(*fields, "_values").pl()

@@ -257,6 +257,7 @@ from datetime import UTC, datetime
 from datetime import date
 from pathlib import Path
 
+from remeasure.cli.app import app
 from tasks import steps
 from tasks.project.layout import Project
 from tasks.report.page import write_report
@@ -272,6 +273,7 @@ for night in ("one", "two"):
     steps.plan_runs(project)
     steps.record_night(project, night, datetime.now(UTC), [])
     write_report(project, [])
+app(["audit", "record"], standalone_mode=False)
 assert "great_expectations" not in sys.modules
 """
 
