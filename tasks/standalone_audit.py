@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from quality.checks import run_unaided_checks
 from quality.checks.runner import SEVERITIES
+from quality.wording import counted
 from tasks.audit import problems
 from tasks.load.document_cache import (
     DocumentCache,
@@ -31,6 +33,11 @@ from warehouse.reader import Reader, Row
 from warehouse.rows.verdicts import CheckResultRow
 from warehouse.writer import in_memory
 
+_REPORT_TITLE = "<title>Audit · remeasure</title>".encode()
+_REPORT_HEAD_BYTES = 1000
+_DISCREPANCY_FIELDS = (
+    "table", "row_label", "column_label", "sentence", "printed", "expected", "ruled_out",
+)  # fmt: skip
 _NUMBER = re.compile(r"\d[\d,]*\.?\d*|\.\d+")
 _LOADED = """
     select (select count(*) from internal.papers) as document,
@@ -45,6 +52,10 @@ _CELLS = """
     select cell_id, table_id as table, row_label, column_label, text as printed
     from internal.cells where cell_id in (select unnest(?::varchar[]))
 """
+
+
+Inspect = Callable[[Reader, Sequence[CheckResultRow]], None]
+"""Is given the database before it closes, and the result behind each finding, in their order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,9 +97,33 @@ class Audit:
     """What could not be read of the documents that were audited."""
     left_out: list[Path] = field(default_factory=list)
     """The files in folders that are of no kind that is read."""
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    """Each document's, by the name that locations give it."""
+
+    @property
+    def summary(self) -> str:
+        alarms = sum(it.is_alarm for it in self.findings)
+        documents, tables, cells, claims = (
+            counted(self.loaded[it], it) for it in ("document", "table", "cell", "claim")
+        )
+        return (
+            f"Audited {documents} with {tables}, {cells} and {claims}: {counted(alarms, 'alarm')}, "
+            f"{len(self.findings) - alarms:,} for information, and "
+            f"{counted(self.outcomes['passed'], 'check')} passed."
+        )
 
 
-def audit_paths(typed: Sequence[str], folder: Path, progress: Progress) -> Audit:
+def is_audit_report(path: Path) -> bool:
+    """Whether `audit --report` wrote the file."""
+    if path.suffix.lower() in (".html", ".htm") and path.is_file():
+        with suppress(OSError), path.open("rb") as stream:
+            return _REPORT_TITLE in stream.read(_REPORT_HEAD_BYTES)
+    return False
+
+
+def audit_paths(
+    typed: Sequence[str], folder: Path, progress: Progress, inspect: Inspect | None = None
+) -> Audit:
     """Each of `typed` is a path from `folder`. One that cannot be read stops no other."""
     found = Audit()
     files = list({it.path: it for name in typed for it in _files(name, folder, found)}.values())
@@ -101,13 +136,16 @@ def audit_paths(typed: Sequence[str], folder: Path, progress: Progress) -> Audit
             unreadable[key] = problem
         found.failures += [problem for key in distinct if (problem := unreadable[key])]
         sources = {it.name: partial(cache.source, it) for it in files if not unreadable[it.key]}
-        audit = audit_sources(sources, progress)
+        audit = audit_sources(sources, progress, inspect)
+    audit.paths = {it.name: it.path for it in files}
     audit.failures[:0], audit.left_out = found.failures, found.left_out
     return audit
 
 
 def audit_sources(
-    sources: Mapping[str, Callable[[], ReadSource]], progress: Progress = lambda *_: None
+    sources: Mapping[str, Callable[[], ReadSource]],
+    progress: Progress = lambda *_: None,
+    inspect: Inspect | None = None,
 ) -> Audit:
     """Takes a function for each document by its name, so that few are in memory at a time."""
     audit, names = Audit(), _names_by_paper_id(list(sources))
@@ -132,7 +170,12 @@ def audit_sources(
             audit.gaps = writer.values(_GAPS)
             results, errors = run_unaided_checks(writer)
             audit.failures = [*problems(writer), *errors]
-            audit.findings = sorted(_findings(writer, results, names), key=_importance)
+            flagged = [it for it in results if it.outcome == "flagged"]
+            found = zip(_findings(writer, flagged, names), flagged, strict=True)
+            ordered = sorted(found, key=lambda it: _importance(it[0]))
+            audit.findings = [finding for finding, _ in ordered]
+            if inspect:
+                inspect(writer, [result for _, result in ordered])
             audit.outcomes = Counter(it.outcome for it in results)
             (audit.loaded,) = writer.rows(_LOADED)
     return audit
@@ -156,6 +199,9 @@ def _files(typed: str, folder: Path, audit: Audit) -> Iterator[DocumentFile]:
         documents, others, errors = [], [], [error]
     audit.left_out += others
     for path in documents:
+        # A report prints tables of several papers, which would seem to contradict each other.
+        if is_audit_report(path) and path != folder / typed:
+            continue
         name = printable(str(typed / path.relative_to(folder / typed)))
         try:
             yield DocumentFile(path.resolve(), name, content_key(path))
@@ -174,13 +220,14 @@ def _names_by_paper_id(names: Sequence[str]) -> dict[str, str]:
 
 
 def _findings(
-    reader: Reader, results: Sequence[CheckResultRow], names: Mapping[str, str]
+    reader: Reader, flagged: Sequence[CheckResultRow], names: Mapping[str, str]
 ) -> Iterator[AuditFinding]:
-    flagged = [it for it in results if it.outcome == "flagged"]
     first_cells = [it.cells[0] for it in flagged if it.cells and not it.discrepancy]
     cells = {row.pop("cell_id"): row for row in reader.rows(_CELLS, first_cells)}
     for result in flagged:
         about: Row = cells.get(result.cells[0], {}) if result.cells else {}
+        if isinstance(result.discrepancy, dict):
+            about = {it: result.discrepancy[it] for it in _DISCREPANCY_FIELDS}
         yield AuditFinding(
             check_name=result.check_name,
             severity=result.severity,
@@ -188,7 +235,7 @@ def _findings(
             location=result.location,
             message=result.message or "",
             title=result.title or "",
-            **(result.discrepancy if isinstance(result.discrepancy, dict) else about),
+            **about,
         )
 
 

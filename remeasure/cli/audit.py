@@ -1,12 +1,13 @@
 """`remeasure audit`: prints what is wrong in documents, with no project."""
 
 from dataclasses import astuple, fields
+from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quality.wording import counted, joined
+from quality.wording import joined
 from remeasure.cli.arguments import chosen_folder
 from remeasure.cli.output import (
     Format,
@@ -21,7 +22,7 @@ from remeasure.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from tasks.standalone_audit import Audit, AuditFinding
+    from tasks.standalone_audit import AuditFinding
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold"}
 _WIDEST = 100
@@ -35,13 +36,22 @@ def audit(
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit 1 if a finding is more than `info`.")
     ] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write each finding's evidence, as one HTML file."),
+    ] = None,
     style: FormatOption = Format.table,
 ) -> None:
     """Check papers' tables and sentences against each other. Needs no project."""
     from tasks.standalone_audit import AuditFinding, audit_paths
 
+    folder, page = chosen_folder(context), None
+    if report:
+        from remeasure.audit_report import AuditReport
+
+        page = AuditReport(folder / report)
     with progress_bar() as show:
-        result = audit_paths(paths, chosen_folder(context), show)
+        result = audit_paths(paths, folder, show, page.gather if page else None)
     if style is Format.table:
         for finding in result.findings:
             _print_finding(finding)
@@ -53,7 +63,10 @@ def audit(
         say(gap, style="yellow", to=errors)
     for failure in result.failures:
         say(failure, style="red", to=errors)
-    say(_summary(result), style="bold", to=console if style is Format.table else errors)
+    say(result.summary, style="bold", to=console if style is Format.table else errors)
+    if page:
+        page.write(result)
+        say(f"Wrote the evidence to {report}.", to=errors)
     if result.failures:
         raise typer.Exit(2)
     raise typer.Exit(int(strict and any(it.is_alarm for it in result.findings)))
@@ -82,15 +95,3 @@ def _say_indented(text: str, style: str = "") -> None:
     if console.is_terminal:
         text = fill(text, max(min(console.width, _WIDEST) - 2, 20), break_on_hyphens=False)
     say("  " + text.replace("\n", "\n  "), style=style)
-
-
-def _summary(result: "Audit") -> str:
-    alarms = sum(it.is_alarm for it in result.findings)
-    documents, tables, cells, claims = (
-        counted(result.loaded[it], it) for it in ("document", "table", "cell", "claim")
-    )
-    return (
-        f"Audited {documents} with {tables}, {cells} and {claims}: {counted(alarms, 'alarm')}, "
-        f"{len(result.findings) - alarms:,} for information, and "
-        f"{counted(result.outcomes['passed'], 'check')} passed."
-    )

@@ -17,7 +17,7 @@ from tasks.tickets import comments, repairs
 _AFTER_REOPENING = {"ticket": "reopened", "finding": "withdrawn", "nothing": "undecided"}
 
 
-async def _in_order_of_arrival(request: Request) -> AsyncIterator[None]:
+async def in_order_of_arrival(request: Request) -> AsyncIterator[None]:
     """Threads that wait for the writer's lock get it in any order. asyncio's lock is a queue."""
     state = request.app.state
     if not hasattr(state, "action_queue"):
@@ -26,7 +26,7 @@ async def _in_order_of_arrival(request: Request) -> AsyncIterator[None]:
         yield
 
 
-_forms = APIRouter(dependencies=[Depends(_in_order_of_arrival)])
+_forms = APIRouter(dependencies=[Depends(in_order_of_arrival)])
 
 
 @_forms.post("/decisions")

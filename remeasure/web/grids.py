@@ -189,13 +189,13 @@ def grids_around(reader: Reader, marks: Mapping[str, str]) -> list[Grid]:
         ]
         rows, columns = map(set, zip(*places, strict=True))
         grid.keep(
-            _nearest(list(grid.rows), rows, _MOST_ROWS),
-            _nearest(grid.columns, columns, MOST_COLUMNS),
+            nearest(list(grid.rows), rows, _MOST_ROWS),
+            nearest(grid.columns, columns, MOST_COLUMNS),
         )
     return found
 
 
-def _nearest(labels: list[str], marked: set[str], most: int) -> list[str]:
+def nearest(labels: list[str], marked: set[str], most: int) -> list[str]:
     places = [at for at, label in enumerate(labels) if label in marked][: 4 * most]
     by_distance = sorted(range(len(labels)), key=lambda at: min(abs(at - it) for it in places))
     return [labels[at] for at in sorted(by_distance[: max(most, len(places))])]

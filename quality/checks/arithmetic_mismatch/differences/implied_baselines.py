@@ -34,12 +34,13 @@ class OtherTables:
         ]
 
     @cached_property
-    def _by_name_and_value(self) -> dict[tuple[str, float | None], PrintedCell]:
-        return {
-            (name, cell.value): cell
-            for _, cell in reversed(self._numbers)
-            for name in (*parts(cell.row_label), *parts(cell.column_label))
-        }
+    def _by_name_and_value(self) -> dict[tuple[str, float | None], list[PrintedCell]]:
+        index: dict[tuple[str, float | None], list[PrintedCell]] = {}
+        for _, cell in self._numbers:
+            for name in (*parts(cell.row_label), *parts(cell.column_label)):
+                if len(alike := index.setdefault((name, cell.value), [])) < _MOST_NAMED_ROWS:
+                    alike.append(cell)
+        return index
 
     @cached_property
     def _rows_by_word(self) -> dict[str, list[tuple[set[str], Cells]]]:
@@ -53,9 +54,15 @@ class OtherTables:
                 alike.append((words, cells))
         return index
 
-    def find(self, name: str, value: float) -> PrintedCell | None:
-        """A cell with that value, in a row or column of that name."""
-        return self._by_name_and_value.get((name, value)) if name else None
+    def find(self, name: str, value: float, heading: str) -> PrintedCell | None:
+        """A cell with that value, in a row or column of that name, and best under that heading."""
+        cells = self._by_name_and_value.get((name, value), []) if name else []
+        if len(cells) < 2:
+            return next(iter(cells), None)
+        words = label_words(heading.replace("_", " "))
+        return max(
+            cells, key=lambda it: len(words & label_words(f"{it.row_label} {it.column_label}"))
+        )
 
     def rows_named_in(self, caption: str) -> list[Cells]:
         said = label_words(caption)
@@ -91,16 +98,16 @@ def implied_baselines(
         for at in np.flatnonzero(~np.isnan(values)).tolist():
             groups.setdefault((table.positions[at], names[table.lines[at]]), []).append(at)
         large = [
-            (name, np.array(it))
-            for (_, name), it in groups.items()
+            (name, table.grid.labels[position], np.array(it))
+            for (position, name), it in groups.items()
             if len(it) >= _FEWEST_IN_A_GROUP
         ]
         for implied, tolerances in undone if large else ():
             baselines = np.full(len(values), np.nan)
             sources: dict[int, PrintedCell] = {}
-            for name, members in large:
+            for name, heading, members in large:
                 width = float(np.median((tolerances + score.tolerances)[members]))
-                baselines[members], source = _shared(implied[members], width, name, others)
+                baselines[members], source = _shared(implied[members], width, name, heading, others)
                 if not (
                     source
                     or _is_plausible(baselines[members], values[members], implied[members], width)
@@ -121,7 +128,7 @@ def _is_plausible(baselines: Floats, scores: Floats, implied: Floats, width: flo
 
 
 def _shared(
-    implied: Floats, width: float, name: str, others: OtherTables
+    implied: Floats, width: float, name: str, heading: str, others: OtherTables
 ) -> tuple[float, PrintedCell | None]:
     """The number that most lines imply, unless only another one is printed under their name."""
     finite = np.sort(implied[np.isfinite(implied)].round(_DECIMALS_COMPARED))
@@ -134,7 +141,7 @@ def _shared(
     most = distinct[order[0]]
     is_apart = np.abs(distinct - most) > 2 * reach
     for at in order[:2]:
-        if source := others.find(name, float(distinct[at])):
+        if source := others.find(name, float(distinct[at]), heading):
             return float(distinct[at]), source
     is_tied = (nearly[is_apart] >= nearly.max()).any()
     return (np.nan if is_tied else float(most)), None
