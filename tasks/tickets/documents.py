@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tasks.tickets.visible_text import OPTIONAL_END, OPTIONAL_START, visible_text
 from warehouse.reader import Reader, Row
@@ -10,9 +11,8 @@ from warehouse.reader import Reader, Row
 _FILLERS = rf"\s*_`>\\\[\]~{OPTIONAL_END}"
 _OPTIONAL = f"{OPTIONAL_START}[^{OPTIONAL_START}{OPTIONAL_END}]*+{OPTIONAL_END}"
 _GAP = f"[{_FILLERS}]*+(?:{_OPTIONAL}[{_FILLERS}]*+)*(?:{OPTIONAL_START}[{_FILLERS}]*+)?"
-# Chinese and Japanese put no spaces between words, so each character counts as one.
-_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
-_LETTER = rf"[^\W\d_{_UNSPACED}]"
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_LETTER = r"[^\W\d_]"
 _PIECE = re.compile(rf"\d+(?:\.\d+)*|{_LETTER}+|[^{_FILLERS}{OPTIONAL_START}]")
 
 
@@ -23,13 +23,22 @@ def find_line(text: str, words: str) -> int | None:
 
 def find_all(text: str, words: str) -> Iterator[range]:
     """The lines that each occurrence runs over."""
-    pieces = _PIECE.findall(visible_text(words))
+    pieces = _PIECE.findall(_spaced(words))
     if not pieces:
         return
-    plain, line, counted_to = visible_text(text), 1, 0
+    plain, line, counted_to = _spaced(text), 1, 0
     for found in re.finditer(_GAP.join(map(_whole, pieces)), plain, re.IGNORECASE):
         line, counted_to = line + plain.count("\n", counted_to, found.start()), found.start()
         yield range(line, line + found[0].count("\n") + 1)
+
+
+@lru_cache(maxsize=64)
+def _spaced(markdown: str) -> str:
+    """Chinese and Japanese put no spaces between words, so each character counts as one.
+
+    Leaving them out of `_LETTER` instead would make every quote's pattern slow to compile.
+    """
+    return _UNSPACED.sub(r" \g<0> ", visible_text(markdown))
 
 
 def _whole(piece: str) -> str:
