@@ -1,6 +1,8 @@
 """A progress bar for each run of a night, and a line for each when it ends."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
@@ -12,10 +14,11 @@ from tasks.project.results import RunRecord
 from tasks.runs.outcomes import RunListener, RunOutcome
 
 _METRICS_SHOWN = 2
+_POLL_SECONDS = 0.2
 
 
 class ProgressBars(RunListener):
-    """Shows the runs in the terminal. Enter `display` for as long as the night lasts."""
+    """Shows the runs in the terminal. Enter `showing` for as long as the night lasts."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,8 +38,29 @@ class ProgressBars(RunListener):
         self._total = 0
         self._bars: dict[str, TaskID] = {}
 
+    @contextmanager
+    def showing(self) -> Iterator[None]:
+        """Show the bars, and answer Ctrl-C at once, since stopping can take many seconds."""
+        night_ended = threading.Event()
+        watcher = threading.Thread(target=self._announce_stop, args=[night_ended], daemon=True)
+        with self.display:
+            watcher.start()
+            try:
+                yield
+            finally:
+                night_ended.set()
+                watcher.join()
+
+    def _announce_stop(self, night_ended: threading.Event) -> None:
+        while not self.stop_requested.is_set():
+            if night_ended.wait(_POLL_SECONDS) and not self.stop_requested.is_set():
+                return
+        # A closed terminal also stops the night, and cannot be written to.
+        with suppress(OSError):
+            say("Stopping. The night first saves its runs and writes its report.", style="yellow")
+
     def planned(self, runs: Sequence[PlannedRun]) -> None:
-        to_do = f"{counted(len(runs), 'run')} {'more to do' if self._total else 'to do'}."
+        to_do = f"{counted(len(runs), 'more run' if self._total else 'run')} to do."
         say(to_do if runs else "No run is left to do.", style="bold")
         self._total += len(runs)
         self.display.update(self._night, description="All runs", total=self._total)

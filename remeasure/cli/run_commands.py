@@ -85,7 +85,7 @@ def run_and_summarize_night(project: Project, budget: float | None) -> NightEndi
                 say(f"{counted(len(skipped), 'file')} skipped; the reasons follow at the end.")
         say()
         recorder.doing("starting Prefect")
-        with bars.display:
+        with bars.showing():
             outcomes = run_night(project, budget, started_at, recorder)
 
     with reading(project.warehouse) as reader:

@@ -86,7 +86,7 @@ def first_night(new_lab):
 
 def test_tickets_come_before_the_runs_and_the_summary_after(first_night):
     _, output = first_night
-    landmarks = ["average in LIT-640", "16 runs to do", "8 runs more", "Verdicts", "tickets show"]
+    landmarks = ["average in LIT-640", "16 runs to do", "8 more runs", "Verdicts", "tickets show"]
     places = [output.index(landmark) for landmark in landmarks]
     assert places == sorted(places)
     assert "Flow run" not in output
