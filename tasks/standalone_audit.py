@@ -108,7 +108,7 @@ class Audit:
         )
         return (
             f"Audited {documents} with {tables}, {cells} and {claims}: {counted(alarms, 'alarm')}, "
-            f"{len(self.findings) - alarms:,} for information, and "
+            f"{counted(len(self.findings) - alarms, 'info finding')}, and "
             f"{counted(self.outcomes['passed'], 'check')} passed."
         )
 

@@ -56,7 +56,7 @@ def choose_project(
         ),
     ] = False,
 ) -> None:
-    """Keep a literature record honest: what papers report, beside what reruns measure."""
+    """Check the numbers in machine-learning papers, and in your notes about them."""
     context.obj = project
 
 
@@ -65,14 +65,15 @@ def init(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the project.")],
     empty: Annotated[
-        bool, typer.Option("--empty", help="Leave out the starter papers, studies and record.")
+        bool, typer.Option("--empty", help="Leave out the example papers, studies and notes.")
     ] = False,
 ) -> None:
     """Make a project. Files that are already in the folder are left as they are."""
     from remeasure.starter import create_project
 
     project, kept = create_project(chosen_folder(context) / folder, empty)
-    say(f"Made a project in {shortest(project.root)}.")
+    where = shortest(project.root)
+    say(f"Made a project in {'this folder' if where == '.' else where}.")
     for path in kept:
         say(f"Kept your own {project.relative(path)}.")
     say(f"Next: {command_for(project)} {'add FILE' if empty else 'nightly'}")
@@ -83,7 +84,7 @@ def check(
     context: typer.Context,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if a ticket is open.")] = False,
 ) -> None:
-    """Ingest, audit and update the tickets, with no training."""
+    """Audit the project's papers, notes and results, and update the tickets. Trains nothing."""
     from remeasure.cli.run_commands import run_check
 
     raise typer.Exit(run_check(chosen_project(context), strict))
@@ -97,7 +98,7 @@ def nightly(
         typer.Option(metavar="TIME", help="How long to train, such as 10m. Overrides the setting."),
     ] = None,
 ) -> None:
-    """Run the whole flow once: audit, train what is missing, audit again, and report."""
+    """Run one night now: audit, train the missing runs, audit again, and write a report."""
     from remeasure.cli.run_commands import run_nightly
     from tasks.project.settings import parse_duration
 
@@ -111,7 +112,7 @@ def tables(
     file: Annotated[Path, typer.Argument(help="A paper, note, spreadsheet or leaderboard.")],
     style: FormatOption = Format.table,
     grid: Annotated[
-        bool, typer.Option("--grid", help="Lay them out as tables, to compare with the document.")
+        bool, typer.Option("--grid", help="Print whole tables, to compare with the document.")
     ] = False,
 ) -> None:
     """Print the cells of a document's tables. Needs no project."""
@@ -130,7 +131,7 @@ def sql(
     query: Annotated[str, typer.Argument(help='One query, such as "from claim_verdicts".')],
     style: FormatOption = Format.table,
 ) -> None:
-    """Query the warehouse, read-only. `show tables` lists the views."""
+    """Query the project's database, read-only. `show tables` lists the views."""
     from warehouse.snapshots import run_query
 
     with current_snapshot(chosen_project(context)) as reader:
@@ -153,7 +154,7 @@ def review(
         int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 takes any free one.")
     ] = DEFAULT_PORT,
 ) -> None:
-    """Serve the review pages on this machine, until Ctrl-C."""
+    """Review tickets and results in a browser. Serves the pages until Ctrl-C."""
     project = chosen_project(context)
     from remeasure.web.server import serve
 

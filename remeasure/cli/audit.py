@@ -34,7 +34,7 @@ def audit(
         list[str], typer.Argument(metavar="PATH...", help="The papers, or their folders.")
     ],
     strict: Annotated[
-        bool, typer.Option("--strict", help="Exit 1 if a finding is more than `info`.")
+        bool, typer.Option("--strict", help="Exit 1 if there is a warning or an error.")
     ] = False,
     report: Annotated[
         Path | None,

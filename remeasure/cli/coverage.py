@@ -41,11 +41,11 @@ def _print_causes(skipped: list[Row], project: Project) -> None:
         return
     total = f"Skipped {counted(sum(it['not_checkable'] for it in skipped), 'check')}."
     useful = [it for it in skipped if it["priority"] != "low"][:_CAUSES_NAMED]
-    review = f"`{command_for(project)} review` lists them all, under Coverage."
+    review = f"`{command_for(project)} review` lists every skipped check, under Coverage."
     if not useful:
-        say(f"{total} There is little or nothing to do about that. {review}", style="dim")
+        say(f"{total} You need not do anything. {review}", style="dim")
         return
-    say(f"{total} These causes are the most useful to mend:")
+    say(f"{total} You can do something about these:")
     for it in useful:
         say(f"  {it['cause']} ({counted(it['not_checkable'], 'time')})")
         say(f"    {it['remedy']} {_where_to_start(it['examples'][0])}", style="dim")

@@ -22,13 +22,13 @@ _NOTICES = """
 """
 _VERDICTS = f"""
     with studies as ({_STUDIES})
-    select 'Cells' as what, verdict, count(*) as count from reported_vs_measured
+    select 'cells' as what, verdict, count(*) as count from reported_vs_measured
     where study_id in (from studies) group by all
     union all
-    select 'Claims', verdict, count(*) from claim_verdicts
+    select 'claims', verdict, count(*) from claim_verdicts
     where study_id in (from studies) group by all
     union all
-    select 'Factor effects', verdict, count(*) from factor_effects
+    select 'factor effects', verdict, count(*) from factor_effects
     where study_id in (from studies) group by all
     order by all
 """
@@ -117,9 +117,11 @@ def _format_names(names: list[str]) -> str:
 
 def _print_verdicts(reader: "Reader", stored_in: str | None) -> None:
     if studies := reader.values(f"{_STUDIES} order by study_id", stored_in):
-        say(f"Studies: {_format_names(studies)}.")
+        noun = "study" if len(studies) == 1 else "studies"
+        say(f"The runs belong to the {noun} {_format_names(studies)}.")
     for what, rows in reader.grouped("what", _VERDICTS, stored_in).items():
-        say(f"{what}: ", ", ".join(f"{it['count']:,} {it['verdict']}" for it in rows), ".")
+        counts = ", ".join(f"{it['count']:,} {it['verdict']}" for it in rows)
+        say(f"Verdicts on {what}: {counts}.")
     notices = reader.rows(_NOTICES)
     for notice in notices[:_MOST_LISTED]:
         say(f"{notice['subject']}: {notice['detail']}", style="yellow")

@@ -91,7 +91,7 @@ def _print_queue(runs: Sequence["PlannedRun"], project: "Project") -> None:
         total += f" about {_span(wall)} on this machine"
         total += ", so some will wait for another night." if wall > settings.budget else "."
     say(total, style="bold")
-    say("If a verdict is then inconclusive, the night adds seeds, up to `seeds`.", style="dim")
+    say("While a verdict is inconclusive, the night adds seeds if its study allows.", style="dim")
 
 
 def _cost(runs: Sequence["PlannedRun"]) -> str:

@@ -14,7 +14,9 @@ from tasks.tickets.lookup import find_ticket_id
 from tasks.tickets.snapshot import current_snapshot
 from warehouse.reader import Row
 
-app = typer.Typer(no_args_is_help=True, help="Review what was flagged.")
+app = typer.Typer(
+    no_args_is_help=True, help="List tickets, decide on them, and apply their patches."
+)
 
 _LISTED = (
     *("ticket_id", "finding_key", "check_name", "subject", "document", "status", "title"),
@@ -57,7 +59,7 @@ def list_tickets(
         bool, typer.Option("--all", help="Include dismissed and resolved tickets.")
     ] = False,
     info: Annotated[
-        bool, typer.Option("--info", help="List instead the findings that can be confirmed.")
+        bool, typer.Option("--info", help="List the info findings, which have no ticket.")
     ] = False,
     style: FormatOption = Format.table,
 ) -> None:
@@ -75,11 +77,11 @@ def list_tickets(
     for ticket in listed:
         print_headline(ticket, _status(ticket))
     if not tickets:
-        say(f"No tickets. `{command_for(project)} check` looks for what to flag.")
+        say(f"No tickets. `{command_for(project)} check` opens one for each problem it finds.")
     elif closed := len(tickets) - len(listed):
         say(f"{counted(closed, 'closed ticket')} not shown: add --all.", style="dim")
     if findings:
-        say(f"{counted(len(findings), 'finding')} can be confirmed: add --info.", style="dim")
+        say(f"{counted(len(findings), 'info finding')} not shown: add --info.", style="dim")
 
 
 def _list_findings(project: Project, findings: list[Row], style: Format) -> None:
@@ -89,7 +91,7 @@ def _list_findings(project: Project, findings: list[Row], style: Format) -> None
     for finding in findings:
         _print_finding(finding)
     if not findings:
-        say("There is nothing to confirm.")
+        say("There are no info findings to confirm.")
         return
     command = f"{command_for(project)} tickets"
     say(f"`{command} show ID` shows one, and `{command} confirm ID` opens its ticket.", style="dim")
@@ -172,7 +174,7 @@ def confirm(
     ],
     reason: Annotated[str | None, typer.Option(help="A note for the ticket's history.")] = None,
 ) -> None:
-    """Open a ticket for an info finding, such as one that the second reader proposed."""
+    """Open a ticket for an info finding, such as one that a language model proposed."""
     from tasks.steps import judge_findings
 
     for finding in judge_findings(chosen_project(context), typed_ids, "confirmed", reason):
@@ -185,7 +187,7 @@ def accept(
     typed_ids: TicketIds,
     reason: Annotated[str | None, typer.Option(help="A note for the ticket's history.")] = None,
 ) -> None:
-    """Agree with a ticket. It is then done, unless it has a note to repair."""
+    """Mark a ticket as right. If it is about a note, it resolves once the note is repaired."""
     _decide(context, typed_ids, "accepted", reason)
 
 
@@ -195,7 +197,7 @@ def dismiss(
     typed_ids: TicketIds,
     reason: Annotated[str, typer.Option(help="Why it needs no repair.")],
 ) -> None:
-    """Close a ticket without a repair. It stays closed until the reported evidence changes."""
+    """Close a ticket without a repair. It stays closed unless its evidence changes."""
     _decide(context, typed_ids, "dismissed", reason)
 
 
