@@ -26,7 +26,7 @@ _SETTING = re.compile(
     r"|learning rate|resolution|year|dropout|warm-?up|weight decay|temperature|seeds?|momentum"
     r"|epsilon|betas?\d?|clipping"
     r"|hidden|gpus|shots?|bits|version|date|d_\w+|context (?:length|window)|optimizer)\b"
-    r"|^(?:[kλαβγ]|rank|id|no\.?|#|res\.?)$",
+    r"|^(?:[kλαβγϵε](?:_\w+)?|(?-i:h)|p_drop\w*|rank|id|no\.?|#|res\.?)$",
     re.IGNORECASE,
 )
 _NO_SCORE = re.compile(r"(?:std|sd|s\.d|stdev|std\.? ?(?:dev|err)\w*|stderr|p-?val\w*|ci)\.?", re.I)

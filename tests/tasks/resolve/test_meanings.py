@@ -74,6 +74,11 @@ def test_columns_of_sizes_shots_and_metrics_describe_their_rows():
     assert (*named(found["50.1"]), found["50.1"].shots) == ("Gemma 7B", "DROP", "f1", 3)
 
 
+def test_a_column_under_a_hyperparameters_symbol_is_a_setting():
+    found = infer(["Model | h | P_drop | ϵ_ls | BLEU | H", "Wren | 8 | 0.1 | 0.2 | 25.8 | 61.5"])
+    assert [it.role for it in found.values()] == ["setting"] * 3 + ["score"] * 2
+
+
 def test_a_changed_model_is_not_the_model():
     found = infer(
         ["Model | Base model | Base model + RAG", "Mistral 7B | 1.1 | 1.2", "+ SFT | 2.1 | 2.2"],
