@@ -15,7 +15,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: findings run test test-slow test-wheel pytest lint install bench bench-ingest bench-reading-list bench-record bench-audit bench-review bench-nights chaos
 
 run: $(INSTALLED)
-	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)"
+	@test -f "$(PROJECT)/remeasure.toml" || $(BIN)/remeasure init "$(PROJECT)" >/dev/null
 	@$(BIN)/remeasure -C "$(PROJECT)" nightly
 
 # In parallel, because mypy's first run keeps one core busy for a minute.

@@ -127,7 +127,8 @@ def _power(claim: Row) -> Iterator[str]:
         )
         yield (
             "No run has shown the seeds' standard deviation yet. To detect the claimed "
-            f"{wording.show(effect, sign=True)} {claim['metric']}, it may be at most {allowed}."
+            f"{wording.show(effect, sign=True)} {claim['metric']}, the deviation must be at most "
+            f"{allowed}."
         )
     if most < FEWEST_SEEDS:
         yield f"The study allows {wording.seeds(most)}, and a verdict needs {FEWEST_SEEDS}."

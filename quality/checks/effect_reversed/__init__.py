@@ -12,7 +12,7 @@ from quality.wording import joined
 from warehouse.reader import Reader, Row
 
 _UNDECIDED = Cause(
-    "The runs so far neither confirm nor reverse a claimed effect.",
+    "A study has too few runs so far to confirm or reverse a claimed effect.",
     "`remeasure status` lists the runs that wait, and `remeasure nightly` runs them. If none "
     "waits, raise the study's `seeds`.",
 )

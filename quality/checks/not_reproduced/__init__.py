@@ -19,7 +19,7 @@ _NOT_COMPARABLE = Cause(
     "Make the study's dataset, split, scoring and unit those of the cell.",
 )
 _INCONCLUSIVE = Cause(
-    "The runs so far neither reproduce a number nor contradict it.",
+    "A study's runs so far do not settle whether a reported number is reproduced.",
     "Run more seeds with `remeasure nightly`. A metric also needs a `margin` in vocabulary.yaml "
     "before anything counts as reproduced.",
 )
