@@ -127,7 +127,7 @@ def _is_superseded() -> bool:
 
 def _record_skipped(project: Project, due: datetime) -> None:
     night_id = f"due-{due.astimezone(UTC):%Y%m%dT%H%M%SZ}"
-    record_unrun_night(project, night_id, due, "skipped", _SUPERSEDED)
+    record_unrun_night(project, night_id, due, _SUPERSEDED)
 
 
 def _exit_with_parent(scheduler: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal, get_args
+from typing import get_args
 
 from quality.wording import counted
 from tasks.load.nights import load_nights
@@ -32,15 +32,9 @@ def why_all_runs_failed(runs: Sequence[NightRun | RunOutcome]) -> str | None:
     return f"Every run that the night tried crashed ({counted(crashed, 'run')})."
 
 
-def record_unrun_night(
-    project: Project,
-    night_id: str,
-    due_at: datetime,
-    state: Literal["skipped", "failed"],
-    reason: str,
-) -> None:
+def record_unrun_night(project: Project, night_id: str, due_at: datetime, reason: str) -> None:
     """Record a night that was due and did not start, unless it is recorded already."""
-    night = Night(night_id, due_at, due_at, state, reason)
+    night = Night(night_id, due_at, due_at, "skipped", reason)
     store_night(project, night, unless=get_args(NightState))
 
 

@@ -12,7 +12,6 @@ from urllib.parse import quote
 
 from tasks.project.settings import Devices
 from tasks.runs.cards import Card, detected_names, look_up
-from tasks.runs.cards import visible_cards as visible_cards
 from tasks.runs.outcomes import RunCallbacks
 from tasks.runs.processes import POLL_SECONDS
 

@@ -9,8 +9,9 @@ import pytest
 from filelock import FileLock
 
 from tasks import steps
-from tasks.nights.history import record_unrun_night
+from tasks.nights.history import record_unrun_night, store_night
 from tasks.nights.live_status import live_status_path
+from tasks.nights.night import Night
 from tasks.nights.recorder import recorded_night
 from tasks.nights.schedule import Schedule, ScheduleState, write_schedule_state
 from tasks.runs.outcomes import RunListener, RunOutcome
@@ -82,9 +83,9 @@ def test_it_rebuilds_a_deleted_home_names_a_bad_file_and_changes_no_ticket(lab):
 def test_the_last_night_its_crashes_the_skipped_and_the_next(lab, planned):
     first, second, third, *_ = planned[1]
     now, day = datetime.now(UTC), timedelta(days=1)
-    record_unrun_night(lab.project, "long ago", now - 4 * day, "skipped", "Old news.")
-    record_unrun_night(lab.project, "earlier", now - 3 * day, "failed", "Old news.")
-    record_unrun_night(lab.project, "missed", now - 2 * day, "skipped", "The machine was off.")
+    record_unrun_night(lab.project, "long ago", now - 4 * day, "Old news.")
+    store_night(lab.project, Night("earlier", now - 3 * day, now - 3 * day, "failed", "Old news."))
+    record_unrun_night(lab.project, "missed", now - 2 * day, "The machine was off.")
     outcomes = [
         *(RunOutcome(run, "crashed", LOG) for run in (first, second)),
         RunOutcome(third, "waiting", "the night's budget is spent"),

@@ -62,7 +62,7 @@ def lab(new_lab):
         RunOutcome(crashed, "crashed", f"out of {ODD}"),
     ]
     steps.record_night(lab.project, "first", started, outcomes)
-    record_unrun_night(lab.project, "missed", datetime.now(UTC), "skipped", f"It was {ODD}")
+    record_unrun_night(lab.project, "missed", datetime.now(UTC), f"It was {ODD}")
     return lab
 
 

@@ -58,7 +58,7 @@ def test_two_clones_nights_merge_even_if_both_skipped_the_same_one(lab, new_lab)
     clone = new_lab()
     for each, name in ((lab, "here"), (clone, "there")):
         store(each, name)
-        record_unrun_night(each.project, "due", DUE, "skipped", f"The machine {name} was off.")
+        record_unrun_night(each.project, "due", DUE, f"The machine {name} was off.")
     lab.check()
     for path in clone.project.nights.iterdir():
         assert not (lab.project.nights / path.name).exists()

@@ -179,8 +179,8 @@ def test_a_skipped_night_is_recorded_once_and_ages_no_ticket(vision):
     vision.check()
     steps.record_night(vision.project, "first", started, [], stop_requested=True)
     for reason in ("The machine was off.", "Told again."):
-        record_unrun_night(vision.project, "due", started + timedelta(days=1), "skipped", reason)
-    record_unrun_night(vision.project, "first", started, "failed", "Told late.")
+        record_unrun_night(vision.project, "due", started + timedelta(days=1), reason)
+    record_unrun_night(vision.project, "first", started, "Told late.")
     first, due = vision.rows("from nights")
     assert (first["state"], first["tickets_opened"]) == ("stopped", 1)
     assert (due["state"], due["reason"]) == ("skipped", "The machine was off.")
@@ -188,7 +188,7 @@ def test_a_skipped_night_is_recorded_once_and_ages_no_ticket(vision):
 
     snapshot = vision.project.warehouse.analysts_snapshot.read_bytes()
     shutil.rmtree(vision.project.home)
-    record_unrun_night(vision.project, "later", started, "skipped", "The machine was off.")
+    record_unrun_night(vision.project, "later", started, "The machine was off.")
     assert vision.project.warehouse.analysts_snapshot.read_bytes() == snapshot
     listed = vision.command("sql", "select night_id from nights order by all").out.split()
     assert listed == ["night_id", "due", "first", "later"]

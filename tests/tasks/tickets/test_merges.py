@@ -38,7 +38,7 @@ def test_two_clones_nights_merge_and_the_latest_decision_stands(lab, new_lab, tm
         started = datetime.now(UTC)
         clone.check()
         steps.record_night(clone.project, night_id, started, [])
-        record_unrun_night(clone.project, "due", due, "skipped", "The machine was off.")
+        record_unrun_night(clone.project, "due", due, "The machine was off.")
         steps.decide_tickets(
             clone.project, clone.column("select ticket_id from tickets"), decision, night_id
         )
