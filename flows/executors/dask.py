@@ -47,7 +47,7 @@ class DaskExecutor(Executor):
         try:
             if not self._client or self._client.status != "running":
                 self.close()
-                self._client, self._sent = connect(self._address), {}
+                self._client, self._sent, self.is_starting = connect(self._address), {}, False
             ask = self._client.scheduler.identity
             workers = self._client.sync(ask, n_workers=-1, callback_timeout=60)["workers"].values()
         except OSError:
@@ -93,10 +93,8 @@ class DaskExecutor(Executor):
         except (CancelledError, KilledWorker) as error:
             return RunOutcome(run, "crashed", f"The Dask cluster lost it: {error}", retry="later")
         except Exception as error:
-            why = (
-                f"A Dask worker could not run it: {error}. Does it have this release of remeasure?"
-            )
-            return RunOutcome(run, "crashed", why, retry="elsewhere")
+            why = f"A Dask worker failed, and may have another release. {type(error).__name__}"
+            return RunOutcome(run, "crashed", f"{why}: {error}", retry="elsewhere")
         finally:
             # If it is still training, this makes it checkpoint and stop.
             training.release()

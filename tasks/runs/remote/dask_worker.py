@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from distributed import Status, get_worker
@@ -29,8 +30,10 @@ def train(request: str, archives: dict[str, list[bytes]], copies: dict[str, str]
             unpack(pieces, home / name)
         (home / name).touch()
     for folder in home.glob("bundles/*"):
-        if folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
-            shutil.rmtree(folder, ignore_errors=True)
+        # It may be the temporary folder of another run, which renames it meanwhile.
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
+                shutil.rmtree(folder)
     alive, of_worker = (Status.running, Status.paused), f" of the Dask worker {worker.address}"
     callbacks = RunCallbacks(
         # Dask cancels a task when its night does, or disconnects, but cannot interrupt its thread.
