@@ -6,14 +6,16 @@ import time
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import httpx
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from prefect import states
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.objects import Artifact, FlowRun, State, WorkQueue
 from prefect.deployments import run_deployment
 from prefect.exceptions import ObjectNotFound
 
@@ -31,6 +33,7 @@ from tasks.runs.remote.workspace import request_for, store_reply
 POLL_SECONDS = 10
 # Three heartbeats. Counted in answers, so that a server that is down or sends 429 loses no run.
 SILENT_POLLS = 10
+_LOST = "Its heartbeat stopped."
 
 
 def pool_name(project: Project, settings: Devices) -> str:
@@ -53,18 +56,14 @@ class PrefectPoolExecutor(Executor):
         self._listed_at, self.is_starting, slots = time.monotonic(), False, []
         try:
             with limited_retries(), suppress(ObjectNotFound, httpx.TransportError):
-                queues = self._client.read_work_queues(self._name)
-                self._deployment = self._deployment or self._deploy()
-                for queue in (it for it in queues if it.status == "READY"):
-                    # The last of the two words counts, since a host's name may hold either.
-                    name, limit = queue.name, queue.concurrency_limit
-                    device = "cuda" if name.rfind("gpu") > name.rfind("cpu") else "cpu"
-                    numbers = range(1 if limit is None else limit)
-                    slots += [Slot(name, device, it, "cpu" not in name) for it in numbers]
+                if not self._client.read_work_pool(self._name).is_paused:
+                    self._deployment = self._deployment or self._deploy()
+                    queues = self._client.read_work_queues(self._name)
+                    slots = [slot for it in queues if it.status == "READY" for slot in _slots(it)]
             self._slots = sorted(slots, key=lambda slot: slot.number)
         except httpx.HTTPStatusError as error:
             # A busy server says nothing of its workers, so runs wait for its answer.
-            self.is_starting = error.response.status_code in (429, 503)
+            self.is_starting = _is_busy(error)
         return self._slots
 
     def _deploy(self) -> UUID:
@@ -92,59 +91,94 @@ class PrefectPoolExecutor(Executor):
                 parameters=parameters,
                 flow_run_name=run.label,
                 work_queue_name=slot.place,
+                idempotency_key=uuid4().hex,
                 timeout=0,
             )
-        except httpx.HTTPError as error:
-            return RunOutcome(run, "waiting", f"it could not be sent: {error}", retry="unstarted")
-        callbacks.delayed(f"it waits in the work queue {slot.place}")
+        except (httpx.HTTPError, ObjectNotFound) as error:
+            self._listed_at, why = -math.inf, f"Prefect's server did not take it: {error!r}"
+            may_pass = isinstance(error, httpx.TransportError) or _is_busy(error)
+            return RunOutcome(run, "waiting", why, retry="unstarted" if may_pass else "elsewhere")
+        callbacks.delayed(f"it waits for a slot in the work queue {slot.place}")
         with limited_retries():
             return self._follow(run, slot, sent.id, callbacks)
 
     def _follow(
         self, run: PlannedRun, slot: Slot, sent: UUID, callbacks: RunCallbacks
     ) -> RunOutcome:
-        """Poll the flow run and its artifacts until it ends, or must be given up."""
-        client, machine = self._client, f"the worker of {slot.place}"
+        """Poll the flow run until it ends. End it ourselves if its worker or the night has gone."""
+        client, progress = self._client, _Progress(callbacks)
         its = ArtifactFilter.model_validate({"flow_run_id": {"any_": [sent]}})
-        last_heartbeat, silent_polls, last_news = None, 0, None
         for stopping in _polls(callbacks):
             with suppress(httpx.HTTPError):
-                state = client.read_flow_run(sent).state or states.Pending()
-                found = {it.type: it for it in client.read_artifacts(artifact_filter=its)}
-                heartbeat = (state.id, (progress := found.get("progress")) and progress.updated)
-                silent_polls = silent_polls + 1 if heartbeat == last_heartbeat else 0
-                last_heartbeat = heartbeat
-                cancelled = not stopping and (state.is_cancelling() or state.is_cancelled())
-                if result := found.get("result"):
-                    reply = CIPHER.decrypt(b64decode(str(result.data)), self._key)
-                    outcome = store_reply(self._project, run, machine, reply, callbacks)
-                    if outcome.record or not cancelled:
-                        return outcome
-                if cancelled and (result or state.is_final()):
-                    return RunOutcome(run, "waiting", "its flow run was cancelled in Prefect")
-                if state.is_failed():
-                    return RunOutcome(
-                        run, "waiting", f"on {machine}, {state.message}", retry="elsewhere"
-                    )
+                flow_run = client.read_flow_run(sent)
+                state = flow_run.state or states.Pending()
+                artifacts = {it.type: it for it in client.read_artifacts(artifact_filter=its)}
+                progress.update(state, artifacts.get("progress"))
                 if state.is_final():
-                    return RunOutcome(
-                        run, "crashed", f"On {machine}: {state.message}", retry="later"
-                    )
-                if state.is_scheduled() and (stopping or slot not in self._slots):
-                    client.set_flow_run_state(sent, states.Cancelled(), force=True)
-                    return RunOutcome(run, "waiting", f"{machine} has left", retry="unstarted")
-                if silent_polls >= SILENT_POLLS and not (stopping or state.is_scheduled()):
-                    # Prefect keeps the run of a lost worker as Running, and its slot as taken.
-                    lost: Any = states.Crashed(message="Its heartbeat stopped.")
-                    client.set_flow_run_state(sent, lost, force=True)
+                    return self._outcome(run, flow_run, artifacts.get("result"), callbacks)
+                if state.is_scheduled():
+                    if stopping or slot not in self._slots:
+                        client.set_flow_run_state(sent, states.Cancelled(), force=True)
+                        return RunOutcome(run, "waiting", "no worker took it", retry="unstarted")
                 elif stopping and not state.is_cancelling():
                     client.set_flow_run_state(sent, states.Cancelling())
-                if progress and progress.description != last_news:
-                    last_news = str(progress.description)
-                    (callbacks.started if progress.metadata_ else callbacks.delayed)(last_news)
-                if progress and progress.data:
-                    callbacks.progressed(float(str(progress.data)) / 100)
+                elif progress.silent_polls >= SILENT_POLLS:
+                    # Prefect keeps the run of a lost worker as Running, and its slot as taken.
+                    client.set_flow_run_state(sent, states.Crashed(message=_LOST), force=True)
         return RunOutcome(run, "waiting", STOPPED_PARTWAY)
+
+    def _outcome(
+        self, run: PlannedRun, flow_run: FlowRun, result: Artifact | None, callbacks: RunCallbacks
+    ) -> RunOutcome:
+        """What a flow run's final state means for its run. Stores the result, if there is one."""
+        state: Any = flow_run.state
+        machine = f"the worker of {flow_run.work_queue_name}"
+        if result:
+            reply = CIPHER.decrypt(b64decode(str(result.data)), self._key)
+            outcome = store_reply(self._project, run, machine, reply, callbacks)
+            if outcome.record or not state.is_cancelled():
+                return outcome
+        if not callbacks.keep_going():
+            return RunOutcome(run, "waiting", STOPPED_PARTWAY)
+        if state.is_cancelled():
+            return RunOutcome(run, "waiting", "its flow run was cancelled in Prefect")
+        if state.is_failed():
+            return RunOutcome(run, "waiting", f"on {machine}, {state.message}", retry="elsewhere")
+        if not flow_run.run_count and state.message != _LOST:
+            why = f"{machine} could not start it. Does it have this release of remeasure?"
+            return RunOutcome(run, "waiting", why, retry="elsewhere")
+        return RunOutcome(run, "crashed", f"On {machine}: {state.message}", retry="later")
+
+
+@dataclass
+class _Progress:
+    """Passes a run's progress artifact on to the night, and counts the polls with no heartbeat."""
+
+    callbacks: RunCallbacks
+    silent_polls: int = 0
+    _heartbeat: object = None
+    _news: str | None = None
+
+    def update(self, state: State[Any], artifact: Artifact | None) -> None:
+        heartbeat = (state.id, artifact and artifact.updated)
+        self.silent_polls = self.silent_polls + 1 if heartbeat == self._heartbeat else 0
+        self._heartbeat = heartbeat
+        if artifact and artifact.description and artifact.description != self._news:
+            self._news = artifact.description
+            (self.callbacks.started if artifact.metadata_ else self.callbacks.delayed)(self._news)
+        if artifact and artifact.data:
+            self.callbacks.progressed(float(str(artifact.data)) / 100)
+
+
+def _is_busy(error: Exception) -> bool:
+    return isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (429, 503)
+
+
+def _slots(queue: WorkQueue) -> list[Slot]:
+    name, limit = queue.name, 1 if queue.concurrency_limit is None else queue.concurrency_limit
+    # The last of the two words counts, since a host's name may hold either.
+    device = "cuda" if name.rfind("gpu") > name.rfind("cpu") else "cpu"
+    return [Slot(name, device, number, "cpu" not in name) for number in range(limit)]
 
 
 def _polls(callbacks: RunCallbacks) -> Iterator[bool]:

@@ -47,7 +47,7 @@ def worker(
     from flows.executors.prefect_worker import create_queue
 
     pool, visible = pool_name(project, settings), ",".join(devices.cards(settings))
-    suffix = "gpu" + re.sub(r"\W", "-", visible) if visible else "cpu"
+    suffix = "gpus-" + re.sub(r"\W", "-", visible) if visible else "cpus"
     with connected() as client:
         queue = create_queue(client, pool, suffix, capacity["cuda" if visible else "cpu"])
     say(f"Joining the work pool {pool}, with the work queue {queue}.")

@@ -2,15 +2,20 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from contextvars import copy_context
 from unittest.mock import patch
 
 import psutil
 import pytest
 
 from benchmarks.counting_proxy import CountingProxy
+from tasks.runs.outcomes import STOPPED_PARTWAY
+from tasks.runs.scheduler import RunScheduler
 from tests.flows.support import SAME_ROWS, Machine, most_on_one_card, write_image_study
 from tests.processes import PATIENCE_SECONDS, eventually, survivors
+from tests.tasks.runs.support import Listener
 
 SETTINGS = 'retry_delays = ["1s", "10m"]\n[devices]\ngpus = []\npool = "{}"\n'
 POOL = "flows.executors.prefect_pool"
@@ -110,10 +115,9 @@ def test_runs_can_be_cancelled_and_outlast_a_stopped_worker_and_429s(team):
     proxy = team.running.enter_context(CountingProxy(team.api.port))
     address = f"http://127.0.0.1:{proxy.port}/api"
     stopped = team.start("remeasure", "worker", "--gpus", "1")
-    assert {it["name"].rpartition("-")[2]: it["concurrency_limit"] for it in team.queues()} == {
-        "default": None,
-        "gpu1": 1,
-    }
+    assert [it["concurrency_limit"] for it in team.queues() if it["name"].endswith("-gpus-1")] == [
+        1
+    ]
     with team.api.night(lab.project, address) as night:
         machine.wait_for("began", 1, stopped, night)
         cancelled = team.remote_runs()[0]["id"]
@@ -124,6 +128,7 @@ def test_runs_can_be_cancelled_and_outlast_a_stopped_worker_and_429s(team):
         stopped.terminate()
         machine.wait_for("checkpointed", 2, night)
         eventually(lambda: not survivors(family))
+        assert stopped.wait() == 0
         team.notice_lost_heartbeat(night)
         worker = team.start("remeasure", "worker", "--gpus", "1", PREFECT_API_URL=address)
         machine.wait_for("began", 3, worker, night)
@@ -145,3 +150,71 @@ def test_runs_can_be_cancelled_and_outlast_a_stopped_worker_and_429s(team):
     assert [it["card"] for it in machine.events("began")] == ["1"] * 3
     assert most_on_one_card(machine.events()) == 1
     eventually(lambda: team.states()[::2] == ["CANCELLED", "COMPLETED"])
+
+
+class BarePool:
+    """A work pool and its executor, with no worker. A test sets the states that a worker would."""
+
+    def __init__(self, team):
+        from prefect import get_client
+
+        from flows.executors.prefect_pool import PrefectPoolExecutor
+        from flows.executors.prefect_worker import create_queue
+
+        self.team, self.listener = team, Listener()
+        self.client = team.running.enter_context(get_client(sync_client=True))
+        create_queue(self.client, team.pool, "gpus", 1)
+        team.api.call("POST", f"work_pools/{team.pool}/get_scheduled_flow_runs", {})
+        eventually(lambda: {it["status"] for it in team.queues()} == {"READY"})
+        self.executor = PrefectPoolExecutor(team.lab.project, team.pool, self.client)
+
+    def start_run(self):
+        """Returns the Future of the night's outcomes."""
+        scheduler = RunScheduler([self.executor], PATIENCE_SECONDS, [], self.listener)
+        thread = self.team.running.enter_context(ThreadPoolExecutor(1))
+        self.team.running.callback(self.listener.stop_requested.set)
+        return thread.submit(copy_context().run, scheduler.work, self.team.lab.plan()[:1])
+
+    def set_state(self, kind):
+        (sent,) = eventually(self.team.remote_runs)
+        state = {"state": {"type": kind}, "force": True}
+        self.team.api.call("POST", f"flow_runs/{sent['id']}/set_state", state)
+
+
+@pytest.fixture
+def pool(team):
+    with team.api.in_this_process():
+        yield BarePool(team)
+
+
+@pytest.mark.slow
+def test_a_run_that_is_killed_while_its_night_stops_has_not_crashed(pool):
+    night = pool.start_run()
+    pool.set_state("RUNNING")
+    pool.listener.stop_requested.set()
+    eventually(lambda: pool.team.states() == ["CANCELLING"], night)
+    pool.set_state("CANCELLED")
+    assert [(it.state, it.detail) for it in night.result()] == [("waiting", STOPPED_PARTWAY)]
+
+
+@pytest.mark.slow
+def test_a_worker_that_cannot_start_the_flow_crashes_no_run(pool):
+    night = pool.start_run()
+    pool.set_state("CRASHED")
+    (outcome,) = night.result()
+    assert (outcome.state, "this release of remeasure?" in outcome.detail) == ("waiting", True)
+
+
+@pytest.mark.slow
+def test_a_deleted_deployment_crashes_no_run(pool):
+    pool.executor.slots()
+    (ours,) = pool.team.api.all("deployments", work_pools={"name": {"any_": [pool.team.pool]}})
+    pool.client.delete_deployment(ours["id"])
+    (outcome,) = pool.start_run().result()
+    assert (outcome.state, "did not take it" in outcome.detail) == ("waiting", True)
+
+
+@pytest.mark.slow
+def test_a_paused_pool_has_no_slots(pool):
+    pool.team.api.call("PATCH", f"work_pools/{pool.team.pool}", {"is_paused": True})
+    assert pool.executor.slots() == []
