@@ -30,9 +30,10 @@ from tasks.runs.outcomes import STOPPED_PARTWAY, RunCallbacks, RunOutcome
 from tasks.runs.processes import GRACE_SECONDS
 from tasks.runs.remote.workspace import request_for, store_reply
 
-POLL_SECONDS = 10
+# With the worker's heartbeats, this keeps a run under 20 requests a minute.
+POLL_SECONDS = 15
 # Three heartbeats. Counted in answers, so that a server that is down or sends 429 loses no run.
-SILENT_POLLS = 10
+SILENT_POLLS = 7
 _LOST = "Its heartbeat stopped."
 
 

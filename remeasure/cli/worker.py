@@ -39,6 +39,8 @@ def worker(
             "There is no Prefect server to join. Start `remeasure schedule` in this project, "
             "or set PREFECT_API_URL to the server that its nights use."
         )
+    for warning in devices.card_warnings(settings):
+        say(warning, style="yellow")
     if not (capacity := devices.capacity(settings)):
         raise NightError("This machine has no card, and `cpu_runs` is 0.")
 

@@ -16,6 +16,7 @@ from flows.server import ScheduleServerFiles, schedule_server
 from tasks.nights.recorder import recorded_night
 from tasks.runs.outcomes import RunListener
 from tests.flows.support import PrefectApi
+from tests.tasks.runs.stand_in_cards import forget_cards, use_driver
 
 
 class SharedServer(PrefectApi):
@@ -91,6 +92,17 @@ class SharedServer(PrefectApi):
             finally:
                 if not night.done():
                     recorder.stop_requested.set()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_driver(tmp_path_factory):
+    """The tests make up their cards, which a real driver would say are not there."""
+    folder = tmp_path_factory.mktemp("no-driver")
+    (folder / "libcuda.so.1").touch()
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        use_driver(folder, monkeypatch)
+        yield
+    forget_cards()
 
 
 @pytest.fixture(scope="session")
