@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from remeasure.web.snapshot_cache import PageReader
+from tasks.report.queries import NIGHT_BEGAN
 from warehouse.reader import Reader, Row
 
 Tab = Literal["active", "updated", "open", "accepted", "dismissed", "resolved", "all"]
@@ -12,7 +13,7 @@ _MOST_WORDS = 12
 _GROUP_KEYS = {"paper": "split_part(subject, '/', 1)", "cause": "check_name", "none": "''"}
 
 # No decision changes `place`, so rows stay where they are while a reviewer works through them.
-_TICKETS = """
+_TICKETS = f"""
     select ticket_id as id, status, done, news is not null as updated, tickets.subject,
         tickets.check_name, severity, method,
         concat_ws(' ', finding_key, tickets.title, tickets.message, reason) as text,
@@ -23,10 +24,7 @@ _TICKETS = """
                 tickets.document is null, split_part(tickets.subject, '/', 1), finding_key, id
         ) as place
     from internal.tickets
-    cross join (
-        select max(started_at) as night_began
-        from internal.nights where state in ('finished', 'stopped')
-    )
+    cross join ({NIGHT_BEGAN})
     left join internal.findings using (finding_key)
 """
 _FINDINGS = """

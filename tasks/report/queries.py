@@ -1,8 +1,14 @@
 """Queries that the report and the review pages share."""
 
-# `fresh`: it is open, and has opened or reopened since the start of the latest night that ran to
-# its end. A skipped or interrupted night does not change which tickets are fresh.
-TICKETS = """
+# The start of the latest night that ran to its end or was stopped. A night in which every run
+# crashed has failed, but it too has checked the project and written its report.
+NIGHT_BEGAN = """
+    select max(started_at) as night_began from internal.nights
+    where state in ('finished', 'stopped')
+        or (state = 'failed' and runs_crashed > 0 and runs_finished + runs_interrupted = 0)
+"""
+# `fresh`: it is open, and has opened or reopened since that night began.
+TICKETS = f"""
     with arrivals as (
         select ticket_id, max(happened_at) as arrived_at, arg_max(event, event_number) as arrival
         from internal.ticket_events
@@ -13,21 +19,14 @@ TICKETS = """
         coalesce(arrived_at >= night_began, true) as recent,
         status = 'open' and recent as fresh
     from internal.tickets
-    cross join (
-        select max(started_at) as night_began
-        from internal.nights where state in ('finished', 'stopped')
-    )
+    cross join ({NIGHT_BEGAN})
     left join arrivals using (ticket_id)
     left join internal.findings using (finding_key)
 """
-# The order within one status. Decisions do not change it, so a ticket's "next" link stays the same.
-ARRIVAL_ORDER = """
-    recent desc, arrival desc, severity, date_trunc('hour', arrived_at) desc, document is null,
-    finding_key, ticket_id
+TICKET_ORDER = """
+    done, status <> 'open', recent desc, arrival desc, severity,
+    date_trunc('hour', arrived_at) desc, document is null, finding_key, ticket_id
 """
-TICKET_ORDER = (
-    f"list_position(['open', 'accepted', 'dismissed', 'resolved'], status), {ARRIVAL_ORDER}"
-)
 
 # As `reported_vs_measured`, but a cell with both reruns and a released output has a row for each.
 MEASURED_CELLS = """

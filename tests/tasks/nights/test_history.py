@@ -8,6 +8,7 @@ import pytest
 
 from tasks.nights.history import record_unrun_night, store_night
 from tasks.nights.night import Night, NightRun
+from tasks.report.queries import TICKETS
 from tasks.runs.outcomes import STOPPED_PARTWAY
 
 DUE = datetime(2026, 3, 1, 2, tzinfo=UTC)
@@ -52,6 +53,16 @@ def test_a_night_has_failed_if_every_run_that_it_tried_crashed(lab):
         name: expected for name, (*_, expected) in cases.items()
     }
     assert stored["all crashed"]["reason"] == "Every run that the night tried crashed (2 runs)."
+
+
+def test_tickets_stop_being_new_after_a_night_in_which_every_run_crashed(vision):
+    vision.check()
+    later = datetime.now(UTC)
+    store_night(vision.project, Night("broken", later, later, "failed", "The disk is full."))
+    assert vision.column(f"select fresh from ({TICKETS})") == [True]
+    runs = [NightRun("r1", "study", "Ours", 1, "crashed", "It exited.")]
+    store_night(vision.project, Night("crashed", later, later, "finished", runs=runs))
+    assert vision.column(f"select fresh from ({TICKETS})") == [False]
 
 
 def test_two_clones_nights_merge_even_if_both_skipped_the_same_one(lab, new_lab):
