@@ -23,6 +23,7 @@ SCORES = table(1, CAPTION, HEAD, *ROWS, BEST)
 AVERAGES = [f"{row}|{it}" for row, it in zip(ROWS, ("62.5", "67.2", "69.3", "71.9"), strict=True)]
 AVERAGED = table(1, CAPTION, f"{HEAD}|Avg.", *AVERAGES, f"{BEST}|79.1")
 SENTENCE = "KelpNet reaches 74.3 on Reef."
+TRUE_TITLE = "Mapping Tidal Forests with Sonar"
 _WIDE = "Model|North|South|East|West"
 _CEDAR = "63.4|74.8|57.7|45.2"
 _TREES = ["Alder|61.3|72.5|55.1|47.9", "Birch|60.2|70.1|54.6|44.4"]
@@ -128,6 +129,18 @@ PAPERS = {
         "Adding gating improves accuracy from 71.2 to 74.0.",
         table(1, "Ablation.", "Net|Gating|Epochs|Acc", "Elm|✗|90|71.2", "Elm|✓|200|74.0"),
     ),
+    "noise": paper(
+        "Kelp",
+        "As Table 1 shows, KelpNet outperforms ConvNet by 0.3 points on Reef.",
+        table(
+            1,
+            CAPTION,
+            "Model|Reef|Bay",
+            *("Linear|61.3 ± 2.1|55.8 ± 1.9", "ConvNet|74.5 ± 2.4|64.9 ± 2.2"),
+            "KelpNet|74.8 ± 2.6|69.1 ± 2.3",
+        ),
+    ),
+    "mistitled": paper("Proceedings of the Seaweed Society", SCORES),
     "noted": paper("Counting Kelp from Drones", SCORES),
 }
 PAPERS["noted_credit"] = (
@@ -145,6 +158,11 @@ def add_paper(lab, kind, paper_id=None):
     keys = f"# Mine.\nid: {paper_id}\nsource: sources/{paper_id}.md  # from the authors\n"
     if kind == "source":
         keys += "arxiv: 2101.00001\n"
+    if kind == "mistitled":
+        keys += "title: Proceedings of the Seaweed Society\nmetadata_from: document\n"
+        keys += f"arxiv: 2101.00002\nrecord: LIT-{paper_id}\n"
+        front = f"title: {TRUE_TITLE}\narxiv: '2101.00002'"
+        lab.write(f"record/LIT-{paper_id}.md", f"---\n{front}\n---\n")
     if kind in NOTES:
         keys += f"record: LIT-{paper_id}\n"
         lab.write(f"record/LIT-{paper_id}.md", f"---\nversion: 1\n---\n\n{NOTES[kind]}\n")

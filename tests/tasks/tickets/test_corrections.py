@@ -11,7 +11,7 @@ from tasks.tickets.repairs.corrections import correct, file_token, offers
 from tasks.tickets.repairs.corrections.forms import SentencePlace, TablePlace
 from tasks.tickets.repairs.corrections.paper_edits import with_values
 from tasks.tickets.repairs.edited_files import EditedFile
-from tests.faulty_papers import SENTENCE, add_paper
+from tests.faulty_papers import SENTENCE, TRUE_TITLE, add_paper
 from warehouse.snapshots import reading
 
 KEYS = """
@@ -41,6 +41,8 @@ EXPLAINED = {
     "no-credit": ("credit", "compare the marked", {"about": "none"}),
     "credits-all": ("credit", "no credit", {"credits": "all"}),
     "same-epochs": ("credit", "Epochs 200", {"factors.epochs": "90"}),
+    "many-runs": ("noise", "by its ±", {"runs": "10000", "uncertainty_kind": "sd"}),
+    "other-title": ("mistitled", "`title`", {"title": TRUE_TITLE}),
     "own-number": ("noted", "The 74.3 of", {"about": "none"}),
     "own-claim": ("noted_credit", "compare the marked", {"about": "none"}),
 }

@@ -101,9 +101,17 @@ def _reason(correction: Correction, values: Mapping[KeyPath, object]) -> str:
 
 
 def _successor(reader: Reader, finding: Row, before: set[str]) -> str | None:
-    """The same finding, or else a new one of its check on some of its cells."""
+    """The same finding, or else a new one of its check on its sentence or some of its cells."""
     after = {it["finding_key"]: it for it in reader.rows(_OF_THE_CHECK, finding["check_name"])}
-    cells = set(finding["cells"] or ())
-    new = (it for key, it in after.items() if key not in before and cells & set(it["cells"] or ()))
-    standing = after.get(finding["finding_key"]) or next(new, None)
+    new = (read_finding(reader, it["key"]) for key, it in after.items() if key not in before)
+    related = (after[it["finding_key"]] for it in new if it and _places(it) & _places(finding))
+    standing = after.get(finding["finding_key"]) or next(related, None)
     return standing["key"] if standing else None
+
+
+def _places(finding: Row) -> set[object]:
+    """A finding's cells and its sentence."""
+    places: set[object] = set(finding["cells"] or ())
+    if sentence := (finding["discrepancy"] or {}).get("sentence"):
+        places.add((finding["paper_id"], sentence))
+    return places
