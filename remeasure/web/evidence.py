@@ -40,7 +40,7 @@ _WORDINGS: dict[DiscrepancyKind, Wording] = {
     "version": Wording("This version", "The other version"),
     "value": Wording("The text says", "The table has"),
     "gain": Wording("The text says", "Its cells give", "the two sides of the gap"),
-    "ranking": Wording("The subject", "Its rival"),
+    "ranking": Wording("The text's subject", "Compared with"),
     "credit": Wording("With the change", "Without it"),
     "note_number": Wording("The note says", "The paper has"),
     "claim": Wording("Claimed", "Compared with"),

@@ -198,4 +198,7 @@ def grids_around(reader: Reader, marks: Mapping[str, str]) -> list[Grid]:
 def nearest(labels: list[str], marked: set[str], most: int) -> list[str]:
     places = [at for at, label in enumerate(labels) if label in marked][: 4 * most]
     by_distance = sorted(range(len(labels)), key=lambda at: min(abs(at - it) for it in places))
-    return [labels[at] for at in sorted(by_distance[: max(most, len(places))])]
+    kept = set(by_distance[: max(most, len(places))])
+    # To say that one row is not shown takes as much room as the row.
+    bounds = kept | {-1, len(labels)}
+    return [it for at, it in enumerate(labels) if at in kept or {at - 1, at + 1} <= bounds]

@@ -90,12 +90,12 @@ class PaperTables:
         self.parts = list(_parts(tables))
         self.pages = self.parts[-1].page if self.parts else 1
         self._tickets: dict[int, Row] = {}
-        self.to_work_on: dict[str | None, set[str]] = {}
+        self.ticket_ids: dict[str | None, set[str]] = {}
         """By table, the open and accepted tickets on its cells."""
         for it in reader.rows(_FLAGGED, source_id):
             self._tickets.setdefault(it["position"], it)
             if it["status"] != "dismissed":
-                self.to_work_on.setdefault(it["table_id"], set()).add(it["ticket_id"])
+                self.ticket_ids.setdefault(it["table_id"], set()).add(it["ticket_id"])
 
     def on_page(self, page: int) -> list[tuple[Part, Grid]]:
         parts = [it for it in self.parts if it.page == page]

@@ -27,8 +27,9 @@ _PAPERS = """
     ),
     claims as (select paper_id, count(*) as claims from internal.claims group by paper_id),
     tickets as (
-        select split_part(subject, '/', 1) as paper_id, count(*) as tickets
-        from internal.tickets where status in ('open', 'accepted') group by 1
+        select split_part(subject, '/', 1) as paper_id, count(*) filter (not done) as to_work_on,
+            count(*) filter (status = 'accepted') as accepted
+        from internal.tickets group by 1
     )
     from internal.papers
     left join cells using (paper_id)
@@ -61,7 +62,8 @@ def paper(request: CurrentRequest, paper_id: str, table: str = "") -> Response:
     tables = PaperTables(reader, shown["source_id"])
     starts = [it for it in tables.parts if not it.lines.start]
     if table:
-        if not (part := next((it for it in starts if it.name == table), None)):
+        named = {it.title: it for it in starts} | {it.name: it for it in starts}
+        if not (part := named.get(table)):
             raise HTTPException(404, f'{paper_id} has no table "{table}".')
         return RedirectResponse(f"?page={part.page}#{part.anchor}", 303)
     page = replace(request.page_of(tables.pages, size=1), total=len(starts))
@@ -73,7 +75,7 @@ def paper(request: CurrentRequest, paper_id: str, table: str = "") -> Response:
         paper=shown,
         page=page,
         listed=starts[first : first + _MOST_TABLES_LISTED],
-        to_work_on=tables.to_work_on,
+        ticket_ids=tables.ticket_ids,
         tables=tables.on_page(page.number),
         in_other_papers={
             aspect: reader.rows(_IN_OTHER_PAPERS.format(aspect=aspect), paper_id, _MOST_LISTED)

@@ -48,8 +48,8 @@ class Measurement:
     verdict: str | None = None
     """On the reported number that it stands beside. Only a cell's best studies give one."""
     reason: str | None = None
-    decimals: int = 0
-    """How many the reported number has."""
+    rounding_tolerance: float | None = None
+    """That of the reported number."""
 
     @property
     def comparable(self) -> bool:
@@ -80,11 +80,7 @@ class Measurement:
         """The mean and its sd, with at least as many decimals as the reported number."""
         if (mean := self.mean) is None:
             return "fails"
-        numbers = [mean] if self.sd is None else [mean, self.sd]
-        shown = [wording.show(it, beside=self.sd or mean) for it in numbers]
-        if abs(mean) < wording.LONGEST_IN_FULL and len(shown[0].partition(".")[2]) < self.decimals:
-            shown = [f"{it:.{self.decimals}f}" for it in numbers]
-        return " ± ".join(shown)
+        return wording.with_spread(mean, self.sd, self.rounding_tolerance)
 
 
 def add_measurements(reader: PageReader, rows: list[Row]) -> None:
@@ -96,18 +92,8 @@ def add_measurements(reader: PageReader, rows: list[Row]) -> None:
         for cell in reruns.get(row["cell_id"], ()):
             study, arm = reader.studies()[cell["study_id"]], cell["arm"]
             if series := study.series_for_cell(arm, cell):
-                decimals = len((cell["digits"] or "").partition(".")[2])
-                row["measurements"].append(
-                    Measurement(
-                        study,
-                        arm,
-                        cell["metric"],
-                        series,
-                        cell["verdict"],
-                        cell["reason"],
-                        decimals,
-                    )
-                )
+                judged = cell["verdict"], cell["reason"], cell["rounding_tolerance"]
+                row["measurements"].append(Measurement(study, arm, cell["metric"], series, *judged))
 
 
 @dataclass(frozen=True)

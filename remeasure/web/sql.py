@@ -24,7 +24,7 @@ EXAMPLES = {
     ),
     "Notes with the most to repair": (
         "select document, count(*) as tickets, list(distinct check_name) as checks\nfrom tickets"
-        "\nwhere status in ('open', 'accepted') and document is not null"
+        "\nwhere not done and document is not null"
         "\ngroup by document\norder by tickets desc"
     ),
     "Why tickets were dismissed": (

@@ -52,6 +52,8 @@ class HtmlCell:
     columns: int
     cell: Row | None
     is_label: bool
+    is_pinned: bool
+    """Whether it is a label in the first column, which stays in sight while the table scrolls."""
     rows: int = 1
 
 
@@ -107,7 +109,9 @@ def _html_cell(box: StoredBox, cells: Mapping[int, Row], width: int, first: bool
         cell = cell | {"text": text}
     # Of a sentence, a reader knows only the emphasis of the first word.
     styles = "sentence" if len(text) > _LONGEST_LABEL else box.styles
-    return HtmlCell(text, styles, width, cell, is_label)
+    # A sentence is too wide to leave room for the values on a phone.
+    is_pinned = first and not cell and width == 1 and styles != "sentence"
+    return HtmlCell(text, styles, width, cell, is_label, is_pinned)
 
 
 def _prefer_marked(shown: HtmlCell, cells: Mapping[int, Row], box: StoredBox) -> None:

@@ -104,4 +104,4 @@ def test_no_page_is_wider_than_a_phone(page, lab):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
     page.goto("/papers")
-    expect(page.locator("[data-label=tickets]")).to_be_in_viewport()
+    expect(page.locator("td[data-label]:visible").last).to_be_in_viewport()

@@ -2,6 +2,7 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from tests.remeasure.web.test_browser import CHROMIUM, OFFLINE
 from tests.tasks.read.pdf.pages import Page
 
 MARKUP = "<script>alert(1)</script>"
+ODD = 'Kelp"><blink>Net'
 # What is printed, what follows, the marked words, and how many tables and marked cells there are.
 SHOWN = {
     "average": ("79.1", "75.10", [], 1, 4),
@@ -44,8 +46,12 @@ def lab(new_lab):
     for name in ("slight", "slighter"):
         add_paper(lab, "shares", name)
         lab.edit(f"sources/{name}.md", "45.9|32.9", "45.9|23.1")
+    add_paper(lab, "value", "moved")
     add_paper(lab, "value", "markup")
     lab.edit("sources/markup.md", "So it wins.", f"So `{MARKUP}` wins.")
+    path = add_paper(lab, "conflict", "odd")
+    path.write_text(f"{path.read_text()}title: {ODD}\n")
+    lab.write("sources/odd.md", PAPERS["conflict"].replace("KelpNet", f"`{ODD}`"))
     write_pdf(lab.root / "sources")
     lab.write("papers/pdf.yaml", "id: pdf\nsource: sources/paper.pdf\n")
     assert lab.check() == ""
@@ -92,6 +98,13 @@ def test_a_sentence_stands_once_in_its_paragraph_and_stays_text(lab, client):
     assert not page.xpath("//main//script")
 
 
+def test_a_page_names_its_paper_and_the_last_one_leads_back_to_the_inbox(lab, client):
+    for paper_id, up in (("total", "/?"), ("slighter", "/findings?")):
+        page = client.page(address(lab, paper_id), q=f"{paper_id}/")
+        assert page.xpath("//*[@id='paper']/a/@href") == [f"/papers/{paper_id}"]
+        assert page.xpath("//nav/a[@data-key='j']/@href")[0].startswith(up)
+
+
 def test_a_quoted_row_stands_before_its_source(lab, client):
     titles = client.words(address(lab, "quotation"), "//section/p[@class='title']")
     assert [it.split()[3] for it in titles] == ["quotation", "source"]
@@ -112,6 +125,8 @@ def test_an_info_finding_has_a_page_on_which_it_is_corrected_or_confirmed(lab, c
     form = client.page(confirmed).xpath("//form[@action='/findings/decisions']")[0]
     assert client.act(form.action, **dict(form.form_values()), decision="confirmed").is_redirect
     assert "now the ticket" in client.words(confirmed, done="confirmed")[0]
+    offered = client.page(confirmed, done="confirmed").xpath("//form[@action='/decisions']")
+    assert [it.fields["ticket"] for it in offered] == [confirmed.rpartition("/")[2]]
     ticket = confirmed.replace("findings", "tickets")
     assert client.get(confirmed).headers["location"].endswith(ticket)
     assert client.page(ticket).find_class("marked")
@@ -124,6 +139,24 @@ def test_a_page_says_when_a_correction_explains_nothing_or_is_refused(lab, clien
     done = submit(client, ticket, origin="own")
     assert done.headers["location"].endswith(f"{ticket}?done=corrected")
     assert "still stands" in client.words(ticket, "//*[@id='outcome']", done="corrected")[0]
+
+
+def test_naming_another_cell_leads_to_the_finding_on_that_cell(lab, client):
+    form = client.page(address(lab, "moved")).xpath("//form[.//select]")[0]
+    done = client.act(form.action, **dict(form.form_values()) | {"about.row": "ConvNet"})
+    (page,) = client.words(done.headers["location"])
+    assert "The text says 74.3, but Table 1 has 71.6" in page and "still stands" in page
+
+
+def test_titles_labels_and_answers_stay_text(lab, client):
+    ticket, answer = address(lab, "odd", "conflicting%"), f"{ODD} #2: {{x}}"
+    assert submit(client, ticket, system=answer).is_redirect
+    shown = dict.fromkeys((ticket, "/?status=all", "/papers/odd", "/results?q=blink"), ODD)
+    shown[f"/systems/{quote(answer, safe='')}"] = answer
+    for page_address, text in shown.items():
+        page = client.page(page_address)
+        assert text in page.text_content() and not page.xpath("//blink"), page_address
+    assert answer in client.words(ticket, "//*[@class='history']")[0]
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH.")

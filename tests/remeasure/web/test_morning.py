@@ -3,8 +3,11 @@
 from contextlib import closing
 from datetime import UTC, datetime
 
+from lxml import html
+
 from tasks import steps
 from tasks.nights.recorder import NightRecorder
+from tasks.report.page import write_report
 from tasks.runs.outcomes import RunListener
 
 
@@ -27,6 +30,21 @@ def test_new_runs_on_a_ticket_that_was_done_show_until_they_are_seen(vision, ser
         assert client.act("/decisions", ticket=ticket, decision="seen").status_code == 303
         assert "new measurements" not in client.words("/")[0]
         assert news in client.words(f"/tickets/{ticket}", "//*[@class='history']")[0]
+
+
+def test_a_ticket_that_is_done_is_nowhere_one_to_work_on(vision, serving):
+    vision.check()
+    (ticket,) = vision.column("select ticket_id from tickets")
+    counts = "//td[@data-label='to work on' or @data-label='accepted']"
+    with serving(vision) as client:
+        assert client.words("/papers", counts) == ["1", "0"]
+        steps.decide_tickets(vision.project, [ticket], "accepted", None)
+        assert client.words("/papers", counts) == ["0", "1"]
+        assert client.words("/papers/vision", "//*[@class='state']") == ["→ accepted done"]
+    write_report(vision.project, [])
+    report = html.fromstring(vision.project.report.read_text())
+    (heading,) = report.xpath("//article/preceding::h2[1]/text()")
+    assert heading == "Accepted tickets with nothing to repair"
 
 
 def test_a_check_that_crashes_is_named_until_it_runs(lab, serving):

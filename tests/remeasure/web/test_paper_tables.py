@@ -2,7 +2,7 @@
 
 import pytest
 
-from remeasure.web.grids import grids_around
+from remeasure.web.grids import grids_around, nearest
 from remeasure.web.paper_tables import BOXES_A_PAGE
 from warehouse.snapshots import reading
 
@@ -188,3 +188,7 @@ def test_a_span_shrinks_to_the_columns_and_rows_that_are_kept(lab):
         [("This work", 2, 1)],
         [("Delta", 1, 1), ("41.8", 1, 1)],
     ]
+
+
+def test_a_single_row_is_never_left_out():
+    assert nearest(list("abcdefgh"), {"b", "d"}, 2) == list("abcd")

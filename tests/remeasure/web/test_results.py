@@ -80,7 +80,7 @@ def test_a_row_has_its_conditions_its_table_and_its_ticket(client, lab):
     assert "second-hand" in row.text_content() and row.xpath("td[contains(@class, 'marked')]")
     (ticket,) = lab.column("select ticket_id from tickets where check_name = 'source_mismatch'")
     assert row.xpath(".//a/@href") == ["/papers/second?table=t1", f"/tickets/{ticket}"]
-    assert not client.page("/systems/Mistral 7B").xpath("//tr[td/b='58.8']//*[@title]")
+    assert not client.page("/systems/Mistral 7B").xpath("//tr[td/b='58.8']//a[@title]")
 
 
 def test_fractions_and_other_metrics_have_axes_of_their_own_and_shots_are_marked(client):
