@@ -20,10 +20,10 @@ TOOLS = Path(sys.executable).parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 TARGETS = PYPROJECT["tool"]["hatch"]["build"]["targets"]
 WHEEL_KINDS = {".py", ".sql", ".yaml", ".toml", ".md", ".html", ".css", ".js", ".json", ".svg"}
-SDIST_KINDS = WHEEL_KINDS | {"", ".csv", ".jsonl", ".png", ".txt", ".xz"}
+SDIST_KINDS = WHEEL_KINDS | {"", ".c", ".csv", ".jsonl", ".png", ".txt", ".xz"}
 ALWAYS_IN_AN_SDIST = {".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml"}
 ONLY_IN_EXTRAS = ("pytest", "mypy", "reportlab", "dask", "distributed")
-PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql")
+PAGES = ("/", "/papers", "/studies", "/studies/tiny", "/nights", "/coverage", "/sql", "/results")
 # The check must not import from the checkout, or reach the developer's own Prefect or Slack.
 ENVIRONMENT = {
     name: value
@@ -135,6 +135,13 @@ def run_a_night(remeasure: Path, project: Path) -> None:
     print("A night trained and scored a model, and wrote its report.")
 
 
+def audit_a_paper(remeasure: Path, project: Path) -> None:
+    paper, report = project / "sources/invented-paper.md", project.with_name("audit.html")
+    printed = run(remeasure, "audit", paper, "--report", report, folder=project.parent)
+    require("arithmetic_mismatch" in printed and report.exists(), "The audit found no mistake.")
+    print("The audit found the starter's wrong average, and wrote its report.")
+
+
 def open_the_pages(remeasure: Path, project: Path) -> None:
     command = (remeasure, "review", "--port", "0")
     with subprocess.Popen(
@@ -163,6 +170,7 @@ def main() -> None:
         scratch = Path(folder)
         remeasure = install(build(scratch), scratch)
         run_a_night(remeasure, scratch / "project")
+        audit_a_paper(remeasure, scratch / "project")
         open_the_pages(remeasure, scratch / "project")
 
 

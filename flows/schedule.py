@@ -59,9 +59,10 @@ class ScheduleService:
                 self._supervise(server, nights.serve, nights.add_missed_night)
             finally:
                 # Unpaused, the deployment would gather late runs for as long as its server lives.
-                pausing = in_background(lambda: client.pause_deployment(nights.id))
+                in_background(lambda: client.pause_deployment(nights.id))
                 self._stop_nights()
-                wait([pausing], timeout=5)
+                # Once more, since a server that is busy with a night may refuse the first request.
+                wait([in_background(lambda: client.pause_deployment(nights.id))], timeout=15)
 
     def _start_server(self, stack: ExitStack) -> servers.Server:
         self._say("Starting Prefect's server.")

@@ -18,7 +18,7 @@ TRANSLATION_STUDY = """\
 id: tiny
 tests: [nguyen2019/post-norm-wmt14]
 corpus: {path: data, source: low, target: up}
-config: {layers: 1, width: 32, heads: 2, subwords: 60, steps: 400, batch_tokens: 200,
+config: {layers: 1, width: 32, heads: 2, subwords: 60, steps: 800, batch_tokens: 200,
   learning_rate: 0.01, warmup_steps: 20, beam: 1}
 seeds: 1
 """

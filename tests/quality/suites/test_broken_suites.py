@@ -119,9 +119,10 @@ def test_the_time_limit_holds_off_the_main_thread_and_a_dead_child_is_an_error()
         call_with_time_limit(partial(signal.raise_signal, signal.SIGKILL), 60)
 
 
-def test_status_lists_a_suite_that_was_skipped(repaired):
-    errors_of(repaired, "{", 2)
-    finished = repaired.command("status")
+def test_status_lists_a_suite_that_was_skipped(vision):
+    vision.write(FILE, "{")
+    assert vision.command("check").status == 2
+    finished = vision.command("status")
     assert f"{FILE}:1: It is not valid JSON" in finished.out + finished.err
 
 
