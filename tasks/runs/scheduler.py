@@ -125,9 +125,13 @@ class RunScheduler:
             self._listener.delayed(queued.run, why)
 
     def _attempt(self, run: PlannedRun, executor: Executor, slot: Slot) -> RunOutcome:
+        ended = threading.Event()
+
         def started(where: str) -> None:
-            self._clocks.start(run)
-            self._listener.started(run, where)
+            # A cluster's news can arrive after its run was given up.
+            if not ended.is_set():
+                self._clocks.start(run)
+                self._listener.started(run, where)
 
         callbacks = RunCallbacks(
             keep_going=lambda: not self._why_stop(run),
@@ -141,6 +145,7 @@ class RunScheduler:
             # One run must not stop the others, whatever went wrong with it.
             return RunOutcome(run, "crashed", f"{type(error).__name__}: {error}")
         finally:
+            ended.set()
             self._clocks.stop(run)
 
     def _collect(self) -> list[PlannedRun]:

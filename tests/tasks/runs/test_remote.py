@@ -90,10 +90,13 @@ def test_a_run_that_no_worker_began_uses_up_no_try_and_none_of_its_max_hours(lab
             if not self.refusals:
                 return super().attempt(run, slot, callbacks)
             self.refusals -= 1
+            late_news.append(callbacks.started)
             assert scheduler._clocks.seconds(run.study_id) == 0
             return RunOutcome(run, "waiting", "the worker has left", retry="unstarted")
 
-    runs = runs_of(lab, "finish()", "seeds: 1")
+    runs, late_news = runs_of(lab, "finish()", "seeds: 1"), []
     scheduler = RunScheduler([Leaving(lab, tmp_path / "box")], 60, [], Listener())
     assert [it.state for it in scheduler.work(runs)] == ["finished"]
-    assert scheduler._clocks.seconds("s") > 0
+    trained = scheduler._clocks.seconds("s")
+    late_news[0]("a core of a worker that was given up")
+    assert scheduler._clocks.seconds("s") == trained > 0
