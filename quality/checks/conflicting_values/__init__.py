@@ -7,7 +7,8 @@ from itertools import groupby
 from quality.alignment.conflicts import RULED_OUT, Conflict, confirmed_entries, find_conflicts
 from quality.alignment.matching import find_blocks
 from quality.alignment.tables import Table, TableKey, Tables, with_named_numbers
-from quality.checks.base import Check, Discrepancy, Flagged, Idle, Passed, Result, Subject, read_sql
+from quality.checks.base import Check, Flagged, Idle, Passed, Result, Subject, read_sql
+from quality.checks.conflict_findings import conflict_discrepancy
 from quality.checks.conflicting_values.repeated_lines import (
     conflicts_within,
     is_repeat,
@@ -83,17 +84,7 @@ def _finding(conflict: Conflict) -> Flagged:
         evidence=conflict.evidence,
         severity=None if conflict.is_sure else "info",
         cells=conflict.cells,
-        discrepancy=Discrepancy(
-            kind="conflict",
-            printed_cells=[it.here.cell["cell_id"] for it in conflict.twins],
-            expected_cells=[it.there.cell["cell_id"] for it in conflict.twins],
-            printed=conflict.printed,
-            expected=conflict.expected,
-            table=here.id,
-            row_label=first.row.label,
-            column_label=first.column.label,
-            ruled_out=RULED_OUT,
-        ),
+        discrepancy=conflict_discrepancy(conflict, "conflict", RULED_OUT),
     )
 
 

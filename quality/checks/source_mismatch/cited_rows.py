@@ -13,7 +13,8 @@ from quality.alignment.conflicts import (
 )
 from quality.alignment.matching import Block, LinePair, Twin, find_blocks
 from quality.alignment.tables import Entry, Line, Table, Tables, with_named_numbers
-from quality.checks.base import Discrepancy, Flagged, Passed, Result, Subject, read_sql
+from quality.checks.base import Flagged, Passed, Result, Subject, read_sql
+from quality.checks.conflict_findings import conflict_discrepancy
 from warehouse.reader import Reader, Row
 
 _RULED_OUT = (
@@ -130,15 +131,5 @@ def _finding(conflict: Conflict) -> Flagged:
         severity=None if conflict.is_sure else "info",
         cells=conflict.cells,
         rests_on=[there.file],
-        discrepancy=Discrepancy(
-            kind="quotation",
-            printed_cells=[it.here.cell["cell_id"] for it in conflict.twins],
-            expected_cells=[it.there.cell["cell_id"] for it in conflict.twins],
-            printed=conflict.printed,
-            expected=conflict.expected,
-            table=here.id,
-            row_label=first.row.label,
-            column_label=first.column.label,
-            ruled_out=_RULED_OUT,
-        ),
+        discrepancy=conflict_discrepancy(conflict, "quotation", _RULED_OUT),
     )
