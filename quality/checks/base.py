@@ -172,19 +172,14 @@ def chained(beside: str, *names: str, materialized: bool = True) -> str:
     return f"with {tables}\nfrom (\n{read_sql(beside, last)})"
 
 
-# Neither of these cleans up after an error: the runner's rollback does, and a transaction that
-# has failed accepts no further statement.
-@contextmanager
-def temporary_tables(reader: Reader, beside: str, *names: str) -> Iterator[None]:
-    """Stores each file's rows under its name, for several queries to share."""
-    for name in names:
-        query = read_sql(beside, name)
-        reader.connection.execute(f"create or replace temporary table {name} as\n{query}")
-    yield
-    for name in names:
-        reader.connection.execute(f"drop table temp.{name}")
+def precedence(result: Result) -> tuple[int, bool]:
+    """Sorts one subject's results: findings, then `info` findings, then passes, then skips."""
+    is_info = isinstance(result, Flagged) and result.severity is not None
+    return (Flagged, Passed, Skipped).index(type(result)), is_info
 
 
+# It does not clean up after an error: the runner's rollback does, and a transaction that has failed
+# accepts no further statement.
 @contextmanager
 def registered(reader: Reader, **frames: pl.DataFrame) -> Iterator[None]:
     """Lets queries select from each frame by its keyword."""

@@ -117,10 +117,6 @@ class CellRow(FileRow):
     def known_metric(self) -> str | None:
         return self.metric or self.inferred_metric
 
-    @property
-    def known_split(self) -> str | None:
-        return self.split or self.inferred_split
-
 
 @table("meanings")
 class MeaningRow(FileRow):

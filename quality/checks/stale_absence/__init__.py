@@ -5,7 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from quality.causes import Cause
-from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, read_sql
+from quality.checks.base import (
+    Check,
+    Flagged,
+    Idle,
+    Passed,
+    Result,
+    Skipped,
+    Subject,
+    precedence,
+    read_sql,
+)
 from warehouse.reader import Reader, Row
 
 # Too frequent in titles to show that a sentence is about one paper and not another.
@@ -20,7 +30,6 @@ _COMMON_SURNAMES = {
 }
 _SMALL_RECORD = 100
 _NAMES_A_SUBJECT = re.compile(r"(al\.|[0-9]{4}\)?) on ")
-_FIRST_TO_REPORT = (Flagged, Passed, Skipped)
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 # Where the name of each kind of absence is looked for.
 _KEY_COLUMNS = {
@@ -75,7 +84,7 @@ def run(reader: Reader) -> Iterable[Result]:
     # A document that says the same thing twice gets one result.
     by_subject: dict[str, Result] = {}
     places: dict[str, list[Row]] = {}
-    for absence, result in sorted(judged, key=lambda it: _rank(it[1])):
+    for absence, result in sorted(judged, key=lambda it: precedence(it[1])):
         by_subject.setdefault(result.subject.id, result)
         if isinstance(result, Flagged):
             places.setdefault(absence["source_id"], []).append(dict(result.facts or {}))
@@ -84,11 +93,6 @@ def run(reader: Reader) -> Iterable[Result]:
             facts = _for_the_patch(dict(result.facts or {}), places[absence["source_id"]])
             by_subject[result.subject.id] = replace(result, facts=facts)
     return by_subject.values()
-
-
-def _rank(result: Result) -> tuple[int, bool]:
-    is_info = isinstance(result, Flagged) and result.severity is not None
-    return _FIRST_TO_REPORT.index(type(result)), is_info
 
 
 def _for_the_patch(own: Row, in_document: list[Row]) -> Row:

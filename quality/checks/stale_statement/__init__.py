@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 
 from quality.causes import Cause
-from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject
+from quality.checks.base import Check, Flagged, Idle, Passed, Result, Skipped, Subject, precedence
 from quality.checks.stale_statement.record_fields import RecordFields
 from quality.checks.stale_statement.rules import RULES, Contradiction, Statement
 from warehouse.reader import Reader, Row
 
-_FIRST_TO_REPORT = (Flagged, Passed, Skipped)
 # The last part of a subject. Two wordings of one fault share it, and so share a ticket.
 _TOPICS = {
     **dict.fromkeys(("unsourced", "no_practice", "not_a_practice"), "practices"),
@@ -45,14 +44,9 @@ def run(reader: Reader) -> Iterable[Result]:
     results = [judge(it, record) for it in rows]
     results += map(_restated, reader.rows("from internal.restatements order by source_id, line"))
     by_subject: dict[str, Result] = {}
-    for result in sorted(results, key=_rank):
+    for result in sorted(results, key=precedence):
         by_subject.setdefault(result.subject.id, result)
     return by_subject.values()
-
-
-def _rank(result: Result) -> tuple[int, bool]:
-    is_info = isinstance(result, Flagged) and result.severity is not None
-    return _FIRST_TO_REPORT.index(type(result)), is_info
 
 
 def judge(row: Row, record: RecordFields) -> Result:
